@@ -57,6 +57,23 @@ public final class Owner {
     }
 
     /**
+     * Runs {@code body} as this owner inside a transaction that someone else began, so that one commit can change what
+     * several owners guard.
+     *
+     * @throws FencedException before the body runs, if this owner's epoch is over
+     * @throws IllegalArgumentException if the transaction is another store's
+     */
+    @SuppressWarnings("exports") // Callers do not need JSpecify.
+    public <T extends @Nullable Object> T computeIn(Transaction tx, Function<Transaction, T> body) {
+        Arguments.present(body, "The body");
+        if (!(Arguments.present(tx, "The transaction") instanceof RunningTransaction running)
+                || !engine.runs(running.transaction())) {
+            throw new IllegalArgumentException("The transaction belongs to another store than " + this);
+        }
+        return running.transaction().actingAs(name, epoch, () -> body.apply(tx));
+    }
+
+    /**
      * Lifts the guards, so that plain handles can write again, and ends this owner's epoch. Always syncs.
      *
      * @throws FencedException if the epoch is already over

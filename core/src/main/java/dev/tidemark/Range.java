@@ -6,6 +6,7 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.Objects;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Range {
     static final long ANY_INDEX = 0;
 
+    private static final int KEPT_BYTES = 64;
     private static final Range ALL = new Range(Bounds.ALL, 0, false, ANY_INDEX);
 
     final Bounds bounds;
@@ -121,6 +123,30 @@ public final class Range {
             out.put((byte) (isReversed ? 1 : 0)).putLong(indexId).putLong(types);
             bounds.writeTo(out);
         });
+    }
+
+    /**
+     * The bounds as a key of {@code (bytes, bytes, int64, int64)}, for keeping a row per range: the low and the high
+     * bound on keys, then on ids. Each part sorts as its bound does, save that the middle of a bound of over 128 bytes
+     * is replaced by its checksum. The key takes at most 600 bytes, and leaves out the direction.
+     */
+    public Key toKey() {
+        return Key.of(abridged(bounds.low()), abridged(bounds.high()), bounds.idAbove(), bounds.idAtMost());
+    }
+
+    /** Keeps the end too, since that is the part of a bound that moves. */
+    private static byte[] abridged(byte[] bound) {
+        if (bound.length <= 2 * KEPT_BYTES) {
+            return bound;
+        }
+        int tailBytes = KEPT_BYTES / 2 + bound.length % (KEPT_BYTES / 2);
+        CRC32C middle = new CRC32C();
+        middle.update(bound, KEPT_BYTES, bound.length - KEPT_BYTES - tailBytes);
+        return ByteBuffer.allocate(KEPT_BYTES + Integer.BYTES + tailBytes)
+                .put(bound, 0, KEPT_BYTES)
+                .putInt((int) middle.getValue())
+                .put(bound, bound.length - tailBytes, tailBytes)
+                .array();
     }
 
     /**

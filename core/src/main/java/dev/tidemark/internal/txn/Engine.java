@@ -204,6 +204,10 @@ public final class Engine implements AutoCloseable {
         }
     }
 
+    public boolean runs(WriteTransaction transaction) {
+        return transaction.commitsThrough(gate);
+    }
+
     public SpaceUsage usage() {
         return usage;
     }

@@ -175,6 +175,22 @@ public final class WriteTransaction {
         lastWritable = null;
     }
 
+    /** Acts as the owner for the length of {@code body} only. */
+    public <T extends @Nullable Object> T actingAs(String name, long epoch, Supplier<T> body) {
+        String outer = owner;
+        actAs(name, epoch);
+        try {
+            return body.get();
+        } finally {
+            owner = outer;
+            lastWritable = null;
+        }
+    }
+
+    boolean commitsThrough(CommitGate other) {
+        return gate.equals(other);
+    }
+
     public void requireUnfenced(String name) {
         String guard = catalog().guards().get(name);
         if (guard != null && !guard.equals(owner)) {
