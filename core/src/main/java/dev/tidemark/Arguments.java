@@ -2,6 +2,8 @@ package dev.tidemark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The checks that many calls share. Each throws {@code IllegalArgumentException}. */
@@ -23,6 +25,12 @@ final class Arguments {
             throw new IllegalArgumentException(what + " must be 1 to " + MAX_NAME_BYTES + " bytes, and is " + bytes);
         }
         return name;
+    }
+
+    static List<String> guardedNames(String[] names) {
+        return Arrays.stream(present(names, "The list of guarded names"))
+                .map(each -> name(each, "A guarded name"))
+                .toList();
     }
 
     /** The JDK would turn a lone surrogate into a question mark, and so make two texts one. */

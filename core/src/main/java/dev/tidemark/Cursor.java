@@ -68,11 +68,11 @@ public final class Cursor implements AutoCloseable {
     /** An {@code int64} column of the row's key, counting from 0. */
     public long keyLong(int column) {
         if (column >= 0 && column < leadingLongs) {
-            return KeyCodec.int64(rows.keyArray(), rows.keyOffset() + column * Long.BYTES);
+            return KeyEncoding.int64(rows.keyArray(), rows.keyOffset() + column * Long.BYTES);
         }
         Key.requireType(schema.types(), column, KeyTypes.INT64);
-        return KeyCodec.int64(
-                rows.keyArray(), KeyCodec.offsetOf(schema.types(), column, rows.keyArray(), rows.keyOffset()));
+        return KeyEncoding.int64(
+                rows.keyArray(), KeyEncoding.offsetOf(schema.types(), column, rows.keyArray(), rows.keyOffset()));
     }
 
     /** The length of the row's value. */

@@ -43,11 +43,11 @@ public final class Key implements Comparable<Key> {
         long types = 0;
         int fixedBytes = 0;
         for (int i = 0; i < parts.length; i++) {
-            int code = KeyCodec.codeOf(parts[i], i);
+            int code = KeyEncoding.codeOf(parts[i], i);
             types = KeyTypes.with(types, i, code);
-            fixedBytes += KeyCodec.fixedWidth(code);
+            fixedBytes += KeyEncoding.fixedWidth(code);
         }
-        return new Key(types, KeyCodec.encode(types, parts, fixedBytes));
+        return new Key(types, KeyEncoding.encode(types, parts, fixedBytes));
     }
 
     private static void requirePartCount(int count) {
@@ -68,22 +68,22 @@ public final class Key implements Comparable<Key> {
 
     /** A part as a {@code Long}, {@code Instant}, {@code String}, {@code byte[]} or {@code UUID}. */
     public Object get(int part) {
-        return KeyCodec.decode(KeyTypes.code(types, requirePart(types, part)), bytes, offsetOf(part));
+        return KeyEncoding.decode(KeyTypes.code(types, requirePart(types, part)), bytes, offsetOf(part));
     }
 
     /** An {@code int64} part. */
     public long getLong(int part) {
-        return KeyCodec.int64(bytes, offsetOf(requireType(types, part, KeyTypes.INT64)));
+        return KeyEncoding.int64(bytes, offsetOf(requireType(types, part, KeyTypes.INT64)));
     }
 
     /** An {@code instant} part. */
     public Instant getInstant(int part) {
-        return KeyCodec.instant(bytes, offsetOf(requireType(types, part, KeyTypes.INSTANT)));
+        return KeyEncoding.instant(bytes, offsetOf(requireType(types, part, KeyTypes.INSTANT)));
     }
 
     /** A {@code text} part. */
     public String getText(int part) {
-        return KeyCodec.text(bytes, offsetOf(requireType(types, part, KeyTypes.TEXT)));
+        return KeyEncoding.text(bytes, offsetOf(requireType(types, part, KeyTypes.TEXT)));
     }
 
     /** A copy of a {@code bytes} part. */
@@ -97,7 +97,7 @@ public final class Key implements Comparable<Key> {
     }
 
     private int offsetOf(int part) {
-        return KeyCodec.offsetOf(types, part, bytes, 0);
+        return KeyEncoding.offsetOf(types, part, bytes, 0);
     }
 
     private static int requirePart(long types, int part) {
@@ -118,7 +118,7 @@ public final class Key implements Comparable<Key> {
     /** This key's parts followed by another's. */
     public Key concat(Key tail) {
         requirePartCount(size() + Arguments.present(tail, "The key").size());
-        byte[] joined = Arrays.copyOf(bytes, KeyCodec.requireWithinLimit(bytes.length + tail.bytes.length));
+        byte[] joined = Arrays.copyOf(bytes, KeyEncoding.requireWithinLimit(bytes.length + tail.bytes.length));
         System.arraycopy(tail.bytes, 0, joined, bytes.length, tail.bytes.length);
         return new Key(KeyTypes.with(types, size(), tail.types), joined);
     }

@@ -1,6 +1,7 @@
 package dev.tidemark;
 
 import dev.tidemark.internal.txn.Engine;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,26 @@ public final class Owner {
     /** Higher than that of every earlier owner of the name. */
     public long epoch() {
         return epoch;
+    }
+
+    /** Whether no successor has acquired the name and it has not been released. It never waits for a writer. */
+    public boolean isCurrent() {
+        return engine.catalog().epochOf(name) == epoch;
+    }
+
+    /**
+     * Guards more names, and keeps the epoch, so that everything opened under this owner goes on. Always syncs.
+     *
+     * @throws FencedException if the epoch is over, or an owner of another name guards one of them
+     */
+    public void guard(String... guardedNames) {
+        List<String> guarded = Arguments.guardedNames(guardedNames);
+        engine.write(transaction -> {
+            transaction.actAs(name, epoch);
+            transaction.guard(name, guarded);
+            return transaction;
+        });
+        engine.sync();
     }
 
     /**

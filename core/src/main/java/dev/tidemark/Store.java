@@ -10,8 +10,8 @@ import dev.tidemark.internal.txn.Reading;
 import dev.tidemark.internal.txn.SpaceUsage;
 import dev.tidemark.internal.txn.Tuning;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -103,7 +103,7 @@ public final class Store implements AutoCloseable {
 
     /**
      * Runs {@code body} once and commits its changes, or rolls them back if it throws. Other writers wait meanwhile.
-     * Inside it, the store's own handles read the last commit, and throw if they are asked to write.
+     * Inside it, the store's own handles see every earlier commit, and throw if they are asked to write.
      *
      * @throws StoreFullException if the disk is full; nothing was changed
      * @throws OutcomeUnknownException if a sync failed; reopen the store to find out
@@ -133,12 +133,15 @@ public final class Store implements AutoCloseable {
      */
     public Owner acquire(String name, String... guardedNames) {
         Arguments.name(name, "An owner's name");
-        List<String> guarded = Arrays.stream(Arguments.present(guardedNames, "The list of guarded names"))
-                .map(each -> Arguments.name(each, "A guarded name"))
-                .toList();
+        List<String> guarded = Arguments.guardedNames(guardedNames);
         long epoch = engine.write(transaction -> transaction.acquire(name, guarded));
         engine.sync();
         return new Owner(engine, options, name, epoch);
+    }
+
+    /** The name of the owner that guards an index or a watermark, if one does. It never waits for a writer. */
+    public Optional<String> guardOf(String name) {
+        return Optional.ofNullable(engine.catalog().guards().get(Arguments.present(name, "The name")));
     }
 
     /** Returns once every commit so far would survive power loss. Only {@link Durability#BUFFERED} needs it. */
@@ -187,7 +190,7 @@ public final class Store implements AutoCloseable {
      */
     public Verification verify() {
         Audit audit = engine.verify();
-        return new Verification(audit.indexes(), audit.rows(), audit.pages());
+        return new Verification(audit.indexes(), audit.rows(), audit.pages(), audit.depth());
     }
 
     /**

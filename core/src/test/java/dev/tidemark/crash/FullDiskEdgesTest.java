@@ -140,4 +140,16 @@ class FullDiskEdgesTest {
         store.compact();
         assertReopensWith(1000);
     }
+
+    @Test
+    void aFullDiskTakesWritesThatNeedNoNewPage() {
+        load(0, 40_000, 32);
+        disk.setFreeBytes(0);
+        repeatUntilFull(i -> load(40_000 + i, 1, 32));
+        long count = rows.count(Range.all());
+        for (int i = 0; i < 400; i++) {
+            load(i * 100, 1, 32);
+        }
+        assertReopensWith(count);
+    }
 }

@@ -34,7 +34,10 @@ class SharedSyncCrashTest {
         AtomicLong acknowledged = new AtomicLong();
         Queue<Cut> cuts = new ConcurrentLinkedQueue<>();
         disk.beforeEachStep(step -> {
-            cuts.add(new Cut(Math.max(acknowledged.get(), timers.count(Range.all())), disk.afterPowerCut()));
+            // On another thread, since the writer's own also sees what awaits its sync.
+            long seen = CompletableFuture.supplyAsync(() -> timers.count(Range.all()))
+                    .join();
+            cuts.add(new Cut(Math.max(acknowledged.get(), seen), disk.afterPowerCut()));
             if (step.isSync()) {
                 LockSupport.parkNanos(500_000);
             }

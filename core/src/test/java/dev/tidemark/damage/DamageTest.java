@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tidemark.CorruptStoreException;
+import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
@@ -105,6 +106,7 @@ class DamageTest {
                         directory.resolve(StoreDirectory.DATA).toFile(), "rw")) {
             data.setLength(8192);
             assertReports("the file ends before it", store::verify);
+            assertThrows(OutcomeUnknownException.class, store::close);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.file;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A store's directory. A failure is a {@code TidemarkException} that names the file, or a {@code StoreFullException}
@@ -15,6 +16,20 @@ public interface Disk {
 
     /** Creates the directory durably if it is missing, and takes its lock. Running the result lets it go. */
     Runnable lock(String lockFile);
+
+    /** Throws {@code IllegalArgumentException} for a network file system, whose locks and mappings do not hold. */
+    default void requireLocal() {}
+
+    /** Throws if the locked directory or an open file was removed or replaced. */
+    default void requireInPlace() {}
+
+    /** A file's rights, or for a copy elsewhere only those that its directories allow. Null on a disk that has none. */
+    default @Nullable Rights rightsOf(String file, boolean isForCopy) {
+        return null;
+    }
+
+    /** Gives these rights to all that is created from now on. With null, it gets the process's defaults. */
+    default void createWith(@Nullable Rights rights) {}
 
     /** The space that is left, as a hint: a quota may allow less. */
     long usableBytes();

@@ -2,10 +2,16 @@ package dev.tidemark.internal.file;
 
 import java.nio.ByteBuffer;
 
-/** An open file. One thread at a time writes or maps; reads and syncs may run beside it. Fails as {@link Disk} does. */
+/** An open file. Any thread may call it. Fails as {@link Disk} does. */
 public interface DiskFile extends AutoCloseable {
     /** The file, as messages name it. */
     String name();
+
+    /**
+     * Records this process as the owner of a data file that has its headers, until it is closed. Throws {@code
+     * StoreLockedException} if it has a living one. Once another takes it over, no file of the store can be changed.
+     */
+    default void claim() {}
 
     long length();
 
@@ -15,7 +21,7 @@ public interface DiskFile extends AutoCloseable {
     /** Fills {@code target}, and returns false if the file ends first. */
     boolean read(long position, byte[] target);
 
-    /** Writes all that remains in {@code source}. After a failure, any part of it may have been written. */
+    /** Writes all that remains in {@code source}, at least 8 bytes. After a failure, any part of it may have been written. */
     void write(long position, ByteBuffer source);
 
     /** Makes earlier writes and the length durable. */

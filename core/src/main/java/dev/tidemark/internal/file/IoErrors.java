@@ -4,6 +4,7 @@ import dev.tidemark.StoreFullException;
 import dev.tidemark.TidemarkException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Locale;
 
 /** Turns the JDK's I/O errors into Tidemark's. */
 final class IoErrors {
@@ -24,8 +25,8 @@ final class IoErrors {
 
     /** Java hides the error number and the message follows the locale, so ask the file system too. */
     private static boolean isOutOfSpace(Path path, IOException cause) {
-        String message = String.valueOf(cause.getMessage());
-        if (message.contains("No space left") || message.contains("quota exceeded")) {
+        String message = String.valueOf(cause.getMessage()).toLowerCase(Locale.ROOT);
+        if (message.contains("no space left") || message.contains("quota exceeded")) {
             return true;
         }
         Path directory = path.toAbsolutePath().getParent();

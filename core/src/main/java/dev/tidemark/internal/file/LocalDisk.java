@@ -1,19 +1,26 @@
 package dev.tidemark.internal.file;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.READ;
 
 import java.io.File;
 import java.io.IOException;
-import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A real directory. */
 public final class LocalDisk implements Disk {
+    private static final Pattern NETWORK_TYPES = Pattern.compile(
+            "nfs\\d?|cifs|smb.*|afpfs|afs|webdav|ceph|lustre|fuse\\.(sshfs|glusterfs|s3fs|gcsfuse|rclone)");
+
     private final Path directory;
+    private Placement placement;
+    private @Nullable Rights rights;
 
     public LocalDisk(Path directory) {
         // Syncing a directory, and replacing or shortening a mapped file, need POSIX.
@@ -22,6 +29,62 @@ public final class LocalDisk implements Disk {
                     "Tidemark needs a local POSIX file system, and " + directory + " is not on one");
         }
         this.directory = directory.toAbsolutePath();
+        placement = new Placement(this.directory);
+    }
+
+    @Override
+    public void requireLocal() {
+        Path existing = directory;
+        while (!Files.exists(existing) && existing.getParent() != null) {
+            existing = existing.getParent();
+        }
+        try {
+            requireLocal(directory, Files.getFileStore(existing).type());
+        } catch (IOException notInTheMountTable) {
+            // As happens in a chroot. Nothing says that it is remote.
+        }
+    }
+
+    static void requireLocal(Path directory, String type) {
+        if (NETWORK_TYPES.matcher(type).matches()) {
+            throw new IllegalArgumentException("Tidemark needs a local file system, and " + directory + " is on " + type
+                    + ". Copy the store to a local disk.");
+        }
+    }
+
+    @Override
+    public void requireInPlace() {
+        placement.requireAllInPlace();
+    }
+
+    @Override
+    public @Nullable Rights rightsOf(String file, boolean isForCopy) {
+        Path path = directory.resolve(file);
+        try {
+            placement.requireInPlace();
+            return isForCopy ? Rights.ofReaching(path) : Rights.of(path);
+        } catch (IOException failure) {
+            throw IoErrors.failed("examine", path, failure);
+        }
+    }
+
+    @Override
+    public void createWith(@Nullable Rights newRights) {
+        rights = newRights;
+    }
+
+    private Path createIfMissing(String file) throws IOException {
+        Path path = directory.resolve(file);
+        try {
+            if (rights == null) {
+                Files.createFile(path);
+            } else {
+                rights.createFile(path);
+            }
+        } catch (FileAlreadyExistsException exists) {
+            // It keeps its rights.
+        }
+        return path;
     }
 
     @Override
@@ -48,24 +111,35 @@ public final class LocalDisk implements Disk {
     @Override
     public Runnable lock(String lockFile) {
         try {
-            createDurably(directory);
-            return DirectoryLock.acquire(directory, lockFile);
+            createDurably(directory, rights);
+            Object key = Objects.requireNonNull(Placement.keyAt(directory), "The directory was removed");
+            Runnable unlock = DirectoryLock.acquire(directory, key, createIfMissing(lockFile));
+            placement = new Placement(directory);
+            placement.expect(directory, key);
+            return () -> {
+                placement = new Placement(directory);
+                unlock.run();
+            };
         } catch (IOException failure) {
             throw IoErrors.failedToGrow("create or lock", directory, failure);
         }
     }
 
     /** The caller may have made the directory a moment ago, so its entry is synced even if it exists. */
-    private static void createDurably(Path directory) throws IOException {
+    private static void createDurably(Path directory, @Nullable Rights rights) throws IOException {
         Path parent = directory.getParent();
         if (parent == null) {
             return;
         }
         if (!Files.isDirectory(parent)) {
-            createDurably(parent);
+            createDurably(parent, null);
         }
         if (!Files.isDirectory(directory)) {
-            Files.createDirectories(directory);
+            if (rights == null) {
+                Files.createDirectories(directory);
+            } else {
+                rights.createDirectory(directory);
+            }
         }
         if (Files.isWritable(parent) && Files.isReadable(parent)) {
             sync(parent);
@@ -84,7 +158,8 @@ public final class LocalDisk implements Disk {
     public DiskFile open(String file) {
         Path path = directory.resolve(file);
         try {
-            return new LocalFile(path);
+            placement.requireInPlace();
+            return new LocalFile(createIfMissing(file), placement);
         } catch (IOException failure) {
             throw IoErrors.failedToGrow("open", path, failure);
         }
@@ -104,7 +179,7 @@ public final class LocalDisk implements Disk {
     @Override
     public void rename(String from, String to) {
         try {
-            Files.move(directory.resolve(from), directory.resolve(to), ATOMIC_MOVE);
+            placement.rename(directory.resolve(from), directory.resolve(to));
         } catch (IOException failure) {
             throw IoErrors.failed("replace", directory.resolve(to), failure);
         }
@@ -113,7 +188,7 @@ public final class LocalDisk implements Disk {
     @Override
     public void delete(String file) {
         try {
-            Files.deleteIfExists(directory.resolve(file));
+            placement.delete(directory.resolve(file));
         } catch (IOException failure) {
             throw IoErrors.failed("delete", directory.resolve(file), failure);
         }
@@ -122,6 +197,7 @@ public final class LocalDisk implements Disk {
     @Override
     public void syncDirectory() {
         try {
+            placement.requireInPlace();
             sync(directory);
         } catch (IOException failure) {
             throw IoErrors.failed("sync", directory, failure);
@@ -129,8 +205,8 @@ public final class LocalDisk implements Disk {
     }
 
     private static void sync(Path directory) throws IOException {
-        try (AsynchronousFileChannel channel = AsynchronousFileChannel.open(directory, READ)) {
-            channel.force(true);
+        try (Handle handle = new Handle(directory, READ)) {
+            handle.sync(true);
         }
     }
 }

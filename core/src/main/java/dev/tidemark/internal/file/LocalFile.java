@@ -3,121 +3,168 @@ package dev.tidemark.internal.file;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import java.io.EOFException;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
-import java.nio.channels.AsynchronousFileChannel;
 import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A real file. An interrupt closes a {@code FileChannel}, so reads and syncs go through handles that are immune. Only
- * a channel can map, or write in one system call, so those use one that is opened again when an interrupt closes it.
- */
+/** A real file. It changes only while its {@link Placement} says that the store still owns it. */
 final class LocalFile implements DiskFile {
-    private final Path path;
-    private final RandomAccessFile file;
-    private final AsynchronousFileChannel syncChannel;
-    private @Nullable FileChannel disposable;
+    private static final long RECHECK_NANOS = 200_000_000;
 
-    LocalFile(Path path) throws IOException {
-        this.path = path;
-        file = new RandomAccessFile(path.toFile(), "rw");
-        try {
-            syncChannel = AsynchronousFileChannel.open(path, WRITE);
-        } catch (IOException failure) {
-            file.close();
-            throw failure;
+    private final Path openedAt;
+    private final Placement placement;
+    private final Object key;
+    private final Handle handle;
+    private final Witness witness = new Witness();
+    private volatile @Nullable Claim claim;
+    private long checkedNanos = System.nanoTime();
+
+    /** Opens a file that exists. */
+    LocalFile(Path path, Placement placement) throws IOException {
+        this.openedAt = path;
+        this.placement = placement;
+        Object found = Placement.keyAt(path);
+        if (found == null) {
+            throw new NoSuchFileException(path.toString());
         }
+        key = found;
+        handle = new Handle(path, READ, WRITE);
+        placement.expect(path, key);
+        try {
+            placement.requireInPlace(key);
+        } catch (RuntimeException swappedMeanwhile) {
+            handle.close();
+            throw swappedMeanwhile;
+        }
+    }
+
+    private Path path() {
+        return Objects.requireNonNullElse(placement.pathOf(key), openedAt);
     }
 
     @Override
     public String name() {
-        return path.toString();
+        return path().toString();
     }
 
     @Override
-    public synchronized long length() {
+    public void claim() {
+        if (claim == null) {
+            try {
+                Claim made = new Claim(handle, key, map(0, Claim.mappedBytes()), String.valueOf(openedAt.getParent()));
+                claim = made;
+                placement.restOn(made, key, () -> requireUnchanged(System.nanoTime()));
+            } catch (IOException failure) {
+                throw IoErrors.failedToGrow("claim", path(), failure);
+            }
+        }
+    }
+
+    @Override
+    public long length() {
         try {
-            return file.length();
+            return handle.length();
         } catch (IOException failure) {
-            throw IoErrors.failed("measure", path, failure);
+            throw IoErrors.failed("measure", path(), failure);
         }
     }
 
     @Override
     public synchronized void setLength(long length) {
+        placement.requireInPlace();
         try {
-            file.setLength(length);
+            witness.forget(length, Long.MAX_VALUE);
+            handle.setLength(length);
         } catch (IOException failure) {
-            throw IoErrors.failedToGrow("resize", path, failure);
+            throw IoErrors.failedToGrow("resize", path(), failure);
         }
     }
 
     @Override
-    public synchronized boolean read(long position, byte[] target) {
+    public boolean read(long position, byte[] target) {
         try {
-            file.seek(position);
-            file.readFully(target);
-            return true;
-        } catch (EOFException shorter) {
-            return false;
+            return handle.read(position, ByteBuffer.wrap(target));
         } catch (IOException failure) {
-            throw IoErrors.failed("read", path, failure);
+            throw IoErrors.failed("read", path(), failure);
         }
     }
 
     @Override
-    public void write(long position, ByteBuffer source) {
-        long origin = position - source.position();
+    public synchronized void write(long position, ByteBuffer source) {
+        long now = System.nanoTime();
+        long end = position + source.remaining();
         try {
-            Uninterruptible.call(() -> {
-                while (source.hasRemaining()) {
-                    channel().write(source, origin + source.position());
-                }
-                return source;
-            });
+            if (now - checkedNanos > RECHECK_NANOS) {
+                placement.requireInPlace(key);
+                placement.requireDataUnchanged();
+                checkedNanos = now;
+            }
+            placement.requireClaim();
+            requireUnchanged(now);
+            witness.forget(position, end);
+            handle.write(position, source);
+            witness.note(end, source);
         } catch (IOException failure) {
-            throw IoErrors.failedToGrow("write", path, failure);
+            throw IoErrors.failedToGrow("write", path(), failure);
+        }
+        // Whoever takes over after this will read what was just written.
+        placement.requireClaim();
+    }
+
+    private synchronized void requireUnchanged(long nowNanos) {
+        try {
+            if (!witness.agreesWith(handle, nowNanos)) {
+                throw placement.lose(key, path() + " was overwritten or truncated");
+            }
+        } catch (IOException failure) {
+            throw IoErrors.failed("read", path(), failure);
         }
     }
 
     @Override
     public void sync() {
         try {
-            syncChannel.force(false);
+            handle.sync(false);
         } catch (IOException failure) {
-            throw IoErrors.failed("sync", path, failure);
+            throw IoErrors.failed("sync", path(), failure);
+        }
+        if (claim != null) {
+            // The data file is synced before each header, which lets go of everything that came before.
+            placement.requireInPlace(key);
         }
     }
 
+    /** Only a {@code FileChannel} can map, so this opens one, and makes sure that it leads to the same file. */
     @Override
     public ByteBuffer map(long position, int length) {
         try {
-            return Uninterruptible.call(() -> channel().map(FileChannel.MapMode.READ_ONLY, position, length));
+            return Uninterruptible.call(() -> {
+                placement.requireInPlace(key);
+                try (FileChannel channel = FileChannel.open(path(), READ)) {
+                    placement.requireInPlace(key);
+                    return channel.map(FileChannel.MapMode.READ_ONLY, position, length);
+                }
+            });
         } catch (IOException failure) {
-            throw IoErrors.failed("map", path, failure);
+            throw IoErrors.failed("map", path(), failure);
         }
-    }
-
-    private FileChannel channel() throws IOException {
-        if (disposable == null || !disposable.isOpen()) {
-            disposable = FileChannel.open(path, READ, WRITE);
-        }
-        return disposable;
     }
 
     @Override
     public synchronized void close() {
-        try (file;
-                syncChannel) {
-            if (disposable != null) {
-                disposable.close();
+        Claim held = claim;
+        claim = null;
+        try (handle) {
+            placement.forget(key);
+            if (held != null) {
+                held.release();
             }
         } catch (IOException failure) {
-            throw IoErrors.failed("close", path, failure);
+            throw IoErrors.failed("close", openedAt, failure);
         }
     }
 }

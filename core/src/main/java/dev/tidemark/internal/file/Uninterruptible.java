@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.nio.channels.ClosedByInterruptException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 
 /** Completes a {@code FileChannel} call or a wait although the caller is interrupted, and leaves the interrupt flag set. */
 public final class Uninterruptible {
@@ -30,18 +32,45 @@ public final class Uninterruptible {
     private static <T> T onOwnThread(ChannelCall<T> call) throws IOException {
         // Not a CompletableFuture, whose join may run the caller's other tasks in the middle of a commit.
         FutureTask<T> task = new FutureTask<>(call::run);
-        Thread thread = new Thread(task, "tidemark-io");
-        thread.start();
-        join(thread);
+        new Thread(task, "tidemark-io").start();
+        return get(task);
+    }
+
+    static <T> T get(Future<T> result) throws IOException {
+        boolean wasInterrupted = false;
         try {
-            return task.get();
+            while (true) {
+                try {
+                    return result.get();
+                } catch (InterruptedException interrupted) {
+                    wasInterrupted = true;
+                }
+            }
         } catch (ExecutionException failure) {
             if (failure.getCause() instanceof IOException io) {
                 throw io;
             }
-            throw new CompletionException(failure.getCause());
-        } catch (InterruptedException impossible) {
-            throw new AssertionError("A finished task is not waited for", impossible);
+            throw failure.getCause() instanceof RuntimeException unchecked
+                    ? unchecked
+                    : new CompletionException(failure.getCause());
+        } finally {
+            restoreIf(wasInterrupted);
+        }
+    }
+
+    public static void sleep(long nanos) {
+        boolean wasInterrupted = false;
+        long end = System.nanoTime() + nanos;
+        for (long left = nanos; left > 0; left = end - System.nanoTime()) {
+            wasInterrupted |= Thread.interrupted();
+            LockSupport.parkNanos(left);
+        }
+        restoreIf(wasInterrupted);
+    }
+
+    private static void restoreIf(boolean wasInterrupted) {
+        if (wasInterrupted) {
+            Thread.currentThread().interrupt();
         }
     }
 
@@ -54,8 +83,6 @@ public final class Uninterruptible {
                 wasInterrupted = true;
             }
         }
-        if (wasInterrupted) {
-            Thread.currentThread().interrupt();
-        }
+        restoreIf(wasInterrupted);
     }
 }

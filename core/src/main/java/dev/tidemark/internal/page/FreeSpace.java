@@ -16,6 +16,7 @@ public final class FreeSpace {
     private int reservePages;
     private int claimedPages;
     private long peakDemand;
+    private int fullAtPages;
     private final BitSet occupiedWords = new BitSet();
     private long[] words = new long[16];
     private int freePages;
@@ -31,6 +32,22 @@ public final class FreeSpace {
     /** Adds room to the reserve for a manifest, and for the next, which is written before the first is let go. */
     public void reserveForManifest(int pages) {
         reservePages = reserveForDeletes + 2 * pages;
+    }
+
+    /** Whether the file could not grow when it last tried. */
+    public boolean isDiskFull() {
+        return fullAtPages > 0;
+    }
+
+    public void noteDiskFull() {
+        fullAtPages = pageCount;
+    }
+
+    /** For a file that has just grown. Growing back to where it was refused proves nothing. */
+    public void noteGrowth() {
+        if (pageCount > fullAtPages) {
+            fullAtPages = 0;
+        }
     }
 
     int reserveForDeletes() {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * 72 log capacity 4  76 zeros             508 CRC32C of bytes 0 to 507, XOR the page number
  * </pre>
  *
- * A header fits in one sector. Every later format keeps the first 16 bytes and the CRC where they are.
+ * A header is one sector, and the rest of its page is left to the owner's claim. Every later format keeps the first 16 bytes and the CRC where they are.
  */
 public final class HeaderSlots {
     public static final int COUNT = 2;
@@ -80,7 +80,7 @@ public final class HeaderSlots {
     }
 
     private static ByteBuffer encode(Header header, int slot) {
-        byte[] bytes = new byte[SIZE];
+        byte[] bytes = new byte[CHECKSUM + Integer.BYTES];
         ByteBuffer page = ByteBuffer.wrap(bytes)
                 .putLong(MAGIC)
                 .putInt(FORMAT_VERSION)

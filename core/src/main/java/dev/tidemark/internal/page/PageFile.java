@@ -4,6 +4,7 @@ import static dev.tidemark.internal.page.PageFormat.SIZE;
 
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.file.MappingFault;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.atomic.LongAdder;
@@ -14,7 +15,7 @@ import java.util.concurrent.atomic.LongAdder;
  */
 public final class PageFile implements PageSource {
     private static final int MIN_GROWTH_PAGES = 16;
-    private static final int MAX_GROWTH_PAGES = 16_384;
+
     private static final ThreadLocal<byte[]> SCRATCH = ThreadLocal.withInitial(() -> new byte[SIZE]);
 
     /** {@code checked} has a bit per page. Updates may race, as a lost one only repeats a check. */
@@ -130,11 +131,15 @@ public final class PageFile implements PageSource {
         pagesWritten.add(count);
     }
 
-    /** Grows in steps, since each one maps the last chunk again. */
+    /**
+     * Grows in steps, since each one maps the last chunk again. A large file grows by whole chunks, so that even the
+     * largest needs a quarter of the 65,530 mappings that Linux allows a process.
+     */
     private void growTo(int pages) {
         if (pages > filePages) {
-            int step = Math.max(MIN_GROWTH_PAGES, Math.min(filePages / 32, MAX_GROWTH_PAGES));
-            int target = (int) Math.min((long) pages + step, FreeSpace.MAX_PAGES);
+            int step = Math.max(MIN_GROWTH_PAGES, filePages / 32);
+            long wanted = step > chunkMask ? ((long) pages + chunkMask) & ~chunkMask : (long) pages + step;
+            int target = (int) Math.min(wanted, FreeSpace.MAX_PAGES);
             file.setLength((long) target * SIZE);
             if (target > mappedPages) {
                 map(target);

@@ -21,9 +21,6 @@ public final class PageFormat {
     public static final int SIZE = 4096;
     public static final int BODY_BYTES = 4083;
 
-    /** Kinds from 1 up to this one belong to the tree. */
-    public static final int LAST_NODE_KIND = 0xEF;
-
     static final int UNUSED = 0;
     static final int VALUE = 0xF0;
     static final int VALUE_DIRECTORY = 0xF1;

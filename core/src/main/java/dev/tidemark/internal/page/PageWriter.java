@@ -34,6 +34,7 @@ public final class PageWriter implements PageSource {
     private final Caching caching;
     private final int budgetPages;
     private final Finisher finisher;
+    private final PageSource uncounted = this::locate;
     private final Frames frames = new Frames();
     private final Frames streamFrames = new Frames();
 
@@ -135,6 +136,15 @@ public final class PageWriter implements PageSource {
     @Override
     public void read(int page, long expectedGeneration, PageView view) {
         pagesRead++;
+        locate(page, expectedGeneration, view);
+    }
+
+    /** For the engine's checks of its own work, which are no part of an operation's cost in pages. */
+    public PageSource uncounted() {
+        return uncounted;
+    }
+
+    private void locate(int page, long expectedGeneration, PageView view) {
         if (expectedGeneration == generation && !PageCache.isCached(page)) {
             point(view, frames.find(page));
         } else {
@@ -163,7 +173,11 @@ public final class PageWriter implements PageSource {
     /** Points {@code view} at a private copy of its page, unless it is private already. */
     public void makePrivate(PageView view, boolean isInner) {
         if (!isPrivate(view)) {
+            // A copy gives its original back at the next flush, so on a full disk it may borrow from the reserve.
+            boolean makesRoom = mayUseReserve;
+            mayUseReserve |= space.isDiskFull();
             copy(view, isInner || caching.isHot(view.page()));
+            mayUseReserve = makesRoom;
         }
     }
 
@@ -262,15 +276,15 @@ public final class PageWriter implements PageSource {
     /** Writes every private page that is not cached, unsynced. Spare ones are written too, so that no free page is a hole. */
     public void writeOut() {
         beforeWriteOut(NOTHING);
-        long pagesReadBefore = pagesRead;
-        caching.finishPages(page -> finisher.finish(this, page, generation));
+
+        caching.finishPages(page -> finisher.finish(uncounted, page, generation));
         for (int frame = 0; frame < frames.count(); frame++) {
             if (PageFormat.kind(frames.buffer(frame), frames.base(frame)) != PageFormat.UNUSED) {
-                finisher.finish(this, frames.page(frame), generation);
+                finisher.finish(uncounted, frames.page(frame), generation);
                 caching.noteWritten(frames.page(frame));
             }
         }
-        pagesRead = pagesReadBefore;
+
         frames.writeTo(file, generation);
         filledPages = 0;
         while (spareCount > 0) {

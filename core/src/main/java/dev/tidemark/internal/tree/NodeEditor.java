@@ -14,6 +14,7 @@ final class NodeEditor extends Node {
 
     /** Points at a new, empty, private page. */
     void create(PageWriter pages, int newLevel) {
+        Shape.require(newLevel <= Shape.MAX_LEVEL, "a tree would have more levels than a page can record");
         pages.create(this, newLevel > 0);
         level = newLevel;
         PageFormat.setKind(buffer, base, newLevel + 1);
@@ -227,8 +228,9 @@ final class NodeEditor extends Node {
     void finish(PageSource pages, int page, long generation) {
         load(pages, page, generation);
         if (buffer.get(base + HEAD_SHIFT) == NO_HEADS) {
-            writeHeads();
             int cellsEnd = base + start(count);
+            Shape.require(count > 0 && cellsEnd <= headsAt(), "a page would be empty, or overfull");
+            writeHeads();
             buffer.put(cellsEnd, ZEROS, 0, headsAt() - cellsEnd);
         }
     }

@@ -20,13 +20,18 @@ public final class TreeVerifier {
         this.used = used;
     }
 
-    /** Returns the number of rows. */
-    public long verify(Root root) {
-        return root.isEmpty()
-                ? 0
-                : verify(root.page(), root.generation(), KeyBytes.START, KeyBytes.END)
-                        .summarize()
-                        .rows();
+    public Shape verify(Root root) {
+        if (root.isEmpty()) {
+            return new Shape(0, 0);
+        }
+        Node top = verify(root.page(), root.generation(), KeyBytes.START, KeyBytes.END);
+        Shape shape = Shape.of(top);
+        require(
+                top,
+                !shape.isTooDeep(),
+                "its tree has " + shape.depth() + " levels for " + shape.rows()
+                        + " rows. They are whole, and compacting the store mends it");
+        return shape;
     }
 
     private Node verify(int page, long generation, byte[] low, byte[] high) {

@@ -14,10 +14,28 @@ public final class TreeWriter {
     private final Merger merger;
     private final WritePath path;
 
+    /** The rows that the changes so far should have left. */
+    private long rows;
+
     public TreeWriter(PageWriter pages, Root root) {
         this.pages = pages;
         this.merger = new Merger(pages);
         this.path = new WritePath(pages, root);
+        this.rows = Shape.of(pages.uncounted(), root).rows();
+    }
+
+    /** Throws if the tree does not hold the rows that it was given, so that the fault never reaches a commit. */
+    public Shape checkedShape() {
+        Shape shape = Shape.of(pages.uncounted(), root());
+        Shape.require(shape.rows() == rows, "a tree would have lost or gained rows");
+        return shape;
+    }
+
+    /** Adds rows that come in ascending order, with their ids. That packs the pages. */
+    public void putAll(RowCursor source) {
+        while (source.next()) {
+            put(source.key(), source.id(), source.value(), NO_ROW);
+        }
     }
 
     /** What a {@link PageWriter} must do to tree pages before it writes them. */
@@ -34,6 +52,7 @@ public final class TreeWriter {
     /** Writes a row if the one there now has {@code expectedId}, and returns whether it did. May keep {@code key}. */
     public boolean put(byte[] key, long id, byte[] value, long expectedId) {
         if (!isLarge(key, value) && expectedId <= NO_ROW && path.tryAppend(id, key, value)) {
+            rows++;
             return true;
         }
         pages.startChange(root().page(), false);
@@ -49,6 +68,7 @@ public final class TreeWriter {
         }
         path.makePrivate();
         if (!replaces) {
+            rows++;
             insert(key, id, value);
         } else if (path.leaf().canOverwrite(path.slot(), value.length)) {
             path.overwrite(id, value);
@@ -91,6 +111,7 @@ public final class TreeWriter {
         }
         pages.startChange(root().page(), true);
         path.makePrivate();
+        rows--;
         removeFoundRow();
         path.rebalance(merger);
         spillIfOverBudget();
@@ -111,6 +132,7 @@ public final class TreeWriter {
             RangeDelete pass = new RangeDelete(pages, merger, rest);
             path.setRoot(pass.run(root()));
             deleted += pass.deleted();
+            rows -= pass.deleted();
             if (pass.deleted() > 0) {
                 spillIfOverBudget();
             }

@@ -207,7 +207,9 @@ final class WritePath {
         NodeEditor node = nodes[depth];
         int slot = slots[depth];
         if (!node.isLeaf()) {
-            return isOnRightEdge(depth + 1) ? node.count - 1 : middle(node);
+            // Each side keeps two children, or the tree would gain levels as fast as rows. A full page has at least
+            // four, and a last child that is cut off alone is the one about to split.
+            return isOnRightEdge(depth + 1) ? node.count - 1 : Math.max(2, Math.min(middle(node), node.count - 2));
         }
         if (slot == node.count && isOnRightEdge(depth)) {
             return slot;

@@ -3,6 +3,7 @@ package dev.tidemark.internal.txn;
 import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.internal.page.PageCache;
 import dev.tidemark.internal.page.PageFile;
+import dev.tidemark.internal.tree.Shape;
 import dev.tidemark.internal.tree.TreeVerifier;
 import java.util.BitSet;
 
@@ -14,6 +15,7 @@ public final class Audit {
     private int unmatchedClaims;
     private int indexes;
     private long rows;
+    private int depth;
 
     Audit(PageFile file, int pageCount, int claimedPages) {
         unmatchedClaims = claimedPages;
@@ -41,7 +43,9 @@ public final class Audit {
             }
         });
         version.catalog.indexes().forEach((name, index) -> {
-            rows += verifier.verify(index.root());
+            Shape shape = verifier.verify(index.root());
+            rows += shape.rows();
+            depth = Math.max(depth, shape.depth());
             indexes++;
         });
         if (unmatchedClaims != 0) {
@@ -64,5 +68,9 @@ public final class Audit {
 
     public int pages() {
         return pageCount;
+    }
+
+    public int depth() {
+        return depth;
     }
 }

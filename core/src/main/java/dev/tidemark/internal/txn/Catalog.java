@@ -1,6 +1,7 @@
 package dev.tidemark.internal.txn;
 
 import dev.tidemark.internal.tree.Root;
+import java.util.Objects;
 
 /**
  * Everything in a store that has a name.
@@ -11,6 +12,11 @@ import dev.tidemark.internal.tree.Root;
  */
 public record Catalog(
         NameMap<IndexState> indexes, NameMap<byte[]> watermarks, NameMap<Long> epochs, NameMap<String> guards) {
+
+    /** No owner has this name. Its epoch is one that every later epoch exceeds. */
+    private static final String EPOCH_FLOOR = "";
+
+    private static final long EPOCHS_LEFT_TO_THE_ORIGINAL = 1L << 32;
 
     static final Catalog EMPTY = new Catalog(
             new NameMap<>(index -> index.definition().maxStoredBytes() + Integer.BYTES + Long.BYTES),
@@ -28,6 +34,21 @@ public record Catalog(
             throw new IllegalStateException("The index '" + index.name() + "' was dropped after this handle was made");
         }
         return state;
+    }
+
+    /** An owner's current epoch, or 0 if the name has never been acquired. */
+    public long epochOf(String owner) {
+        return Objects.requireNonNullElse(epochs.get(owner), 0L);
+    }
+
+    long nextEpochOf(String owner) {
+        return Math.max(epochOf(owner), epochOf(EPOCH_FLOOR)) + 1;
+    }
+
+    /** For a copy whose original goes on: every owner's next epoch is out of the original's reach. */
+    Catalog withEpochsFarAhead() {
+        long highest = epochs.names().stream().mapToLong(this::epochOf).max().orElse(0);
+        return withEpoch(EPOCH_FLOOR, Math.addExact(highest, EPOCHS_LEFT_TO_THE_ORIGINAL));
     }
 
     /** The most that the entries take in a manifest. */

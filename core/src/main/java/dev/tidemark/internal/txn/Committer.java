@@ -1,7 +1,10 @@
 package dev.tidemark.internal.txn;
 
 import dev.tidemark.CorruptStoreException;
+import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.StoreFullException;
+import dev.tidemark.TidemarkException;
+import dev.tidemark.internal.file.LostFileException;
 import dev.tidemark.internal.log.Log;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.PageFormat;
@@ -73,7 +76,26 @@ final class Committer implements AutoCloseable {
         } else {
             Telemetry.recovery(directory.name(), records.size(), () -> replay(records));
         }
+        rebuildDeepTrees();
         data.trim();
+    }
+
+    /** A commit of its own, so that the delete which made it necessary needs no room. It can wait for a later one. */
+    private void rebuildDeepTrees() {
+        Draft draft = data.begin();
+        try {
+            stopOnError(() -> {
+                if (draft.rebuildDeepTrees()) {
+                    commitByFlush(draft, policy.logCapacityAfter(log, 0));
+                }
+            });
+        } catch (OutcomeUnknownException stopped) {
+            throw stopped;
+        } catch (TidemarkException failure) {
+            Telemetry.notRebuilt(directory.name(), failure);
+        } finally {
+            rollBack();
+        }
     }
 
     private void replay(List<ByteBuffer> records) {
@@ -116,11 +138,18 @@ final class Committer implements AutoCloseable {
             transaction.requireUsable();
             if (!record.isEmpty()) {
                 stopOnError(() -> commit(draft));
+                if (draft.leavesDeepTree() && !data.space.isDiskFull()) {
+                    rebuildDeepTrees();
+                }
             }
             return result;
         } catch (StoreFullException full) {
             isDiskFull = true;
             throw full;
+        } catch (CorruptStoreException damage) {
+            // Pages that another writer has reused look like damage.
+            directory.requireInPlace();
+            throw damage;
         } finally {
             transaction.end();
             rollBack();
@@ -185,6 +214,10 @@ final class Committer implements AutoCloseable {
             try {
                 counters.logBytesWritten().add(log.append(record.payload()));
                 gate.logged(addVersion(catalog));
+            } catch (LostFileException lost) {
+                // Memory still has every commit. Save them as a close would, which needs no log.
+                commitByFlush(draft, 0);
+                throw gate.stopWrites(lost);
             } catch (RuntimeException | Error failure) {
                 throw gate.fail(failure);
             }
@@ -281,8 +314,7 @@ final class Committer implements AutoCloseable {
                 .writeTo(directory, tuning);
         gate.makeDurable(() -> {
             boolean hasNoOtherName = directory.dataHasNoOtherName();
-            directory.installNewData();
-            DataFile compacted = DataFile.load(directory.openData(), tuning, counters, newest.commit + 1);
+            DataFile compacted = DataFile.load(directory.replaceData(), tuning, counters, newest.commit + 1);
             replacedFiles.add(data);
             data.abandon(hasNoOtherName);
             data = compacted;
@@ -298,6 +330,7 @@ final class Committer implements AutoCloseable {
     /** Checks what only the writer may look at. The caller pins the gate's newest version and finishes the audit. */
     Audit startAudit() {
         gate.requireHealthy();
+        directory.requireInPlace();
         log.verify();
         return data.startAudit();
     }

@@ -3,6 +3,8 @@ package dev.tidemark.internal.txn;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.Root;
+import dev.tidemark.internal.tree.Shape;
+import dev.tidemark.internal.tree.TreeReader;
 import dev.tidemark.internal.tree.TreeWriter;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,6 +16,7 @@ final class Draft implements Changes {
     private final PageWriter pages;
     private final Map<String, OpenIndex> open = new HashMap<>(4);
     private Catalog catalog;
+    private boolean leavesDeepTree;
 
     Draft(PageWriter pages, Catalog catalog) {
         this.pages = pages;
@@ -55,8 +58,27 @@ final class Draft implements Changes {
     /** Writes the private pages, and returns the catalog that points at them. */
     Catalog finish() {
         pages.writeOut();
-        open.forEach((name, index) -> catalog = catalog.withIndex(index.definition, index.tree.root()));
+        open.forEach((name, index) -> {
+            leavesDeepTree |= index.tree.checkedShape().isTooDeep();
+            catalog = catalog.withIndex(index.definition, index.tree.root());
+        });
         return catalog;
+    }
+
+    boolean leavesDeepTree() {
+        return leavesDeepTree;
+    }
+
+    /** Copies each tree that is too deep for its rows to a new one, and returns whether there was any. */
+    boolean rebuildDeepTrees() {
+        catalog.indexes().forEach((name, index) -> {
+            if (Shape.of(pages.uncounted(), index.root()).isTooDeep()) {
+                createIndex(index.definition());
+                tree(name).putAll(new TreeReader(pages, index.root()).cursor(Bounds.ALL, false));
+                new TreeWriter(pages, index.root()).deleteRange(Bounds.ALL);
+            }
+        });
+        return !open.isEmpty();
     }
 
     @Override

@@ -54,7 +54,12 @@ public final class Engine implements AutoCloseable {
 
     public Catalog catalog() {
         requireOpen();
-        return gate.visible().catalog;
+        return readable().catalog;
+    }
+
+    /** What a transaction reads decides what it writes, so its thread also sees the commits that await their sync. */
+    private Version readable() {
+        return writerLock.isHeldByCurrentThread() ? gate.newest() : gate.visible();
     }
 
     public <T> T read(Function<Reading, T> call) {
@@ -78,7 +83,7 @@ public final class Engine implements AutoCloseable {
     private Version pinVisible() {
         while (true) {
             requireOpen();
-            Version version = gate.visible();
+            Version version = readable();
             if (version.tryPin()) {
                 return version;
             }
@@ -104,8 +109,10 @@ public final class Engine implements AutoCloseable {
                 commit = gate.newest().commit;
                 unlockWriter();
             }
-        } catch (RuntimeException failure) {
-            throw Cleanup.after(failure, () -> awaitIfSynced(gate.newest().commit));
+        } catch (Throwable failure) {
+            // Any kind, since other JVM languages throw checked exceptions freely.
+            Cleanup.after(failure, () -> awaitIfSynced(gate.newest().commit));
+            throw failure;
         }
         awaitIfSynced(commit);
         return result;
@@ -142,10 +149,11 @@ public final class Engine implements AutoCloseable {
     /** The copy's ids resume far above the original's, which goes on handing them out. */
     public void backup(Disk target) {
         Version version = pinVisible();
-        try (StoreDirectory copy = StoreDirectory.lockEmpty(target)) {
+        try (StoreDirectory copy = directory.lockForBackup(target)) {
+            awaitIfSynced(version.commit);
             long idReservation = tuning.firstIdOfBackup(version.lastId + 1);
             StoreImage image = new StoreImage(
-                    version.catalog,
+                    version.catalog.withEpochsFarAhead(),
                     version.file::reread,
                     version.generation,
                     tuning.random().getAsLong(),

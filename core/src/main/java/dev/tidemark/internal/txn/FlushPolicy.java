@@ -11,9 +11,6 @@ final class FlushPolicy {
 
     private final Tuning tuning;
     private final StoreDirectory directory;
-    /** The page count at which the disk was found full; 0 once the file has grown past it. */
-    private int fullAtPages;
-
     private long heldBefore;
 
     FlushPolicy(Tuning tuning, StoreDirectory directory) {
@@ -22,10 +19,10 @@ final class FlushPolicy {
     }
 
     void noteDiskFull(DataFile data) {
-        if (fullAtPages == 0) {
+        if (!data.space.isDiskFull()) {
             Telemetry.diskFull(directory.name());
         }
-        fullAtPages = data.space.pageCount();
+        data.space.noteDiskFull();
     }
 
     /** Holding at most half as many pages as are in use keeps the file within one and a half times its rows. */
@@ -37,7 +34,7 @@ final class FlushPolicy {
             return false;
         }
         // A delete that was meant to make room may come before any write has found the disk full.
-        return fullAtPages > 0
+        return data.space.isDiskFull()
                 || held > mostHeld(data, held)
                 || (hasJumped && directory.usableBytes() < held * PageFormat.SIZE);
     }
@@ -54,10 +51,8 @@ final class FlushPolicy {
 
     /** Finds out whether a full disk has room again, so that the eager flushes can stop. */
     void probeForSpace(DataFile data) {
-        if (fullAtPages > 0
-                && data.writer.addFreePages(tuning.reservePages())
-                && data.space.pageCount() > fullAtPages) {
-            fullAtPages = 0;
+        if (data.space.isDiskFull() && data.writer.addFreePages(tuning.reservePages())) {
+            data.space.noteGrowth();
         }
     }
 

@@ -17,6 +17,11 @@ record ObservedFile(DiskFile file, Counters counters) implements DiskFile {
     }
 
     @Override
+    public void claim() {
+        file.claim();
+    }
+
+    @Override
     public long length() {
         return file.length();
     }

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.txn;
 
-import dev.tidemark.internal.page.MappingFault;
+import dev.tidemark.internal.file.MappingFault;
 import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.page.PageView;
 import dev.tidemark.internal.tree.ReadGuard;

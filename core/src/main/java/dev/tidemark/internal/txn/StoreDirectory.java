@@ -3,6 +3,7 @@ package dev.tidemark.internal.txn;
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.page.HeaderSlots;
 import java.util.List;
 import java.util.Set;
 
@@ -26,7 +27,11 @@ public final class StoreDirectory implements AutoCloseable {
 
     /** Locks a store, or a place for one. Anything else is refused before a file is created. */
     static StoreDirectory lock(Disk disk, boolean mayCreate) {
+        disk.requireLocal();
         List<String> files = disk.list();
+        if (files.contains(DATA)) {
+            disk.createWith(disk.rightsOf(DATA, false));
+        }
         // A log without its data is damage, which is judged under the lock.
         if (!files.contains(DATA) && !files.contains(LOG)) {
             requireEmpty(disk, files, " is not a Tidemark store, and a new one needs an empty directory");
@@ -37,8 +42,13 @@ public final class StoreDirectory implements AutoCloseable {
         return new StoreDirectory(disk);
     }
 
-    /** Locks a place for a backup. */
-    static StoreDirectory lockEmpty(Disk disk) {
+    /** Locks a place for a backup of this store, which nobody may read who cannot read the store. */
+    StoreDirectory lockForBackup(Disk target) {
+        target.createWith(disk.rightsOf(DATA, true));
+        return lockEmpty(target);
+    }
+
+    private static StoreDirectory lockEmpty(Disk disk) {
         String complaint = " cannot take a backup, which needs an empty directory";
         requireEmpty(disk, disk.list(), complaint);
         StoreDirectory directory = new StoreDirectory(disk);
@@ -74,12 +84,24 @@ public final class StoreDirectory implements AutoCloseable {
         return files.contains(DATA);
     }
 
+    void requireInPlace() {
+        disk.requireInPlace();
+    }
+
     boolean dataHasNoOtherName() {
         return disk.hasNoOtherName(DATA);
     }
 
+    /** Reads the header first, so that a file which is not this release's to write is left as it is. */
     DiskFile openData() {
-        return disk.open(DATA);
+        DiskFile file = disk.open(DATA);
+        try {
+            new HeaderSlots(file).read();
+            file.claim();
+            return file;
+        } catch (RuntimeException failure) {
+            throw Cleanup.after(failure, file::close);
+        }
     }
 
     /** The log matters only if the header says that it is in use. */
@@ -100,6 +122,9 @@ public final class StoreDirectory implements AutoCloseable {
 
     DiskFile createNewData() {
         discardNewData();
+        if (disk.list().contains(DATA)) {
+            disk.createWith(disk.rightsOf(DATA, false));
+        }
         return disk.open(NEW_DATA);
     }
 
@@ -125,6 +150,18 @@ public final class StoreDirectory implements AutoCloseable {
     void installNewData() {
         disk.rename(NEW_DATA, DATA);
         disk.syncDirectory();
+    }
+
+    /** Claims the new data file before it takes the name, so that no opener finds the store without an owner. */
+    DiskFile replaceData() {
+        DiskFile file = disk.open(NEW_DATA);
+        try {
+            file.claim();
+            installNewData();
+            return file;
+        } catch (RuntimeException failure) {
+            throw Cleanup.after(failure, file::close);
+        }
     }
 
     private CorruptStoreException missing(String file) {

@@ -11,7 +11,6 @@ import dev.tidemark.internal.page.PageFormat;
 import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.tree.Bounds;
-import dev.tidemark.internal.tree.RowCursor;
 import dev.tidemark.internal.tree.TreeReader;
 import dev.tidemark.internal.tree.TreeWriter;
 import java.util.BitSet;
@@ -69,10 +68,6 @@ record StoreImage(Catalog catalog, PageSource source, long lastGeneration, long 
 
     private void copy(Catalog.IndexState index, Draft draft) {
         draft.createIndex(index.definition());
-        TreeWriter tree = draft.tree(index.definition().name());
-        RowCursor rows = new TreeReader(source, index.root()).cursor(Bounds.ALL, false);
-        while (rows.next()) {
-            tree.put(rows.key(), rows.id(), rows.value(), TreeWriter.NO_ROW);
-        }
+        draft.tree(index.definition().name()).putAll(new TreeReader(source, index.root()).cursor(Bounds.ALL, false));
     }
 }

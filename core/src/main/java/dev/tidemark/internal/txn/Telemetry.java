@@ -103,6 +103,10 @@ final class Telemetry {
         log(Level.WARNING, () -> "Could not give back the unused space of " + file, cause);
     }
 
+    static void notRebuilt(String store, Throwable cause) {
+        log(Level.WARNING, () -> "Could not rebuild a tree of " + store + " that is too deep for its rows", cause);
+    }
+
     static void failed(String store, Throwable cause) {
         log(Level.ERROR, () -> store + " refuses writes until it is reopened", cause);
     }

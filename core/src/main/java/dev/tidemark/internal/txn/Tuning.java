@@ -33,7 +33,7 @@ public record Tuning(
 
     public static Tuning standard() {
         return new Tuning(
-                15,
+                17,
                 256,
                 Integer.MAX_VALUE,
                 Integer.MAX_VALUE,

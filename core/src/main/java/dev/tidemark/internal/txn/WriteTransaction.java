@@ -6,7 +6,6 @@ import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.TreeReader;
 import dev.tidemark.internal.tree.TreeWriter;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -128,6 +127,11 @@ public final class WriteTransaction {
 
     /** Raises an owner's epoch, adds to the names that it guards, and returns the epoch. */
     public long acquire(String name, List<String> guardedNames) {
+        guard(name, guardedNames);
+        return raiseEpoch(name);
+    }
+
+    public void guard(String name, List<String> guardedNames) {
         for (String guarded : guardedNames) {
             String guard = catalog().guards().get(guarded);
             if (guard != null && !guard.equals(name)) {
@@ -135,8 +139,9 @@ public final class WriteTransaction {
                         + "' cannot guard it too. Release the other owner first.");
             }
         }
-        guardedNames.forEach(guarded -> setGuard(guarded, name));
-        return raiseEpoch(name);
+        guardedNames.stream()
+                .filter(guarded -> catalog().guards().get(guarded) == null)
+                .forEach(guarded -> setGuard(guarded, name));
     }
 
     /** Lifts an owner's guards, and fences its handles. */
@@ -155,14 +160,14 @@ public final class WriteTransaction {
     }
 
     private long raiseEpoch(String name) {
-        long epoch = epochOf(name) + 1;
+        long epoch = catalog().nextEpochOf(name);
         draft.setEpoch(name, epoch);
         record.setEpoch(name, epoch);
         return epoch;
     }
 
     private long epochOf(String name) {
-        return Objects.requireNonNullElse(catalog().epochs().get(name), 0L);
+        return catalog().epochOf(name);
     }
 
     /** Lets this transaction change what the owner guards. It holds the writer's lock, so the check stays true. */
@@ -212,7 +217,11 @@ public final class WriteTransaction {
 
     private TreeWriter tree(IndexDefinition index) {
         catalog().stateOf(index);
-        return draft.tree(index.name());
+        try {
+            return draft.tree(index.name());
+        } catch (InternalError fault) {
+            throw file.unreadable(fault);
+        }
     }
 
     private <T> T change(Supplier<T> change) {

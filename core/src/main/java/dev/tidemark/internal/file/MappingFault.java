@@ -1,4 +1,4 @@
-package dev.tidemark.internal.page;
+package dev.tidemark.internal.file;
 
 /**
  * A read of a mapping whose file has shrunk yields junk and raises {@code InternalError}. In compiled code, Java 17

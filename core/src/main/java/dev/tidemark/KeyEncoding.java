@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
  * No part's bytes start another's of the same type. So parts can simply be joined, and the keys that share their first
  * parts are exactly those that share those bytes.
  */
-final class KeyCodec {
+final class KeyEncoding {
     private static final int INSTANT_BYTES = 12;
     private static final int UUID_BYTES = 16;
     private static final byte ESCAPE = 1;
     private static final long EACH_BYTE = 0x0101_0101_0101_0101L;
     private static final long BYTE_TOPS = EACH_BYTE << 7;
 
-    private KeyCodec() {}
+    private KeyEncoding() {}
 
     static int codeOf(@Nullable Object part, int index) {
         if (part instanceof Long || part instanceof Integer) {

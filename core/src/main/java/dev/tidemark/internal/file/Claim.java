@@ -1,0 +1,100 @@
+package dev.tidemark.internal.file;
+
+import dev.tidemark.StoreLockedException;
+import java.io.IOException;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * The owner's record in a data file, which guards the store when the OS's lock has been lost. It follows the first
+ * header's sector, and is never synced, as no owner outlives a power cut.
+ *
+ * <pre>
+ * 512 | token 8, or 0 for no owner | process id 8 | start time 8 | boot 4 | namespace 4 | file 4 |
+ * </pre>
+ *
+ * An opener is refused while the recorded process runs, unless the record came with a copy of another file. An opener
+ * that cannot see that process takes over, and the former owner, which looks at the token around each write, stops.
+ */
+final class Claim {
+    private static final int POSITION = 512;
+    private static final int BYTES = 36;
+    private static final String REGISTRY = "dev.tidemark.claim.";
+
+    /** For a write that an owner in another container had already checked. */
+    private static final long GRACE_NANOS = 200_000_000;
+
+    private final Handle file;
+    private final ByteBuffer mapping;
+    private final long token = ThreadLocalRandom.current().nextLong() | 1;
+
+    /** The file must have its headers. */
+    Claim(Handle file, Object fileKey, ByteBuffer mapping, String store) throws IOException {
+        this.file = file;
+        this.mapping = mapping;
+        int fileHash = fileKey.toString().hashCode();
+        ByteBuffer record = read();
+        long earlierToken = record.getLong();
+        ProcessIdentity earlier =
+                new ProcessIdentity(record.getLong(), record.getLong(), record.getInt(), record.getInt());
+        boolean isClaimed = earlierToken != 0 && record.getInt() == fileHash;
+        if (isClaimed) {
+            refuseIfHeld(earlier, earlierToken, fileKey, store);
+        }
+        ProcessIdentity self = ProcessIdentity.CURRENT;
+        record.clear().putLong(token).putLong(self.pid()).putLong(self.started());
+        file.write(
+                POSITION,
+                record.putInt(self.boot())
+                        .putInt(self.namespace())
+                        .putInt(fileHash)
+                        .flip());
+        System.setProperty(REGISTRY + token, store);
+        if (isClaimed && earlier.isOutOfSight()) {
+            Uninterruptible.sleep(GRACE_NANOS);
+        }
+    }
+
+    static int mappedBytes() {
+        return POSITION + BYTES;
+    }
+
+    private static void refuseIfHeld(ProcessIdentity owner, long token, Object fileKey, String store) {
+        if (System.getProperty(REGISTRY + token) != null) {
+            throw new StoreLockedException("The store at " + store + " is already open in this process");
+        }
+        // A copy that is put back can get the number of the file that it was made from, long after that was closed.
+        if (!owner.equals(ProcessIdentity.CURRENT) && owner.isRunning() && owner.mayHaveOpen(fileKey)) {
+            throw new StoreLockedException(
+                    "The store at " + store + " is already open in another process, number " + owner.pid());
+        }
+    }
+
+    private ByteBuffer read() throws IOException {
+        ByteBuffer record = ByteBuffer.allocate(BYTES);
+        file.read(POSITION, record);
+        return record.clear();
+    }
+
+    /** Costs a read of memory. */
+    boolean isHeld() {
+        try {
+            VarHandle.fullFence();
+            if (mapping.getLong(POSITION) == token) {
+                return true;
+            }
+            MappingFault.absorbPending();
+        } catch (InternalError truncated) {
+            // Then the token is gone too.
+        }
+        return false;
+    }
+
+    void release() throws IOException {
+        System.clearProperty(REGISTRY + token);
+        if (read().getLong() == token) {
+            file.write(POSITION, ByteBuffer.allocate(BYTES));
+        }
+    }
+}

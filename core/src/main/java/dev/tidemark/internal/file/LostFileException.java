@@ -1,0 +1,12 @@
+package dev.tidemark.internal.file;
+
+import dev.tidemark.TidemarkException;
+
+/** A file was removed, replaced or overwritten while it was open. The call wrote nothing, and the data file is whole. */
+public final class LostFileException extends TidemarkException {
+    private static final long serialVersionUID = 1;
+
+    LostFileException(String message) {
+        super(message + " while the store was open");
+    }
+}
