@@ -64,8 +64,15 @@ final class Failures {
             return ExitCode.USAGE;
         }
         UnmatchedArgumentException.printSuggestions(failure, err);
+        if (hasUnknownOption(failure.getCommandLine())) {
+            err.println("A name or path that starts with a dash goes after '--', and the options before it.");
+        }
         err.println("See '" + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
         return ExitCode.USAGE;
+    }
+
+    private static boolean hasUnknownOption(CommandLine command) {
+        return command.getUnmatchedArguments().stream().anyMatch(word -> word.startsWith("-"));
     }
 
     /** The input was right, but the work failed. Each command has a code for that which none of its verdicts uses. */

@@ -67,14 +67,13 @@ public final class Main {
         Failures failures = new Failures(command, err);
         command.setOut(out)
                 .setErr(err)
-                .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler((failure, words) -> failures.reportUsage(failure))
                 .setExecutionExceptionHandler((failure, subcommand, parsed) -> failures.report(failure));
         int code;
         try {
             requireDecoded(args);
-            code = command.execute(args);
+            code = command.execute(Arguments.prepare(command, args));
         } catch (BadInputException | OutOfMemoryError failure) {
             code = failures.report(failure);
         }

@@ -153,7 +153,7 @@ public final class GateCommand implements Callable<Integer> {
 
     private List<String> jmhFlags() {
         List<String> typed = spec.commandLine().getParseResult().originalArgs();
-        int dashes = typed.indexOf("--");
+        int dashes = typed.indexOf(spec.parser().endOfOptionsDelimiter());
         return dashes < 0 ? List.of() : typed.subList(dashes + 1, typed.size());
     }
 

@@ -85,7 +85,9 @@ final class JmhJar implements Build {
     }
 
     private void run(List<String> task, List<String> options) {
-        List<String> command = new ArrayList<>(List.of(JAVA, "-jar", jar.toString()));
+        // Java would take a relative path that starts with @ for a file of arguments.
+        List<String> command =
+                new ArrayList<>(List.of(JAVA, "-jar", jar.toAbsolutePath().toString()));
         command.addAll(task);
         command.addAll(options);
         int exitCode = scratch.run(Checkout.withOwnData(new ProcessBuilder(command), scratch));
