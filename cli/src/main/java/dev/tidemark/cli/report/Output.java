@@ -2,6 +2,7 @@ package dev.tidemark.cli.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 
 import dev.tidemark.cli.BadInputException;
 import java.io.IOException;
@@ -42,6 +43,10 @@ record Output(Path file, String text) {
         Path target = Files.exists(file) ? file.toRealPath() : file;
         Path draft = target.resolveSibling(".report-" + UUID.randomUUID());
         try {
+            if (Files.exists(target)) {
+                // So that a private report stays private.
+                Files.copy(target, draft, COPY_ATTRIBUTES);
+            }
             // Unlike writeString, this accepts half a surrogate pair, which JSON can spell.
             Files.write(draft, text.getBytes(UTF_8));
             Files.move(draft, target, ATOMIC_MOVE);

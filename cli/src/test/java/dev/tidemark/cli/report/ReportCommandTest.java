@@ -8,9 +8,12 @@ import dev.tidemark.cli.jmh.JmhFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Element;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReportCommandTest {
@@ -41,6 +44,16 @@ class ReportCommandTest {
                 .contains("slow 500 ops/s 1 4× one fork", "fast 2 k ops/s 1 fastest", "timed 1 ms 1");
         assertThat(chart(page, 0).path("note").asText()).isEqualTo("Higher is better");
         assertThat(page.select(".warning").text()).contains("3 of 3 results came from one fork");
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void aPrivateReportStaysPrivateWhenItIsReplaced() throws IOException {
+        page(one());
+        Path report = folder.resolve("report.html");
+        Files.setPosixFilePermissions(report, PosixFilePermissions.fromString("rw-------"));
+        page(one());
+        assertThat(Files.getPosixFilePermissions(report)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
     }
 
     @Test
