@@ -9,7 +9,7 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
-/** The one CSV dialect of files, {@code --key} and bounds: RFC 4180, less the spaces outside quotes. */
+/** The CSV of plain files, {@code --key} and bounds: RFC 4180, less the spaces outside quotes. */
 final class Cells {
     private Cells() {}
 
@@ -22,8 +22,9 @@ final class Cells {
     }
 
     /** Returns the first record of the text, or nothing if it has none or its quotes do not pair. */
-    static Optional<List<String>> firstRecord(String text, char delimiter) {
-        try (CSVParser parser = format(delimiter).parse(new StringReader(text))) {
+    static Optional<List<String>> firstRecord(String text, CSVFormat format) {
+        try (CSVParser parser =
+                format.builder().setNullString(null).setQuoteMode(null).get().parse(new StringReader(text))) {
             return parser.stream().findFirst().map(CSVRecord::toList);
         } catch (IOException | UncheckedIOException malformed) {
             return Optional.empty();

@@ -14,8 +14,9 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** What a CSV header says: which cells make the key, and under which names the others go into the value. */
+/** What a CSV header or {@code --columns} says: which cells make the key, and under which names the others go into the value. */
 final class CsvColumns {
     private static final Pattern SPACES = Pattern.compile("[\\s\\h]+");
     private static final Pattern WORD_BREAKS = Pattern.compile("[\\s_\\p{Cf}-]+");
@@ -55,17 +56,30 @@ final class CsvColumns {
         return header.size();
     }
 
-    String[] keyCells(String[] cells) {
+    int keyPosition(int keyColumn) {
+        return keyPositions.get(keyColumn);
+    }
+
+    String[] keyCells(@Nullable String[] cells) {
         String[] parts = new String[keyPositions.size()];
         for (int i = 0; i < parts.length; i++) {
-            parts[i] = cells[keyPositions.get(i)];
+            String cell = cells[keyPosition(i)];
+            if (cell == null) {
+                throw new BadInputException(Terminal.escape(header.get(keyPosition(i)))
+                        + " is NULL, and every part of a key needs a value");
+            }
+            parts[i] = cell;
         }
         return parts;
     }
 
-    boolean repeatsHeader(String[] cells) {
+    boolean areNames(List<String> cells) {
+        return IntStream.range(0, width()).allMatch(i -> loose(cells.get(i)).equals(loose(header.get(i))));
+    }
+
+    boolean repeatsHeader(@Nullable String[] cells) {
         for (int position : keyPositions) {
-            if (!cells[position].equalsIgnoreCase(header.get(position))) {
+            if (!header.get(position).equalsIgnoreCase(cells[position])) {
                 return false;
             }
         }
@@ -73,10 +87,12 @@ final class CsvColumns {
     }
 
     /** Cells stay text: CSV has no types, and a guess would turn the postcode 01234 into a number. */
-    void writeValue(String[] cells, JsonGenerator value) throws IOException {
+    void writeValue(@Nullable String[] cells, JsonGenerator value) throws IOException {
         for (Field field : fields) {
             String cell = cells[field.position()];
-            if (field.named() || !cell.isEmpty()) {
+            if (cell == null && field.named()) {
+                value.writeNullField(field.name());
+            } else if (cell != null && (field.named() || !cell.isEmpty())) {
                 value.writeStringField(field.name(), cell);
             }
         }

@@ -15,10 +15,14 @@ import java.util.stream.Stream;
 /** Finds a CSV file's header and delimiter together: the first line that some delimiter splits into the key's names. */
 final class HeaderFinder {
     private static final int SEARCHED_LINES = 100;
-    private static final Pattern LINE_END = Pattern.compile("\r\n?|\n");
+    static final Pattern LINE_END = Pattern.compile("\r\n?|\n");
 
-    /** One reading of one line as the header. */
+    /** One reading of one line as the header. A file with no header has it on line 0. */
     record Header(int line, int offsetChars, char delimiter, List<String> names) {
+        boolean inFile() {
+            return line > 0;
+        }
+
         long filledCells() {
             return names.stream().filter(name -> !name.isBlank()).count();
         }
@@ -33,6 +37,9 @@ final class HeaderFinder {
     }
 
     Header find(String head) {
+        if (options.columns != null) {
+            return ofGivenNames(head, options.columnNames());
+        }
         if (head.isBlank()) {
             throw new BadInputException("it is empty, and CSV needs a header. For JSON Lines, give --format jsonl");
         }
@@ -51,6 +58,37 @@ final class HeaderFinder {
         return first;
     }
 
+    /** The delimiter is the one that splits the first row, or the header to be replaced, into as many cells. */
+    private Header ofGivenNames(String head, List<String> names) {
+        List<Column> lacking = missing(new Header(0, 0, ',', names));
+        if (!lacking.isEmpty()) {
+            throw new BadInputException("--columns does not name the key column "
+                    + Terminal.quote(lacking.get(0).name()));
+        }
+        List<Header> readings = readings(head);
+        Header top = readings.stream()
+                .filter(reading -> reading.filledCells() > 0)
+                .findFirst()
+                .orElse(readings.get(0));
+        List<Header> widestFirst = readings.stream()
+                .filter(reading -> reading.line() == top.line())
+                .sorted(Comparator.comparingInt(reading -> -reading.names().size()))
+                .toList();
+        List<Header> fits = widestFirst.stream()
+                .filter(reading -> reading.names().size() == names.size())
+                .toList();
+        if (fits.size() > 1 && names.size() > 1) {
+            throw twoDelimiters("line ", fits.get(0), fits.get(1));
+        }
+        // Any file fits one column, by a delimiter that it lacks. The widest reading shows the columns left unnamed.
+        char delimiter = (fits.isEmpty() || names.size() == 1 ? widestFirst : fits)
+                .get(0)
+                .delimiter();
+        return options.headerLine == null
+                ? new Header(0, 0, delimiter, names)
+                : new Header(top.line(), top.offsetChars(), delimiter, names);
+    }
+
     private List<Header> readings(String head) {
         Integer chosenLine = options.headerLine;
         List<Integer> starts = Stream.concat(
@@ -66,7 +104,8 @@ final class HeaderFinder {
             int offsetChars = starts.get(line - 1);
             String rest = head.substring(offsetChars);
             for (char delimiter : delimiters()) {
-                List<String> names = Cells.firstRecord(rest, delimiter).orElse(List.of());
+                List<String> names = Cells.firstRecord(rest, options.dialect().format(delimiter, null))
+                        .orElse(List.of());
                 readings.add(new Header(line, offsetChars, delimiter, names));
             }
         }
@@ -76,14 +115,17 @@ final class HeaderFinder {
     private List<Character> delimiters() {
         String given = options.delimiter;
         if (given == null) {
-            return List.of(',', ';', '\t', '|');
+            return options.dialect().delimiters(options.columns == null);
         }
         if (given.equalsIgnoreCase("tab") || given.equals("\\t")) {
             return List.of('\t');
         }
-        if (given.length() != 1 || "\"\r\n".contains(given)) {
-            throw new BadInputException("--delimiter takes tab, or one character other than a quote or a line end, not "
-                    + Terminal.quote(given));
+        if (given.length() != 1
+                || "\"\r\n".contains(given)
+                || (given.equals("\\") && options.dialect().hasEscapes())) {
+            throw new BadInputException(
+                    "--delimiter takes tab, or one character other than a quote, an escape or a line end, not "
+                            + Terminal.quote(given));
         }
         return List.of(given.charAt(0));
     }
@@ -92,8 +134,7 @@ final class HeaderFinder {
         if (other.line() == first.line()
                 && other.delimiter() != first.delimiter()
                 && other.names().size() > 1) {
-            throw new BadInputException("the header on line " + first.line() + ", " + shown(first) + ", splits at "
-                    + shown(first.delimiter()) + " and at " + shown(other.delimiter()) + ". Choose with --delimiter");
+            throw twoDelimiters("the header on line ", first, other);
         }
         // A title can hold the key's names too, but is narrower than the table below it.
         if (other.filledCells() > first.names().size()) {
@@ -112,6 +153,11 @@ final class HeaderFinder {
                 .ifPresent(top -> {
                     throw twoHeaders(top, header);
                 });
+    }
+
+    private static BadInputException twoDelimiters(String place, Header first, Header other) {
+        return new BadInputException(place + first.line() + ", " + shown(first) + ", splits at "
+                + shown(first.delimiter()) + " and at " + shown(other.delimiter()) + ". Choose with --delimiter");
     }
 
     private static BadInputException twoHeaders(Header upper, Header lower) {
@@ -136,7 +182,8 @@ final class HeaderFinder {
                 .collect(joining(" or "));
         return new BadInputException("found no header that names every key column. The closest is line "
                 + closest.line() + ", " + shown(closest) + ", which has no " + lacking
-                + ". Check --key, or give --delimiter, --header-line, --encoding or --format");
+                + ". Check --key, or give --delimiter, --header-line, --encoding or --format. If the file has no header,"
+                + " name its columns with --columns");
     }
 
     private static String shown(Header header) {

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /**
  * A CSV or JSON Lines file, read once from start to end, so that a pipe serves as well.
@@ -30,6 +31,7 @@ import java.util.function.Consumer;
 public final class InputFile implements Closeable {
     private static final int HEAD_CHARS = 256 * 1024;
     private static final int BYTE_ORDER_MARK = 0xfeff;
+    private static final Pattern JSON_START = Pattern.compile("\\s*+(\\[\\s*+)?\\{");
 
     private final String name;
     private final BufferedReader text;
@@ -79,7 +81,7 @@ public final class InputFile implements Closeable {
         if (!head.substring(0, header.offsetChars()).isBlank()) {
             notes.accept("Skipped " + Terminal.count(header.line() - 1, "line") + " above the header.");
         }
-        return new CsvReader(text, header, keys, options);
+        return new CsvReader(text, head, header, keys, options);
     }
 
     private String peekHead() throws IOException {
@@ -98,13 +100,19 @@ public final class InputFile implements Closeable {
     }
 
     private Format formatOf(String head) {
+        if (options.describeCsv()) {
+            if (options.format == Format.JSONL) {
+                throw new BadInputException("--dialect, --columns and --null are for CSV, not for --format jsonl");
+            }
+            return Format.CSV;
+        }
         if (options.format != null) {
             return options.format;
         }
         return switch (name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT)) {
             case "csv", "tsv" -> Format.CSV;
             case "jsonl", "ndjson", "json" -> Format.JSONL;
-            default -> head.stripLeading().startsWith("{") ? Format.JSONL : Format.CSV;
+            default -> JSON_START.matcher(head).lookingAt() ? Format.JSONL : Format.CSV;
         };
     }
 

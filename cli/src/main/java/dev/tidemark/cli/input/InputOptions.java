@@ -2,7 +2,10 @@ package dev.tidemark.cli.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tidemark.cli.BadInputException;
 import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -17,7 +20,7 @@ public final class InputOptions {
     @Option(
             names = "--format",
             paramLabel = "csv|jsonl",
-            description = "The file's format. Default: by its extension, or else JSON Lines if it starts with {.")
+            description = "The file's format. Default: by its extension, or else JSON Lines if it starts with { or [{.")
     @Nullable
     Format format;
 
@@ -26,6 +29,29 @@ public final class InputOptions {
             paramLabel = "NAME",
             description = "The file's encoding, such as windows-1252 or UTF-16. Default: UTF-8.")
     Charset encoding = UTF_8;
+
+    @Option(
+            names = "--dialect",
+            paramLabel = "NAME",
+            description = "What wrote the CSV: " + Dialect.NAMES + ". Default: csv, but a row that may be in another"
+                    + " dialect is refused.")
+    @Nullable
+    String dialect;
+
+    @Option(
+            names = "--columns",
+            paramLabel = "NAME,...",
+            description =
+                    "The names of all columns, for CSV with no header. With --header-line they replace its names.")
+    @Nullable
+    String columns;
+
+    @Option(
+            names = "--null",
+            paramLabel = "TEXT",
+            description = "The unquoted CSV field that stands for null, such as NULL. Default: the dialect's.")
+    @Nullable
+    String nullText;
 
     @Option(
             names = "--delimiter",
@@ -49,4 +75,20 @@ public final class InputOptions {
 
     @Mixin
     DateOptions dates = new DateOptions();
+
+    Dialect dialect() {
+        return dialect == null ? Dialect.CSV : Dialect.named(dialect);
+    }
+
+    boolean describeCsv() {
+        return dialect != null || columns != null || nullText != null;
+    }
+
+    List<String> columnNames() {
+        return Optional.ofNullable(columns)
+                .flatMap(Cells::ofArgument)
+                .filter(names -> names.stream().noneMatch(String::isBlank))
+                .orElseThrow(
+                        () -> new BadInputException("--columns takes a name for each column, as in id,dueAt,note"));
+    }
 }

@@ -4,13 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.filter.FilteringParserDelegate;
+import com.fasterxml.jackson.core.filter.JsonPointerBasedFilter;
+import com.fasterxml.jackson.core.filter.TokenFilter;
+import com.fasterxml.jackson.core.filter.TokenFilter.Inclusion;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import dev.tidemark.cli.BadInputException;
 import dev.tidemark.cli.Terminal;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Streams JSON objects, one after another or in one array, as rows. */
@@ -22,6 +28,8 @@ final class JsonLinesReader implements RowReader {
     private final JsonParser parser;
     private final KeyParser keys;
     private final Json.Names names;
+    private final List<JsonPointer> paths;
+    private final ExtendedJson extendedJson = new ExtendedJson();
     private long line = 1;
     private boolean insideRow;
 
@@ -29,6 +37,7 @@ final class JsonLinesReader implements RowReader {
         this.parser = Json.FACTORY.createParser(text);
         this.keys = keys;
         this.names = Json.Names.of(keys.columns());
+        this.paths = names.key().stream().map(JsonLinesReader::pathOf).toList();
     }
 
     @Override
@@ -67,7 +76,7 @@ final class JsonLinesReader implements RowReader {
     }
 
     private void readRow(RowSink sink) throws IOException {
-        String[] keyParts = new String[names.key().size()];
+        Object[] keyParts = new Object[names.key().size()];
         ValueBuffer object = new ValueBuffer();
         byte[] wholeValue = null;
         int valueFields = 0;
@@ -76,7 +85,8 @@ final class JsonLinesReader implements RowReader {
                 String name = parser.currentName();
                 int column = names.key().indexOf(name);
                 if (column >= 0) {
-                    readKeyPart(keyParts, column);
+                    parser.nextToken();
+                    readKeyPart(parser, keyParts, column);
                     continue;
                 }
                 valueFields++;
@@ -91,20 +101,54 @@ final class JsonLinesReader implements RowReader {
             throw new BadInputException(names.text() + " or " + names.base64()
                     + " holds a row's whole value, so the row can have no other field but its key");
         }
-        requireAll(keyParts);
-        sink.accept(keys.parse(keyParts), wholeValue == null ? object.toByteArray() : wholeValue);
+        byte[] fields = object.toByteArray();
+        for (int column = 0; column < keyParts.length; column++) {
+            if (keyParts[column] == null) {
+                readNestedKeyPart(fields, keyParts, column);
+            }
+        }
+        sink.accept(keys.parse(keyParts), wholeValue == null ? fields : wholeValue);
     }
 
-    private void readKeyPart(String[] keyParts, int column) throws IOException {
-        JsonToken token = parser.nextToken();
+    /** Follows a name such as user.id into the value, which keeps the field, so that its objects stay whole. */
+    private void readNestedKeyPart(byte[] fields, Object[] keyParts, int column) throws IOException {
+        TokenFilter path = new JsonPointerBasedFilter(paths.get(column));
+        try (JsonParser found = new FilteringParserDelegate(
+                Json.FACTORY.createParser(fields), path, Inclusion.ONLY_INCLUDE_ALL, true)) {
+            while (found.nextToken() != null) {
+                readKeyPart(found, keyParts, column);
+            }
+        }
+        if (keyParts[column] == null) {
+            throw new BadInputException(keyField(column) + " is missing. JSON names must match --key exactly, in case"
+                    + " too, with dots on the way to a nested field");
+        }
+    }
+
+    private static JsonPointer pathOf(String name) {
+        JsonPointer path = JsonPointer.empty();
+        for (String step : name.split("\\.", -1)) {
+            path = path.appendProperty(step);
+        }
+        return path;
+    }
+
+    private void readKeyPart(JsonParser from, Object[] keyParts, int column) throws IOException {
+        JsonToken token = from.currentToken();
         if (keyParts[column] != null) {
             throw new BadInputException(keyField(column) + " appears twice");
         }
-        if (token == JsonToken.VALUE_NULL || !token.isScalarValue()) {
+        if (token == JsonToken.VALUE_NULL || token == JsonToken.START_ARRAY) {
             throw new BadInputException(
-                    keyField(column) + " must be a string or a number, not " + Terminal.quote(parser.getText()));
+                    keyField(column) + " must be a string or a number, not " + Terminal.quote(from.getText()));
         }
-        keyParts[column] = parser.getText();
+        try {
+            keyParts[column] = token.isScalarValue()
+                    ? from.getText()
+                    : extendedJson.read(from, keys.columns().get(column));
+        } catch (BadInputException refused) {
+            throw new BadInputException(keyField(column) + " " + refused.getMessage(), refused);
+        }
     }
 
     private byte[] readWholeValue(String name) throws IOException {
@@ -125,15 +169,6 @@ final class JsonLinesReader implements RowReader {
             throw new BadInputException(name + " is not Base64: " + malformed.getMessage(), malformed);
         }
         return bytes.toByteArray();
-    }
-
-    private void requireAll(String[] keyParts) {
-        for (int column = 0; column < keyParts.length; column++) {
-            if (keyParts[column] == null) {
-                throw new BadInputException(
-                        keyField(column) + " is missing. JSON names must match --key exactly, in case too");
-            }
-        }
     }
 
     private String keyField(int column) {

@@ -17,6 +17,7 @@ import java.util.regex.Pattern;
  */
 public final class KeyParser {
     private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    private static final Pattern UUID_DIGITS = Pattern.compile("\\p{XDigit}{32}");
 
     private final List<Column> columns;
     private final List<Function<String, Object>> parsers;
@@ -41,22 +42,27 @@ public final class KeyParser {
         return columns;
     }
 
-    Key parse(String[] texts) {
-        Object[] parts = new Object[texts.length];
-        for (int i = 0; i < texts.length; i++) {
-            try {
-                parts[i] = parsers.get(i).apply(texts[i]);
-            } catch (BadInputException refused) {
-                String fault = texts[i].isBlank()
-                        ? "is empty, and every part of a key needs a value"
-                        : Terminal.quote(texts[i]) + " " + refused.getMessage();
-                throw new BadInputException(Terminal.escape(columns.get(i).name()) + " " + fault, refused);
-            }
+    /** Reads the parts that are text. Any other already has its column's type. */
+    Key parse(Object[] written) {
+        Object[] parts = new Object[written.length];
+        for (int i = 0; i < written.length; i++) {
+            parts[i] = written[i] instanceof String text ? parsePart(i, text) : written[i];
         }
         try {
             return Key.of(parts);
         } catch (IllegalArgumentException refused) {
             throw new BadInputException(String.valueOf(refused.getMessage()), refused);
+        }
+    }
+
+    private Object parsePart(int column, String text) {
+        try {
+            return parsers.get(column).apply(text);
+        } catch (BadInputException refused) {
+            String fault = text.isBlank()
+                    ? "is empty, and every part of a key needs a value"
+                    : Terminal.quote(text) + " " + refused.getMessage();
+            throw new BadInputException(Terminal.escape(columns.get(column).name()) + " " + fault, refused);
         }
     }
 
@@ -82,6 +88,9 @@ public final class KeyParser {
     }
 
     private static UUID parseUuid(String text) {
+        if (text.length() == 32 && UUID_DIGITS.matcher(text).matches()) {
+            return new UUID(HexFormat.fromHexDigitsToLong(text, 0, 16), HexFormat.fromHexDigitsToLong(text, 16, 32));
+        }
         // UUID.fromString alone would pad a group that has lost a digit.
         if (!UUID_TEXT.matcher(text).matches()) {
             throw new BadInputException("is not a UUID such as 123e4567-e89b-12d3-a456-426614174000");
@@ -91,7 +100,9 @@ public final class KeyParser {
 
     private static byte[] parseHex(String text) {
         try {
-            return HexFormat.of().parseHex(text);
+            // PostgreSQL writes \x before the digits, and MySQL's client 0x.
+            int start = text.startsWith("\\x") || text.startsWith("0x") ? 2 : 0;
+            return HexFormat.of().parseHex(text, start, text.length());
         } catch (IllegalArgumentException malformed) {
             throw new BadInputException("is not bytes in hexadecimal, such as 00ff", malformed);
         }

@@ -46,7 +46,11 @@ abstract class CommandFixture {
     }
 
     static String sample(String name) throws IOException {
-        try (InputStream in = CommandFixture.class.getResourceAsStream("/samples/" + name)) {
+        return resource("/samples/" + name);
+    }
+
+    static String resource(String path) throws IOException {
+        try (InputStream in = CommandFixture.class.getResourceAsStream(path)) {
             return new String(in.readAllBytes(), UTF_8);
         }
     }
