@@ -68,7 +68,7 @@ record BackfillRecords(String name, String main, String checked, String finished
                 StoredName.BACKFILL.of(name),
                 StoredName.BACKFILL_CHECKED.of(name),
                 StoredName.BACKFILL_FINISHED.of(name),
-                StoredName.BACKFILL_LATE.of(name),
+                StoredName.BACKFILL_OWED.of(name),
                 StoredName.BACKFILL_POSITIONS.of(name));
     }
 

@@ -9,11 +9,15 @@ enum StoredName {
     TIMERS_LOOKUP("tidemark.timers.lookup/"),
     TIMERS_LAPS("tidemark.timers.laps/"),
     TIMERS_OWNER("tidemark.timers/"),
-    /** Both the index of the job's own records and its {@code doneThrough} watermark. */
     BACKFILL("tidemark.backfill/"),
     BACKFILL_CHECKED("tidemark.backfill.checked/"),
     BACKFILL_FINISHED("tidemark.backfill.finished/"),
-    BACKFILL_LATE("tidemark.backfill.late/"),
+    BACKFILL_FRONTIER("tidemark.backfill.frontier/"),
+    BACKFILL_JOB("tidemark.backfill.job/"),
+    BACKFILL_LIST("tidemark.backfill.list/"),
+    BACKFILL_OWED("tidemark.backfill.late/"),
+    BACKFILL_STARTED("tidemark.backfill.started/"),
+    BACKFILL_TURN("tidemark.backfill.turn/"),
     BACKFILL_POSITIONS("tidemark.backfill.positions/");
 
     /** Leaves room for the longest prefix within the store's limit on names. */
