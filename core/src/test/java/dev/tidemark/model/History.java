@@ -4,56 +4,102 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.tidemark.Deletion;
 import dev.tidemark.Index;
+import dev.tidemark.Key;
 import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
-import dev.tidemark.model.Model.Entry;
-import dev.tidemark.model.Model.Selection;
+import dev.tidemark.TestStores;
+import dev.tidemark.Transaction;
+import dev.tidemark.Verification;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
-import java.util.function.Supplier;
 
 /** A random run of everything that one index can go through, made on a store and on the model side by side. */
 final class History implements AutoCloseable {
-    private static final String NAME = "rows";
+    /** The headers, a catalog of the longest names, and pages at the edges of a small tree. */
+    private static final long FIXED_BYTES = 16 * Room.PAGE_BYTES;
+
+    private static final int MAX_SNAPSHOTS = 4;
 
     private record Held(Snapshot snapshot, ReadChecks checks) {}
 
     private final Random random;
-    private final Supplier<Store> opener;
+    private final Home home;
     private final Shape shape;
+    private final Model model = new Model();
+    private final Changes changes;
+    private final Refusals refusals;
+    private final Names names;
     private final List<Held> held = new ArrayList<>();
     private Store store;
-    private Model model = new Model();
-    private long highestId;
+    /** The most that the rows, with the copies that snapshots hold, have needed at once since the file was new. */
+    private long peakBytes;
 
-    History(long seed, Supplier<Store> opener) {
-        this.random = new Random(seed);
-        this.opener = opener;
+    private long heldBytes;
+
+    History(long seed, Home home) {
+        this.home = home;
+        // The first draws from neighbouring seeds are alike.
+        random = new Random(new SplittableRandom(seed).nextLong());
         shape = new Shape(random);
-        store = opener.get();
+        changes = new Changes(model, shape, random);
+        refusals = new Refusals(shape, random);
+        names = new Names(random);
+        store = home.open();
+        store.index(shape.name, shape.columns);
     }
 
     void run(int steps) {
         for (int step = 0; step < steps; step++) {
             step();
+            checkCosts();
         }
-        held.forEach(old -> old.checks.checkAll(old.snapshot.index(NAME)));
+    }
+
+    /** Thins the rows out until none is left, since a tree must also shrink with them. */
+    void finish() {
+        held.forEach(old -> old.checks.checkAll(old.snapshot.index(shape.name)));
         verify();
         reopen();
-        checks().checkAll(index());
-        store.dropIndex(NAME);
-        model = new Model();
-        verify();
+        while (model.rows.size() > 1) {
+            store.write(tx -> changes.deleteRun(tx.index(shape.name), model.rows.size()));
+            checkCosts();
+            verify();
+        }
+        store.dropIndex(shape.name);
+        names.dropAll(store);
+        assertEquals(0, store.verify().rows());
+        store = home.reopen(store);
+        assertEquals(List.of(), store.indexNames());
         assertTrue(store.stats().usedBytes() <= 4 * 4096, "an empty store uses only its headers and manifest");
     }
 
+    /** Takes one value through a put, reads, a reopening and its deletion. The longest also meets one too long. */
+    void carry(int valueBytes) {
+        Parts key = model.someKey(shape, random);
+        byte[] value = new byte[valueBytes];
+        random.nextBytes(value);
+        changes.put(index(), key, value);
+        notePeak();
+        if (valueBytes == Edges.VALUE_BYTES) {
+            byte[] tooLong = new byte[valueBytes + 1];
+            Refusals.refuse(() -> index().put(key.toKey(), tooLong));
+            store.write(tx -> Refusals.refuse(() -> tx.index(shape.name).put(key.toKey(), tooLong)));
+        }
+        checks().checkSome(index());
+        checkCosts();
+        reopen();
+        verify();
+        changes.delete(index(), key);
+        checkCosts();
+        compact();
+    }
+
     private Index index() {
-        return store.index(NAME, shape.columns);
+        return store.index(shape.name, shape.columns);
     }
 
     private ReadChecks checks() {
@@ -61,103 +107,42 @@ final class History implements AutoCloseable {
     }
 
     private void step() {
-        Index index = index();
         int roll = random.nextInt(100);
-        if (roll < 25) {
-            change(index, false);
-        } else if (roll < 55) {
-            store.write(tx -> changeOften(tx.index(NAME)));
-        } else if (roll < 62) {
+        if (roll < 20) {
+            changes.makeSome(index(), 1 + random.nextInt(random.nextInt(10) == 0 ? 100 : 3));
+            notePeak();
+        } else if (roll < 50) {
+            store.write(this::changeOften);
+        } else if (roll < 56) {
             rollBack();
-        } else if (roll < 77) {
-            checks().checkSome(index);
-        } else if (roll < 92) {
+        } else if (roll < 68) {
+            checks().checkSome(index());
+        } else if (roll < 80) {
             useSnapshots();
-        } else if (roll < 97) {
+        } else if (roll < 87) {
+            names.change(store);
+        } else if (roll < 90) {
+            refusals.tryOn(store);
+        } else if (roll < 95) {
             verify();
-        } else if (roll < 99) {
+        } else if (roll < 98) {
             reopen();
         } else {
-            store.compact();
+            compact();
         }
     }
 
-    private void changeOften(Index index) {
-        for (int left = 1 + random.nextInt(8); left > 0; left--) {
-            change(index, true);
-            if (random.nextInt(4) == 0) {
-                checks().checkSome(index);
+    private void changeOften(Transaction tx) {
+        Index index = tx.index(shape.name);
+        for (int left = 1 + random.nextInt(4); left > 0; left--) {
+            changes.makeSome(index, shape.someCount());
+            notePeak();
+            switch (random.nextInt(16)) {
+                case 0 -> refusals.tryIn(tx);
+                case 1, 2, 3, 4 -> checks().checkSome(index);
+                default -> {}
             }
         }
-    }
-
-    private void change(Index index, boolean inBulk) {
-        int kind = random.nextInt(12);
-        if (kind == 0) {
-            deleteRange(index);
-            return;
-        }
-        int step = random.nextInt(4) == 0 ? -1 : 1;
-        for (int left = 1 + random.nextInt(inBulk ? 150 : 3); left > 0; left--) {
-            switch (kind) {
-                case 1, 2, 3 -> put(index, shape.randomKey());
-                case 4, 5, 6 -> put(index, shape.sequentialKey(step));
-                case 7 -> put(index, model.someKey(shape, random));
-                case 8 -> putConditionally(index, model.someKey(shape, random));
-                default -> delete(index, model.someKey(shape, random));
-            }
-        }
-    }
-
-    private void put(Index index, Parts key) {
-        byte[] value = shape.randomValue();
-        written(key, index.put(key.toKey(), value), value);
-    }
-
-    private void putConditionally(Index index, Parts key) {
-        byte[] value = shape.randomValue();
-        Entry old = model.rows.get(key);
-        long guess = guessId(old);
-        boolean onlyIfAbsent = random.nextBoolean();
-        OptionalLong id =
-                onlyIfAbsent ? index.putIfAbsent(key.toKey(), value) : index.replace(key.toKey(), guess, value);
-        assertEquals(onlyIfAbsent ? old == null : old != null && old.id() == guess, id.isPresent());
-        id.ifPresent(given -> written(key, given, value));
-    }
-
-    private long guessId(Entry row) {
-        return row != null && random.nextBoolean() ? row.id() : random.nextInt(4) - 1;
-    }
-
-    private void written(Parts key, long id, byte[] value) {
-        assertTrue(id > highestId, "ids rise");
-        highestId = id;
-        model.rows.put(key, new Entry(key, key.toKey(), id, value));
-    }
-
-    private void delete(Index index, Parts key) {
-        Entry old = model.rows.get(key);
-        long guess = guessId(old);
-        boolean isConditional = random.nextInt(4) == 0;
-        boolean deleted = isConditional ? index.delete(key.toKey(), guess) : index.delete(key.toKey());
-        assertEquals(old != null && (!isConditional || old.id() == guess), deleted);
-        if (deleted) {
-            model.rows.remove(key);
-        }
-    }
-
-    private void deleteRange(Index index) {
-        Selection selection = model.someSelection(shape, random);
-        List<Entry> matching = model.select(selection);
-        boolean isLimited = random.nextInt(matching.size() == model.rows.size() ? 10 : 2) > 0;
-        int limit = isLimited ? 1 + random.nextInt(300) : Integer.MAX_VALUE;
-        Deletion deletion =
-                isLimited ? index.deleteRange(selection.range(), limit) : index.deleteRange(selection.range());
-        int expected = Math.min(limit, matching.size());
-        assertEquals(expected, deletion.deleted());
-        assertEquals(matching.size() > limit, deletion.truncated());
-        assertEquals(matching.size() - expected, index.count(deletion.remaining()));
-        matching.subList(0, expected).forEach(entry -> model.rows.remove(entry.parts()));
     }
 
     private void rollBack() {
@@ -165,42 +150,84 @@ final class History implements AutoCloseable {
         assertThrows(
                 CancellationException.class,
                 () -> store.write(tx -> {
-                    changeOften(tx.index(NAME));
+                    changeOften(tx);
                     if (random.nextInt(4) == 0) {
-                        tx.dropIndex(NAME);
+                        tx.dropIndex(shape.name);
                     }
                     throw new CancellationException();
                 }));
-        model = before;
+        model.rows.clear();
+        model.rows.putAll(before.rows);
     }
 
     private void useSnapshots() {
-        if (held.size() < 4) {
+        if (held.size() < MAX_SNAPSHOTS) {
             held.add(new Held(store.snapshot(), new ReadChecks(model.copy(), shape, random)));
+            heldBytes += model.roomBytes();
         }
         int chosen = random.nextInt(held.size());
         Held old = held.get(chosen);
-        old.checks.checkSome(old.snapshot.index(NAME));
-        old.checks.checkCursor(old.snapshot, NAME);
+        old.checks.checkSome(old.snapshot.index(shape.name));
+        old.checks.checkCursor(old.snapshot, shape.name);
         if (random.nextInt(3) == 0) {
-            old.checks.checkAll(old.snapshot.index(NAME));
+            old.checks.checkAll(old.snapshot.index(shape.name));
             held.remove(chosen).snapshot.close();
+            heldBytes -= old.checks.model().roomBytes();
         }
+    }
+
+    /** Beside the rows there may be the commit before them, or the last one flushed. */
+    private void notePeak() {
+        peakBytes = Math.max(peakBytes, 2 * model.roomBytes() + heldBytes);
+    }
+
+    /** What a user would notice of a misshapen tree: the pages that a lookup reads, and the space. */
+    private void checkCosts() {
+        Parts absent = shape.randomKey();
+        if (!model.rows.containsKey(absent)) {
+            Index index = index();
+            Key key = absent.toKey();
+            long pages = TestStores.pagesReadBy(
+                    store, () -> assertTrue(index.get(key).isEmpty()));
+            // A lookup may search up to three trees of one index.
+            assertTrue(
+                    pages <= 3L * Room.levels(model.rows.size()),
+                    () -> "A lookup among " + model.rows.size() + " rows reads " + pages + " pages");
+        }
+        Room.assertBytes("The latest commit", store.stats().usedBytes(), FIXED_BYTES + model.roomBytes());
+        Room.assertBytes("The data file", store.stats().dataFileBytes(), home.spareBytes() + peakBytes);
     }
 
     /** This also proves that no page has leaked. */
     private void verify() {
-        assertEquals(model.rows.size(), store.verify().rows());
+        Verification found = store.verify();
+        assertEquals(model.rows.size(), found.rows());
+        Room.assertDepth(found.depth(), found.rows());
+        names.check(store, shape.name);
+    }
+
+    private void compact() {
+        store.compact();
+        peakBytes = 0;
+        notePeak();
+        checkCosts();
     }
 
     private void reopen() {
         held.clear();
-        store.close();
-        store = opener.get();
+        heldBytes = 0;
+        store = home.reopen(store);
+        checks().checkAll(index());
+        names.check(store, shape.name);
     }
 
     @Override
     public void close() {
         store.close();
+    }
+
+    @Override
+    public String toString() {
+        return shape.toString();
     }
 }

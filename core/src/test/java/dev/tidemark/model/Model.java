@@ -28,6 +28,21 @@ final class Model {
         return copy;
     }
 
+    /** The most that a store should use for these rows. */
+    long roomBytes() {
+        return rows.values().stream()
+                .mapToLong(entry -> Room.bytesFor(entry.key.encodedLength(), entry.value.length))
+                .sum();
+    }
+
+    /** Up to {@code count} neighbouring keys in ascending order, from the front, the back or anywhere. */
+    List<Parts> someRun(int count, Random random) {
+        int length = Math.min(count, rows.size());
+        int others = rows.size() - length;
+        int first = Edges.pick(random, 0, others, random.nextInt(others + 1));
+        return rows.keySet().stream().skip(first).limit(length).toList();
+    }
+
     List<Entry> select(Selection selection) {
         List<Entry> selected = new ArrayList<>();
         for (Entry entry : (selection.range.isReversed() ? rows.descendingMap() : rows).values()) {

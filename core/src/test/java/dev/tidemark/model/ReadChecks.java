@@ -37,8 +37,17 @@ record ReadChecks(Model model, Shape shape, Random random) {
         assertRows(List.copyOf(model.rows.values()), index.stream(Range.all()).toList());
     }
 
+    /** A limit of any size, or one that just takes in, or just misses, the last of {@code rows}. */
+    int someLimit(int rows) {
+        return switch (random.nextInt(12)) {
+            case 0 -> Integer.MAX_VALUE;
+            case 1, 2 -> Math.max(1, Edges.around(random, rows));
+            default -> shape.someCount();
+        };
+    }
+
     private void wanderThroughPages(IndexReader index, Range range, List<Entry> expected) {
-        int limit = 1 + random.nextInt(random.nextBoolean() ? 5 : 300);
+        int limit = someLimit(expected.size());
         Page page = index.page(range, limit);
         int start = 0;
         for (int turn = 0; turn < 6; turn++) {
@@ -46,6 +55,10 @@ record ReadChecks(Model model, Shape shape, Random random) {
             assertTrue(page.rows().size() <= limit && (end > start || expected.isEmpty()));
             assertRows(expected.subList(start, end), page.rows());
             assertEquals(end < expected.size(), page.truncated());
+            assertTrue(end - start <= 1 || bytesOf(expected.subList(start, end)) <= Edges.PAGE_BUDGET_BYTES);
+            if (turn == 0 && end < Math.min(limit, expected.size())) {
+                assertTrue(bytesOf(expected.subList(0, end + 1)) > Edges.PAGE_BUDGET_BYTES, "a page stops early");
+            }
             assertEquals(start > 0, page.previous().isPresent());
             assertEquals(end - start, index.count(page.covered()));
             boolean goesBack = start > 0 && (random.nextInt(3) == 0 || !page.truncated());
@@ -56,6 +69,12 @@ record ReadChecks(Model model, Shape shape, Random random) {
             page = index.page(range, PageToken.parse(token.get().toString()), limit);
             start = goesBack ? start - page.rows().size() : end;
         }
+    }
+
+    private static long bytesOf(List<Entry> entries) {
+        return entries.stream()
+                .mapToLong(entry -> entry.key().encodedLength() + entry.value().length)
+                .sum();
     }
 
     void checkCursor(Snapshot snapshot, String indexName) {

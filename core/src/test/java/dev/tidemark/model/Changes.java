@@ -1,0 +1,126 @@
+package dev.tidemark.model;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.tidemark.Deletion;
+import dev.tidemark.Index;
+import dev.tidemark.Key;
+import dev.tidemark.model.Model.Entry;
+import dev.tidemark.model.Model.Selection;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/** Random writes, each made to an index and to its model. */
+final class Changes {
+    private final Model model;
+    private final Shape shape;
+    private final Random random;
+    private long highestId;
+
+    Changes(Model model, Shape shape, Random random) {
+        this.model = model;
+        this.shape = shape;
+        this.random = random;
+    }
+
+    /** Makes writes of one kind to about {@code count} rows. */
+    void makeSome(Index index, int count) {
+        switch (random.nextInt(12)) {
+            case 0 -> deleteRange(index);
+            case 1, 2, 3, 4 -> inSomeOrder(shape.run(count)).forEach(key -> put(index, key));
+            case 5 -> inSomeOrder(model.someRun(count, random)).forEach(key -> put(index, key));
+            case 6, 7 -> deleteRun(index, 2 * count);
+            case 8, 9 -> repeat(count, () -> put(index, shape.randomKey()));
+            case 10 -> repeat(count, () -> putConditionally(index, model.someKey(shape, random)));
+            default -> repeat(count, () -> deleteConditionally(index, model.someKey(shape, random)));
+        }
+    }
+
+    private static void repeat(int count, Runnable write) {
+        for (int left = count; left > 0; left--) {
+            write.run();
+        }
+    }
+
+    private List<Parts> inSomeOrder(List<Parts> ascending) {
+        return Order.any(random).arrange(ascending, random);
+    }
+
+    private void put(Index index, Parts key) {
+        put(index, key, shape.valueFor(key));
+    }
+
+    void put(Index index, Parts key, byte[] value) {
+        written(key, index.put(key.toKey(), value), value);
+    }
+
+    private void putConditionally(Index index, Parts key) {
+        byte[] value = shape.valueFor(key);
+        Entry old = model.rows.get(key);
+        long guess = guessId(old);
+        boolean onlyIfAbsent = random.nextBoolean();
+        OptionalLong id =
+                onlyIfAbsent ? index.putIfAbsent(key.toKey(), value) : index.replace(key.toKey(), guess, value);
+        assertEquals(onlyIfAbsent ? old == null : old != null && old.id() == guess, id.isPresent());
+        id.ifPresent(given -> written(key, given, value));
+    }
+
+    private long guessId(Entry row) {
+        return row != null && random.nextBoolean() ? row.id() : random.nextInt(4) - 1;
+    }
+
+    private void written(Parts parts, long id, byte[] value) {
+        assertTrue(id > highestId, "ids rise");
+        highestId = id;
+        Key key = parts.toKey();
+        assertEquals(parts.encodedBytes(), key.encodedLength());
+        model.rows.put(parts, new Entry(parts, key, id, value));
+    }
+
+    /** Deletes neighbouring rows one by one. Sparing a few scattered ones tempts a tree to keep its pages. */
+    void deleteRun(Index index, int count) {
+        List<Parts> run = model.someRun(count, random);
+        int spared = Edges.pick(random, Integer.MAX_VALUE, 2 + random.nextInt(8), 2 + random.nextInt(200));
+        inSomeOrder(IntStream.range(0, run.size())
+                        .filter(i -> (i + 1) % spared != 0)
+                        .mapToObj(run::get)
+                        .toList())
+                .forEach(key -> delete(index, key));
+    }
+
+    void delete(Index index, Parts key) {
+        assertEquals(model.rows.remove(key) != null, index.delete(key.toKey()));
+    }
+
+    private void deleteConditionally(Index index, Parts key) {
+        if (random.nextBoolean()) {
+            delete(index, key);
+            return;
+        }
+        Entry old = model.rows.get(key);
+        long guess = guessId(old);
+        boolean matches = old != null && old.id() == guess;
+        assertEquals(matches, index.delete(key.toKey(), guess));
+        if (matches) {
+            model.rows.remove(key);
+        }
+    }
+
+    private void deleteRange(Index index) {
+        Selection selection = model.someSelection(shape, random);
+        List<Entry> matching = model.select(selection);
+        boolean isLimited = random.nextInt(matching.size() == model.rows.size() ? 10 : 2) > 0;
+        int someLimit = new ReadChecks(model, shape, random).someLimit(matching.size());
+        long limit = isLimited && someLimit < Integer.MAX_VALUE ? someLimit : Long.MAX_VALUE;
+        Deletion deletion =
+                isLimited ? index.deleteRange(selection.range(), limit) : index.deleteRange(selection.range());
+        int expected = (int) Math.min(limit, matching.size());
+        assertEquals(expected, deletion.deleted());
+        assertEquals(matching.size() > limit, deletion.truncated());
+        assertEquals(matching.size() - expected, index.count(deletion.remaining()));
+        matching.subList(0, expected).forEach(entry -> model.rows.remove(entry.parts()));
+    }
+}
