@@ -5,6 +5,7 @@ import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
+import dev.tidemark.model.Room;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +71,15 @@ public record Contents(Map<String, Map<Key, Cell>> indexes, Map<String, Key> wat
 
     long rows() {
         return indexes.values().stream().mapToLong(Map::size).sum();
+    }
+
+    /** The most that a store should use for these rows. */
+    long roomBytes() {
+        return indexes.values().stream()
+                .flatMap(rows -> rows.entrySet().stream())
+                .mapToLong(row -> Room.bytesFor(
+                        row.getKey().encodedLength(), row.getValue().value.capacity()))
+                .sum();
     }
 
     @Override

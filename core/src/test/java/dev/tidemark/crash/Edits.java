@@ -1,94 +1,114 @@
 package dev.tidemark.crash;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.tidemark.Column;
 import dev.tidemark.Index;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Transaction;
 import dev.tidemark.crash.Contents.Cell;
+import dev.tidemark.model.Edges;
+import dev.tidemark.model.Order;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** Random changes, each made to a transaction and to its model. */
 record Edits(SplittableRandom random, Transaction tx, Contents model, Ledger ledger) {
-    private static final int KEYS = 150;
+    /** An index, and the rows that it should have. */
+    private record Target(Index index, Layout layout, Map<Key, Cell> rows) {}
 
     void makeSome() {
         for (int left = 1 + random.nextInt(3); left > 0; left--) {
             String name = Workload.NAMES.get(random.nextInt(Workload.NAMES.size()));
-            switch (random.nextInt(24)) {
+            switch (random.nextInt(25)) {
                 case 0 -> drop(name);
-                case 1, 2, 3 -> deleteRange(name);
-                case 4, 5, 6 -> delete(name);
+                case 1, 2, 3 -> deleteRange(target(name));
+                case 4, 5 -> deleteRun(target(name), 1);
+                case 6 -> deleteRun(target(name), 1 + random.nextInt(40));
                 case 7, 8, 9, 10 -> moveWatermark(name);
-                case 11, 12 -> putMany(name);
-                case 13, 14 -> put(name, random.nextInt(KEYS), largeValueBytes());
-                default -> put(name, random.nextInt(KEYS), random.nextInt(600));
+                case 11, 12 -> putRun(target(name));
+                case 13, 14 -> putLarge(target(name));
+                case 15 -> goPastLimits(target(name));
+                default -> putSmall(target(name));
             }
         }
     }
 
-    /** A few are large enough to need a directory page. */
-    private int largeValueBytes() {
-        return random.nextInt(20) == 0 ? 70_000 : 2000 + random.nextInt(8000);
+    private void putSmall(Target target) {
+        put(target, someKey(target), random.nextInt(600));
+    }
+
+    private void putLarge(Target target) {
+        Key key = someKey(target);
+        boolean isAtEdge = random.nextInt(4) > 0;
+        put(target, key, isAtEdge ? Edges.valueBytes(random, key.encodedLength()) : 2000 + random.nextInt(8000));
+    }
+
+    private Key someKey(Target target) {
+        return target.layout.key(random.nextInt(target.layout.keys));
     }
 
     /** Often enough to spill, to outgrow a log record and to use up the reserved ids. */
-    private void putMany(String name) {
-        int stride = random.nextBoolean() ? 1 : 37;
-        int first = random.nextInt(KEYS);
+    private void putRun(Target target) {
+        int count = 5 + random.nextInt(Math.min(60, target.layout.keys - 4));
+        int first = random.nextInt(target.layout.keys - count + 1);
         int valueBytes = random.nextBoolean() ? 20 : 500;
-        for (int left = 5 + random.nextInt(60); left > 0; left--) {
-            put(name, (first + (KEYS - left) * stride) % KEYS, random.nextInt(valueBytes));
-        }
+        List<Key> run = IntStream.range(first, first + count)
+                .mapToObj(target.layout::key)
+                .toList();
+        Order.any(random).arrange(run, random).forEach(key -> put(target, key, random.nextInt(valueBytes)));
     }
 
-    private void put(String name, int number, int valueBytes) {
+    private void put(Target target, Key key, int valueBytes) {
         byte[] value = new byte[valueBytes];
         random.nextBytes(value);
-        Key key = key(name, number);
-        long id = index(name).put(key, value);
+        long id = target.index.put(key, value);
         ledger.noteId(id);
-        rows(name).put(key, new Cell(id, ByteBuffer.wrap(value)));
+        target.rows.put(key, new Cell(id, ByteBuffer.wrap(value)));
     }
 
-    /** One index has long keys that differ only at the end, so that a few rows make a deep tree. */
-    private static Key key(String name, long number) {
-        return Key.of(prefix(name), number);
-    }
-
-    private static String prefix(String name) {
-        return name.equals(Workload.GUARDED) ? "k".repeat(400) : "k";
-    }
-
-    private void delete(String name) {
-        List<Key> keys = List.copyOf(rows(name).keySet());
-        if (!keys.isEmpty()) {
-            Key key = keys.get(random.nextInt(keys.size()));
-            assertEquals(true, index(name).delete(key, rows(name).remove(key).id()));
+    private void deleteRun(Target target, int most) {
+        List<Key> keys = List.copyOf(target.rows.keySet());
+        int count = Math.min(most, keys.size());
+        int first = random.nextInt(keys.size() - count + 1);
+        for (Key key : Order.any(random).arrange(keys.subList(first, first + count), random)) {
+            assertTrue(target.index.delete(key, target.rows.remove(key).id()));
         }
     }
 
-    private void deleteRange(String name) {
-        int from = random.nextInt(KEYS);
-        int before = from + 1 + random.nextInt(KEYS / 2);
+    private void deleteRange(Target target) {
+        int keys = target.layout.keys;
+        int from = random.nextInt(keys);
+        int before = from + 1 + random.nextInt(keys / 2);
         long idAtMost = Math.max(0, ledger.highestId() - random.nextInt(100));
-        int limit = random.nextBoolean() ? KEYS : 1 + random.nextInt(30);
-        List<Key> doomed = rows(name).entrySet().stream()
+        List<Key> matching = target.rows.entrySet().stream()
                 .filter(row -> row.getKey().getLong(1) >= from && row.getKey().getLong(1) < before)
                 .filter(row -> row.getValue().id() <= idAtMost)
-                .limit(limit)
                 .map(Map.Entry::getKey)
                 .toList();
-        Range range =
-                Range.all().from(key(name, from)).before(key(name, before)).idAtMost(idAtMost);
-        assertEquals(doomed.size(), index(name).deleteRange(range, limit).deleted());
-        doomed.forEach(rows(name)::remove);
+        int limit =
+                Edges.pick(random, keys, 1 + random.nextInt(30), Math.max(1, Edges.around(random, matching.size())));
+        List<Key> doomed = matching.subList(0, Math.min(limit, matching.size()));
+        Range range = Range.all()
+                .from(target.layout.key(from))
+                .before(target.layout.key(before))
+                .idAtMost(idAtMost);
+        assertEquals(doomed.size(), target.index.deleteRange(range, limit).deleted());
+        doomed.forEach(target.rows::remove);
+    }
+
+    /** A refused call must leave nothing in the commit, nor in the log that replays it. */
+    private void goPastLimits(Target target) {
+        String name = "n".repeat(Edges.NAME_BYTES + 1);
+        assertThrows(IllegalArgumentException.class, () -> tx.index(name, target.layout.columns()));
+        assertThrows(IllegalArgumentException.class, () -> tx.watermark(name).advance(Key.of(1)));
+        assertThrows(IllegalArgumentException.class, () -> target.index.deleteRange(Range.all(), 0));
     }
 
     private void drop(String name) {
@@ -100,22 +120,21 @@ record Edits(SplittableRandom random, Transaction tx, Contents model, Ledger led
             tx.watermark(name).reset();
             model.watermarks().remove(name);
         } else {
-            Key next = Key.of(model.watermarks().getOrDefault(name, Key.of(0)).getLong(0) + 1);
+            long number = model.watermarks().getOrDefault(name, Key.of(0)).getLong(0) + 1;
+            int tailBytes = Edges.upTo(random, Edges.KEY_BYTES) - Long.BYTES - 1;
+            Key next = random.nextInt(4) == 0 ? Key.of(number, "w".repeat(tailBytes)) : Key.of(number);
             tx.watermark(name).advance(next);
             model.watermarks().put(name, next);
         }
     }
 
-    private Index index(String name) {
-        rows(name);
-        return tx.index(name);
-    }
-
     /** Creates the index if it is missing. */
-    private Map<Key, Cell> rows(String name) {
-        return model.indexes().computeIfAbsent(name, missing -> {
-            tx.index(name, Column.text("prefix"), Column.int64("number"));
+    private Target target(String name) {
+        Map<Key, Cell> rows = model.indexes().computeIfAbsent(name, missing -> {
+            tx.index(name, Layout.values()[random.nextInt(Layout.values().length)].columns());
             return new TreeMap<>();
         });
+        Index index = tx.index(name);
+        return new Target(index, Layout.of(index.columns()), rows);
     }
 }

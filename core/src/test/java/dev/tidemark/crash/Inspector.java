@@ -4,16 +4,27 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.tidemark.Key;
 import dev.tidemark.Options;
+import dev.tidemark.Stats;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
+import dev.tidemark.Verification;
 import dev.tidemark.internal.txn.StoreDirectory;
+import dev.tidemark.model.Room;
 import dev.tidemark.sim.SimulatedDisk;
 import java.util.SplittableRandom;
 
 /** Crashes copies of a disk, and holds what they recover to a ledger. */
 final class Inspector {
+    /** The headers, the catalog, and pages at the edges of two small trees. */
+    private static final long FIXED_BYTES = 16 * 4096;
+    /** The reserve, a step of growth, and the largest transaction that was rolled back or lost. */
+    private static final long SPARE_BYTES = 160 * 4096;
+
     private final SplittableRandom random;
     private long crashes;
+    /** The most that the rows of any survivor needed. Crashes must not make the file grow beyond that. */
+    private long peakBytes;
+
     private AssertionError firstFailure;
 
     Inspector(SplittableRandom random) {
@@ -65,13 +76,24 @@ final class Inspector {
         Store store = open(disk);
         Contents found = Contents.of(store);
         ledger.settleOn(found);
-        assertEquals(found.rows(), store.verify().rows());
+        verify(store, found);
         if (random.nextInt(16) == 0) {
             inspect(disk.afterPowerCut(), ledger.copy());
         }
         disk.liftSpaceLimit();
         ledger.noteId(TestStores.timers(store).put(Key.of(0, 0), new byte[0]));
         ledger.noteEpoch(store.acquire(Workload.OWNER).epoch());
+    }
+
+    private void verify(Store store, Contents contents) {
+        Verification found = store.verify();
+        assertEquals(contents.rows(), found.rows());
+        Room.assertDepth(found.depth(), found.rows());
+        long roomBytes = contents.roomBytes();
+        peakBytes = Math.max(peakBytes, roomBytes);
+        Stats stats = store.stats();
+        Room.assertBytes("The recovered commit", stats.usedBytes(), FIXED_BYTES + roomBytes);
+        Room.assertBytes("The recovered file", stats.dataFileBytes(), SPARE_BYTES + 2 * peakBytes);
     }
 
     /** A full disk may refuse a new store, but must never refuse to open one that exists. */
@@ -93,7 +115,7 @@ final class Inspector {
             crashes++;
             Store copy = survivor.openStore(Options.defaults().withCreateIfMissing(false));
             assertEquals(ledger.current(), Contents.of(copy), "A backup");
-            assertEquals(ledger.current().rows(), copy.verify().rows());
+            verify(copy, ledger.current());
         }
     }
 }
