@@ -3,6 +3,7 @@ package dev.tidemark.soak;
 import dev.tidemark.crash.CrashRun;
 import dev.tidemark.crash.KillRun;
 import dev.tidemark.damage.DamageRun;
+import dev.tidemark.model.HistoryRun;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +14,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /**
- * The crash, kill and damage runs at length, on every core. Its name keeps it out of an ordinary build.
+ * The seeded runs at length, on every core. Its name keeps it out of an ordinary build.
  *
  * <pre>
  * mvn -q -Dquick -pl core -am test -Dtest=Soak -Dsoak.crashes=200000 -Dsoak.kills=500 -Dsoak.damaged=10000 -Dsoak.seed=1
@@ -47,6 +48,14 @@ class Soak {
             return outcomes.size();
         });
         System.out.println("  outcomes: " + totals);
+    }
+
+    @Test
+    void aStoreAlwaysEqualsItsModel() {
+        repeat("model histories", Long.getLong("soak.histories", 300), seed -> {
+            HistoryRun.run(seed);
+            return 1;
+        });
     }
 
     /** Gives {@code run} one seed after another until the counts that it returns reach {@code wanted}. */
