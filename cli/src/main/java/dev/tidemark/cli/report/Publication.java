@@ -9,10 +9,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a checkout publishes from the run in its {@code results} folder. */
+/**
+ * What a checkout publishes from the full run in its {@code results} folder, or from a run of the write benchmarks in
+ * {@code results/writes}. Each has a block of its own in the docs, so that either can be repeated without the other.
+ */
 final class Publication {
-    static final String START = "<!-- figures:start -->";
-    static final String END = "<!-- figures:end -->";
+    private static final String FIGURES = "figures";
+    private static final String WRITES = "writes";
+    private static final String BENCHMARKS_PAGE = "docs/benchmarks.md";
 
     private final Path results;
     private final SuiteReport report;
@@ -36,9 +40,13 @@ final class Publication {
     List<Output> outputs() throws IOException {
         List<Output> outputs = new ArrayList<>(docs());
         outputs.add(Output.page(results.resolveSibling(ReportCommand.DEFAULT_PAGE), report.document()));
+        if (isWrites()) {
+            return outputs;
+        }
         if (report.headlineCharts().isEmpty() || report.growthCharts().isEmpty()) {
             throw new BadInputException(
-                    results + ": lacks the benchmarks that the README's charts show. Publish bench --full.");
+                    results + ": lacks the benchmarks that the README's charts show. Publish bench --full,"
+                            + " or keep a run of the write benchmarks in results/writes.");
         }
         Svg svg = new Svg();
         outputs.add(new Output(
@@ -52,18 +60,30 @@ final class Publication {
 
     /** The README and the benchmarks' page, as they should be. */
     List<Output> docs() throws IOException {
-        return List.of(filled("README.md", report.readmeFigures()), filled("docs/benchmarks.md", report.docsFigures()));
+        return isWrites()
+                ? List.of(filled(BENCHMARKS_PAGE, WRITES, report.writeFigures()))
+                : List.of(
+                        filled("README.md", FIGURES, report.readmeFigures()),
+                        filled(BENCHMARKS_PAGE, FIGURES, report.docsFigures()));
     }
 
-    private Output filled(String name, String figures) throws IOException {
-        Path file = results.resolveSibling("..").resolve(name).normalize();
+    private boolean isWrites() {
+        return results.toAbsolutePath().resolveSibling(".").normalize().endsWith(Path.of("results", WRITES));
+    }
+
+    private Output filled(String name, String block, String figures) throws IOException {
+        Path file = results.resolveSibling(isWrites() ? "../.." : "..")
+                .resolve(name)
+                .normalize();
+        String opening = "<!-- " + block + ":start -->";
+        String closing = "<!-- " + block + ":end -->";
         String text = Files.readString(file);
-        int start = text.indexOf(START);
-        int end = text.indexOf(END);
-        if (start < 0 || end < start || start != text.lastIndexOf(START) || end != text.lastIndexOf(END)) {
-            throw new BadInputException(file + ": needs " + START + " and then " + END + ", once each.");
+        int start = text.indexOf(opening);
+        int end = text.indexOf(closing);
+        if (start < 0 || end < start || start != text.lastIndexOf(opening) || end != text.lastIndexOf(closing)) {
+            throw new BadInputException(file + ": needs " + opening + " and then " + closing + ", once each.");
         }
         String between = ("\n\n" + figures).replace("\n", text.contains("\r\n") ? "\r\n" : "\n");
-        return new Output(file, text.substring(0, start) + START + between + text.substring(end));
+        return new Output(file, text.substring(0, start) + opening + between + text.substring(end));
     }
 }

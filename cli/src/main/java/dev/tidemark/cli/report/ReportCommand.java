@@ -37,7 +37,8 @@ public final class ReportCommand implements Callable<Integer> {
     @Option(
             names = "--publish",
             description = "For a checkout's results/jmh.json: write the page and the README's images beside it, and"
-                    + " rewrite the figures in README.md and docs/benchmarks.md.")
+                    + " rewrite the figures in README.md and docs/benchmarks.md. For results/writes/jmh.json: write"
+                    + " the page, and rewrite only that run's figures.")
     private boolean publish;
 
     /** Writes {@code report.html} beside a result file, and returns its path. */
@@ -45,6 +46,13 @@ public final class ReportCommand implements Callable<Integer> {
         Output page = page(results, null);
         page.write();
         return page.file();
+    }
+
+    /** The verdicts of a run of the suite on scattered writes, as text. Empty if it measured none. */
+    public static String writeTargetsOf(Path results) throws IOException {
+        return WriteTargets.of(new Suite(JmhFile.read(results)))
+                .map(section -> "\n" + Markdown.section(section).stripTrailing() + "\n")
+                .orElse("");
     }
 
     /** Removes the report beside a result file that has changed since. Any other file of that name stays. */

@@ -6,6 +6,7 @@ import java.util.Map;
 final class Stores {
     static final String TIDEMARK = "tidemark";
     static final String FLOOR = "floor";
+    static final String BASELINE = "baseline";
     static final String UNORDERED = "chronicle";
 
     /** LMDB again, with its fastest setting that a power cut cannot corrupt, which syncs each commit once. */
@@ -15,6 +16,7 @@ final class Stores {
 
     private static final Map<String, Look> LOOKS = Map.ofEntries(
             Map.entry(TIDEMARK, new Look("Tidemark", Chart.ACCENT)),
+            Map.entry(BASELINE, new Look("Baseline", "#5f9ea0")),
             Map.entry("lmdb", new Look("LMDB", "#e0701a")),
             Map.entry(SAFE_LMDB, new Look("Crash-safe LMDB", "#9c4a0c")),
             Map.entry("mvstore", new Look("MVStore", "#8a5cc2")),
@@ -27,7 +29,12 @@ final class Stores {
     private Stores() {}
 
     static boolean isPeer(String store) {
-        return !store.equals(TIDEMARK) && !store.equals(FLOOR);
+        return !isTidemark(store) && !store.equals(FLOOR);
+    }
+
+    /** This build, or the one that it is compared with. */
+    static boolean isTidemark(String store) {
+        return store.equals(TIDEMARK) || store.equals(BASELINE);
     }
 
     static boolean isOrderedPeer(String store) {

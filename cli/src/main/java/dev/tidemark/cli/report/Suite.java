@@ -76,7 +76,8 @@ final class Suite {
     }
 
     private long comparedRows() {
-        List<Long> sizes = sizes(contest -> contest.scores().size() > 1);
+        List<Long> sizes = sizes(contest -> contest.scores().size() > 1
+                && !contest.scores().keySet().stream().allMatch(Stores::isTidemark));
         if (sizes.isEmpty()) {
             sizes = sizes(contest -> true);
         }

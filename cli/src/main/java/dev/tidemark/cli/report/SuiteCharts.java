@@ -47,6 +47,14 @@ final class SuiteCharts {
                         stores("putBatch"),
                         stores("tick"),
                         stores("reopen"));
+            case SCATTERED ->
+                Stream.of(
+                        stores("insert"),
+                        stores("insertBatch"),
+                        stores("timer"),
+                        stores("timer", "deviceBytes", Map.of()),
+                        stores("timer", "longestCommit", Map.of()),
+                        stores("pageWithFastWriter"));
             case OTHER -> Stream.empty();
         };
         return charts.flatMap(Optional::stream).toList();

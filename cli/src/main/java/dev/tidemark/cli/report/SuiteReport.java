@@ -36,7 +36,7 @@ final class SuiteReport {
                 "Whiskers reach from the lowest fork to the highest. " + FLOOR,
                 headlineCharts(),
                 List.of(SuiteTables.headline(headline()))));
-        sections.add(new Targets(suite).section());
+        sections.addAll(targets());
         sections.add(new Section(
                 "Ratios",
                 "Each store's time divided by Tidemark's, so above 1 Tidemark is faster. " + Ratio.METHOD,
@@ -58,7 +58,18 @@ final class SuiteReport {
     }
 
     String docsFigures() {
-        List<Section> sections = new ArrayList<>(List.of(setting(), new Targets(suite).section(), losses()));
+        return figures(targets());
+    }
+
+    /** For a run of the write benchmarks alone, which most of the other targets know nothing of. */
+    String writeFigures() {
+        return figures(WriteTargets.of(suite).stream().toList());
+    }
+
+    private String figures(List<Section> targets) {
+        List<Section> sections = new ArrayList<>(List.of(setting()));
+        sections.addAll(targets);
+        sections.add(losses());
         topics().stream().filter(Section::hasContent).forEach(sections::add);
         return warnings()
                 + Markdown.paragraph(
@@ -94,6 +105,11 @@ final class SuiteReport {
                         suite.find("delete", Contest.SCORE, fewSurvivors),
                         suite.find("delete", "settled", fewSurvivors))
                 .flatMap(Optional::stream)
+                .toList();
+    }
+
+    private List<Section> targets() {
+        return Stream.concat(Stream.of(Targets.of(suite)), WriteTargets.of(suite).stream())
                 .toList();
     }
 

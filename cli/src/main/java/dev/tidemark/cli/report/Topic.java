@@ -14,6 +14,10 @@ enum Topic {
             "A whole backfill that saves its progress after each parent. Every byte is really written."),
     DELETES("Deletes", "One bounded delete of the first tenth of the rows, which spares scattered rows written later."),
     WRITES("Writes, space and recovery", ""),
+    SCATTERED(
+            "Scattered writes",
+            "Times and bytes are for one row or timer, except those of a commit. A timer queue holds a fifth as many"
+                    + " timers as the run has rows."),
     OTHER("Other benchmarks", "");
 
     final String title;
@@ -37,6 +41,7 @@ enum Topic {
             case "watermark", "finishedList" -> GROWTH;
             case "delete" -> DELETES;
             case "load", "loadAndScan", "put", "putBatch", "tick", "reopen" -> WRITES;
+            case "insert", "insertBatch", "timer", "pageWithFastWriter" -> SCATTERED;
             default -> OTHER;
         };
     }

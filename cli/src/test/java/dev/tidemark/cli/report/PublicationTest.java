@@ -11,9 +11,11 @@ import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PublicationTest {
-    private static final String PAGE = "Before\n" + Publication.START + "\nstale\n" + Publication.END + "\nAfter\n";
+    private static final String PAGE = "Before\n<!-- figures:start -->\nstale\n<!-- figures:end -->\nAfter\n";
 
     @TempDir
     Path root;
@@ -33,13 +35,14 @@ class PublicationTest {
         Files.writeString(Files.createDirectory(root.resolve("docs")).resolve("benchmarks.md"), PAGE);
     }
 
-    @Test
-    void theCommittedFiguresAreThoseOfTheCommittedRun() throws IOException {
-        Path committed = Path.of("..", "results", "jmh.json");
-        assumeTrue(Files.exists(committed), "no run is published");
+    @ParameterizedTest
+    @ValueSource(strings = {"results/jmh.json", "results/writes/jmh.json"})
+    void theCommittedFiguresAreThoseOfTheCommittedRun(String name) throws IOException {
+        Path committed = Path.of("..", name);
+        assumeTrue(Files.exists(committed), "no such run is published");
         for (Output page : new Publication(committed).docs()) {
             assertThat(page.file())
-                    .as("%s, which ./tidemark report results/jmh.json --publish rewrites", page.file())
+                    .as("%s, which ./tidemark report %s --publish rewrites", page.file(), name)
                     .usingCharset(UTF_8)
                     .hasContent(page.text());
         }
@@ -60,6 +63,29 @@ class PublicationTest {
         for (Output again : new Publication(results).docs()) {
             assertThat(Files.readString(again.file())).isEqualTo(again.text());
         }
+    }
+
+    @Test
+    void aRunOfTheWritesIsPublishedBesideTheFullRun() throws IOException {
+        Path docs = Files.writeString(
+                root.resolve("docs/benchmarks.md"), PAGE + "<!-- writes:start -->\n<!-- writes:end -->\n");
+        Path writes = new Results()
+                .suite("insert", "tidemark", "", 2)
+                .suite("insert", "rocksdb", "", 5)
+                .save(root.resolve("results/writes"));
+        Results.saveRun(writes.getParent(), "writes", "Chip");
+
+        assertThat(Results.report(writes, "--publish")).isEqualTo("0");
+        assertThat(Files.readString(docs))
+                .startsWith(PAGE)
+                .contains("| Scattered insert | faster than RocksDB | 2.5× (RocksDB, one fork) | met |")
+                .doesNotContain("### Targets\n");
+        assertThat(root.resolve("README.md")).hasContent(PAGE);
+        assertThat(writes.resolveSibling("report.html")).isNotEmptyFile();
+        assertThat(results.resolveSibling("report.html")).doesNotExist();
+
+        assertThat(Results.report(results, "--publish")).isEqualTo("0");
+        assertThat(Files.readString(docs)).contains("| Cursor page of 50 |", "| Scattered insert |");
     }
 
     private String textOfImage(String name) throws Exception {

@@ -52,6 +52,51 @@ class SuiteReportTest {
     }
 
     @Test
+    void scatteredWritesAreJudgedByTimeBytesStallsAndFiles() throws IOException {
+        String figures = figures(new Results()
+                .suite("insert", "tidemark", "", 4)
+                .with("deviceBytes", "B/op", 1_600)
+                .with("longestCommit", "us/op", 45_000)
+                .suite("insert", "rocksdb", "", 8)
+                .with("longestCommit", "us/op", 10_000)
+                .suite("timer", "tidemark", "", 20)
+                .with("deviceBytes", "B/op", 2_900)
+                .with("longestCommit", "us/op", 210_000)
+                .with("fileBytes", "B", 5e8)
+                .with("compactedBytes", "B", 2e8)
+                .suite("timer", "rocksdb", "", 28)
+                .with("longestCommit", "us/op", 100_000)
+                .suite("pageWithFastWriter", "tidemark", "", 5)
+                .suite("pageWithFastWriter", "lmdb", "", 6)
+                .suite("reopen", "tidemark", "", 100)
+                .suite("reopen", "rocksdb", "", 50));
+        assertThat(figures)
+                .contains(
+                        "| at most 1.5 kB | 1.6 kB | **missed** |",
+                        "| at most 3 kB | 2.9 kB | met |",
+                        "| 45 ms (RocksDB, 10 ms) | met |",
+                        "| 210 ms (RocksDB, 100 ms) | **missed** |",
+                        "| 1.5× as fast as RocksDB | 1.4× (RocksDB, one fork) | **missed** |",
+                        "at full speed | faster than LMDB | 1.2× (LMDB, one fork) | met |",
+                        "their compacted size | 2.5× (one fork) | **missed** |",
+                        "RocksDB's time | 2× (one fork) | met |");
+    }
+
+    @Test
+    void aBaselineIsComparedAtBothSizesAndIsNoPeer() throws IOException {
+        String figures = figures(new Results()
+                .suite("get", "tidemark", "", 1.2)
+                .suite("get", "baseline", "", 1)
+                .suite("insert", "tidemark", "rows=100000000", 10)
+                .suite("insert", "baseline", "rows=100000000", 40));
+        assertThat(figures)
+                .contains(
+                        "| Point get | within 1.1× of the baseline | 1.2× (one fork) | **missed** |",
+                        "at 100M rows | within 1× of the baseline | 0.25× (one fork) | met |",
+                        "No peer beat Tidemark");
+    }
+
+    @Test
     void limitsAreJudgedFromAboveAndNoiseIsNamed() throws IOException {
         String figures = figures(new Results()
                 .suite("checkpoint", "tidemark", "", 100, 110, 120)
