@@ -3,22 +3,16 @@ package dev.tidemark.bench;
 import dev.tidemark.bench.harness.DataSet;
 import dev.tidemark.bench.harness.OpenStore;
 import dev.tidemark.bench.harness.RandomPuts;
-import dev.tidemark.bench.harness.Sized;
+import dev.tidemark.bench.harness.Writing;
 import dev.tidemark.bench.stores.StoreKind;
 import dev.tidemark.bench.stores.Use;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.annotations.Warmup;
 
 /** Random puts that are not synced, one to a commit and in batches. Both scores are for one row. */
-@Warmup(iterations = 1, time = 2)
-@Measurement(
-        iterations = 1,
-        time = 6) // One long window, so that it includes the flushes and compactions that it causes.
-public class Puts extends Sized {
+public class Puts extends Writing {
     private OpenStore opened;
     private RandomPuts puts;
 
@@ -30,13 +24,24 @@ public class Puts extends Sized {
 
     @Benchmark
     public void put() throws Exception {
-        puts.commit(1);
+        commit(1);
     }
 
     @Benchmark
     @OperationsPerInvocation(RandomPuts.MAX_BATCH_ROWS)
     public void putBatch() throws Exception {
-        puts.commit(RandomPuts.MAX_BATCH_ROWS);
+        commit(RandomPuts.MAX_BATCH_ROWS);
+    }
+
+    private void commit(int batchRows) throws Exception {
+        long startNanos = System.nanoTime();
+        puts.commit(batchRows);
+        committed(startNanos, batchRows);
+    }
+
+    @Override
+    protected void sync() throws Exception {
+        opened.adapter().settle();
     }
 
     @TearDown

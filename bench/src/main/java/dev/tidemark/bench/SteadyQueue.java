@@ -2,7 +2,7 @@ package dev.tidemark.bench;
 
 import dev.tidemark.bench.harness.DataSet;
 import dev.tidemark.bench.harness.OpenStore;
-import dev.tidemark.bench.harness.Sized;
+import dev.tidemark.bench.harness.Writing;
 import dev.tidemark.bench.stores.Adapter;
 import dev.tidemark.bench.stores.Batch;
 import dev.tidemark.bench.stores.Direction;
@@ -12,20 +12,14 @@ import dev.tidemark.bench.stores.StoreKind;
 import dev.tidemark.bench.stores.Use;
 import dev.tidemark.fixtures.Timers;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.annotations.Warmup;
 
 /**
  * One tick of a timer queue that keeps its size: poll the first page, clean up behind it by time and id, and schedule
  * as many new timers at random later times. Neither of its two commits is synced.
  */
-@Warmup(iterations = 1, time = 2)
-@Measurement(
-        iterations = 1,
-        time = 6) // One long window, so that it includes the flushes and compactions that it causes.
-public class SteadyQueue extends Sized {
+public class SteadyQueue extends Writing {
     private static final int LIMIT = 50;
 
     private final Batch scheduled = new Batch(LIMIT);
@@ -45,11 +39,13 @@ public class SteadyQueue extends Sized {
     @Benchmark
     public PageRead tick() throws Exception {
         Adapter queue = opened.adapter();
+        long startNanos = System.nanoTime();
         long idBound = queue.idBound(lastTaskId);
         PageRead due = reader.page(frontier, Direction.FORWARD, LIMIT);
         reader.release();
         // Rows beyond the page may tie with its last one, so that time is left to the next tick.
         long deleted = queue.delete(frontier, due.lastTime(), idBound);
+        committed(startNanos, 0);
         if (deleted == 0) {
             throw new IllegalStateException("The queue made no progress at time " + frontier);
         }
@@ -65,7 +61,14 @@ public class SteadyQueue extends Sized {
             lastTaskId++;
             scheduled.add(frontier + 1 + random.nextLong(horizon), lastTaskId, lastTaskId);
         }
+        long startNanos = System.nanoTime();
         queue.put(scheduled);
+        committed(startNanos, 1);
+    }
+
+    @Override
+    protected void sync() throws Exception {
+        opened.adapter().settle();
     }
 
     @TearDown

@@ -3,6 +3,7 @@ package dev.tidemark.bench.harness;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.tidemark.bench.queues.DueQueue;
 import dev.tidemark.bench.stores.Adapter;
 import dev.tidemark.bench.stores.Batch;
 import dev.tidemark.bench.stores.Reader;
@@ -22,7 +23,9 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
     /** The kind of rows. */
     public enum Shape {
         TIMERS,
-        SESSIONS
+        SESSIONS,
+        /** A {@link DueQueue}, which only {@link #copy} serves. */
+        QUEUE
     }
 
     public String name() {
@@ -48,10 +51,18 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
 
     /** Creates the store in an empty folder, loads it, syncs it and closes it. */
     public void loadInto(Path folder) throws Exception {
+        if (shape == Shape.QUEUE) {
+            try (DueQueue queue = DueQueue.open(kind, folder)) {
+                Churn.load(queue, rows);
+                queue.settle();
+            }
+            return;
+        }
         try (Adapter store = kind.open(new Site(folder, rows, Use.BUFFERED))) {
-            switch (shape) {
-                case TIMERS -> store.load(Batch.inOrder(rows));
-                case SESSIONS -> store.loadSessions(rows);
+            if (shape == Shape.TIMERS) {
+                store.load(Batch.inOrder(rows));
+            } else {
+                store.loadSessions(rows);
             }
             store.settle();
         }
@@ -74,15 +85,30 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
      * mapping faults, which would otherwise slow the stores that write through one for the whole of a short fork.
      */
     public OpenStore openWarmCopy(Use use) throws Exception {
-        Scratch copy = copy();
-        Adapter store = kind.open(new Site(copy.path(), rows, use));
-        try (Reader reader = store.reader()) {
-            reader.warm();
-        }
+        OpenStore opened = openReadCopy(use, rows);
         // Batches would leave LMDB a long free list, which halves the speed of its later small commits.
         // The safe one writes through no mapping, and would sync each.
         if (kind != StoreKind.LMDB_SAFE) {
-            new RandomPuts(store, rows).touchEveryPage(kind == StoreKind.LMDB ? 1 : RandomPuts.MAX_BATCH_ROWS);
+            new RandomPuts(opened.adapter(), rows)
+                    .touchEveryPage(kind == StoreKind.LMDB ? 1 : RandomPuts.MAX_BATCH_ROWS);
+        }
+        return opened;
+    }
+
+    /** Opens a private copy with room for more rows and every page read. Only LMDB needs its pages written too. */
+    public OpenStore openCopyToGrow(long moreRows) throws Exception {
+        OpenStore opened = openReadCopy(Use.BUFFERED, rows + moreRows);
+        if (kind == StoreKind.LMDB) {
+            new RandomPuts(opened.adapter(), rows).touchEveryPage(1);
+        }
+        return opened;
+    }
+
+    private OpenStore openReadCopy(Use use, long capacityRows) throws Exception {
+        Scratch copy = copy();
+        Adapter store = kind.open(new Site(copy.path(), capacityRows, use));
+        try (Reader reader = store.reader()) {
+            reader.warm();
         }
         return new OpenStore(store, copy);
     }

@@ -29,8 +29,10 @@ public final class Meters {
         try (InputStream in = Files.newInputStream(PROCESS_IO)) {
             counters.load(in);
         }
-        return Optional.of(new Writes(
-                Long.parseLong(counters.getProperty("wchar")), Long.parseLong(counters.getProperty("write_bytes"))));
+        // A page that was deleted while it was still dirty never reached the device.
+        long deviceBytes = Long.parseLong(counters.getProperty("write_bytes"))
+                - Long.parseLong(counters.getProperty("cancelled_write_bytes"));
+        return Optional.of(new Writes(Long.parseLong(counters.getProperty("wchar")), deviceBytes));
     }
 
     public static long threadAllocatedBytes() {

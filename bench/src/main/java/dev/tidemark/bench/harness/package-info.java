@@ -1,4 +1,7 @@
-/** What the benchmarks share: JVM flags, data sets, scratch folders and secondary figures. Uses {@code stores}. */
+/**
+ * What the benchmarks share: JVM flags, data sets, scratch folders and secondary figures. Uses {@code stores} and
+ * {@code queues}.
+ */
 @NullMarked
 package dev.tidemark.bench.harness;
 

@@ -1,16 +1,16 @@
 package dev.tidemark.bench.stores;
 
+import static dev.tidemark.bench.stores.LmdbSetup.NO_FLAGS;
+import static dev.tidemark.bench.stores.LmdbSetup.buffer;
 import static java.nio.ByteOrder.BIG_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.fixtures.Values;
-import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.function.ToLongFunction;
 import org.agrona.DirectBuffer;
@@ -19,30 +19,21 @@ import org.jspecify.annotations.Nullable;
 import org.lmdbjava.Cursor;
 import org.lmdbjava.Dbi;
 import org.lmdbjava.DbiFlags;
-import org.lmdbjava.DirectBufferProxy;
 import org.lmdbjava.Env;
 import org.lmdbjava.EnvFlags;
 import org.lmdbjava.GetOp;
 import org.lmdbjava.PutFlags;
 import org.lmdbjava.Txn;
 
-/** LMDB through lmdbjava, with Agrona's buffers and the checks of both switched off. */
+/** LMDB, as {@link LmdbSetup} sets it up. */
 final class LmdbAdapter implements Adapter {
     private static final int TIMER_KEY_BYTES = 2 * Long.BYTES;
     private static final int MAX_KEY_BYTES = 511;
     private static final long MAP_BYTES_PER_ROW = 400;
     private static final long SPARE_MAP_BYTES = 1L << 30;
-    /** For any array, even an empty one, lmdbjava runs a stream on each call. */
-    private static final PutFlags @Nullable [] NO_FLAGS = null;
-
     private static final PutFlags[] APPEND = {PutFlags.MDB_APPEND};
 
-    static {
-        System.setProperty("lmdbjava.disable.checks", "true");
-        System.setProperty("agrona.disable.bounds.checks", "true");
-    }
-
-    private final Path dataFile;
+    private final Path folder;
     private final Env<DirectBuffer> env;
     /** The unnamed database, since a named one costs each commit a further page. A store holds one kind of row. */
     private final Dbi<DirectBuffer> table;
@@ -54,25 +45,18 @@ final class LmdbAdapter implements Adapter {
     private @Nullable CursorReader sessionReader;
 
     static LmdbAdapter fastest(Site site) {
-        return new LmdbAdapter(site, EnvFlags.MDB_NOTLS, EnvFlags.MDB_NOSYNC, EnvFlags.MDB_WRITEMAP);
+        return new LmdbAdapter(site, LmdbSetup.FASTEST);
     }
 
     static LmdbAdapter safe(Site site) {
-        return new LmdbAdapter(site, EnvFlags.MDB_NOTLS, EnvFlags.MDB_NOMETASYNC);
+        return new LmdbAdapter(site, List.of(EnvFlags.MDB_NOTLS, EnvFlags.MDB_NOMETASYNC));
     }
 
-    private LmdbAdapter(Site site, EnvFlags... unsyncedFlags) {
-        EnvFlags[] flags = site.use() == Use.SYNCED ? new EnvFlags[] {EnvFlags.MDB_NOTLS} : unsyncedFlags;
-        dataFile = site.folder().resolve("data.mdb");
-        env = Env.create(DirectBufferProxy.PROXY_DB)
-                .setMapSize(site.rows() * MAP_BYTES_PER_ROW + SPARE_MAP_BYTES)
-                .setMaxReaders(8)
-                .open(site.folder().toFile(), flags);
+    private LmdbAdapter(Site site, List<EnvFlags> unsyncedFlags) {
+        List<EnvFlags> flags = site.use() == Use.SYNCED ? List.of(EnvFlags.MDB_NOTLS) : unsyncedFlags;
+        folder = site.folder();
+        env = LmdbSetup.open(folder, site.rows() * MAP_BYTES_PER_ROW + SPARE_MAP_BYTES, flags);
         table = env.openDbi((byte[]) null, DbiFlags.MDB_CREATE);
-    }
-
-    private static UnsafeBuffer buffer(int bytes) {
-        return new UnsafeBuffer(ByteBuffer.allocateDirect(bytes));
     }
 
     private static DirectBuffer encode(UnsafeBuffer key, long time, long taskId) {
@@ -187,19 +171,12 @@ final class LmdbAdapter implements Adapter {
         return page.digest();
     }
 
-    /** A writable map stretches the file to the map's size. Cutting it back leaves the length that LMDB really uses. */
     @Override
     public void close() {
         if (sessionReader != null) {
             sessionReader.close();
         }
-        long usedBytes = (env.info().lastPageNumber + 1) * env.stat().pageSize;
-        env.close();
-        try (RandomAccessFile file = new RandomAccessFile(dataFile.toFile(), "rw")) {
-            file.setLength(usedBytes);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        LmdbSetup.close(env, folder);
     }
 
     private final class CursorReader extends Reader {

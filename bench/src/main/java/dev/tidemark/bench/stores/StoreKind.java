@@ -1,5 +1,6 @@
 package dev.tidemark.bench.stores;
 
+import dev.tidemark.Store;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -15,7 +16,9 @@ public enum StoreKind {
     ROCKSDB(RocksDbAdapter::new),
     SQLITE(SqliteAdapter::new),
     CHRONICLE(ChronicleAdapter::new),
-    FLOOR(FloorAdapter::new);
+    FLOOR(FloorAdapter::new),
+    /** Another build of Tidemark, whose classes stand first on the class path of its forks. */
+    BASELINE(TidemarkAdapter::new);
 
     @SuppressWarnings("ImmutableEnumChecker") // A constructor reference holds no state.
     private final Opener opener;
@@ -37,6 +40,21 @@ public enum StoreKind {
         return name().toLowerCase(Locale.ROOT);
     }
 
+    public boolean isTidemark() {
+        return this == TIDEMARK || this == BASELINE;
+    }
+
+    /** Refuses to measure the build that came with the benchmarks under the baseline's name. */
+    public void requireItsClasses() {
+        if (this == BASELINE && sourceOf(Store.class).equals(sourceOf(StoreKind.class))) {
+            throw new IllegalStateException("The baseline needs another build of Tidemark first on the class path");
+        }
+    }
+
+    private static String sourceOf(Class<?> type) {
+        return type.getProtectionDomain().getCodeSource().getLocation().toString();
+    }
+
     /** Whether the store can change single rows. The floor cannot. */
     public boolean isMutable() {
         return this != FLOOR;
@@ -49,6 +67,7 @@ public enum StoreKind {
 
     /** Opens the store in an existing folder, and creates it there if the folder is empty. */
     public Adapter open(Site site) throws Exception {
+        requireItsClasses();
         return opener.open(site);
     }
 

@@ -2,6 +2,7 @@ package dev.tidemark.bench.suite;
 
 import static dev.tidemark.bench.stores.Direction.BACKWARD;
 import static dev.tidemark.bench.stores.Direction.FORWARD;
+import static dev.tidemark.bench.stores.StoreKind.BASELINE;
 import static dev.tidemark.bench.stores.StoreKind.CHRONICLE;
 import static dev.tidemark.bench.stores.StoreKind.FLOOR;
 import static dev.tidemark.bench.stores.StoreKind.LMDB;
@@ -13,12 +14,14 @@ import static dev.tidemark.bench.stores.StoreKind.SQLITE;
 import static dev.tidemark.bench.stores.StoreKind.TIDEMARK;
 import static dev.tidemark.bench.suite.Step.Sizes.EVERY;
 import static dev.tidemark.bench.suite.Step.Sizes.EVERY_AND_HUGE;
+import static dev.tidemark.bench.suite.Step.Sizes.HUGE;
 import static dev.tidemark.bench.suite.Step.Sizes.LARGEST;
 import static dev.tidemark.bench.suite.Step.Sizes.NONE;
 import static dev.tidemark.bench.suite.Step.Sizes.SMALLEST;
 
 import dev.tidemark.bench.Depth.Position;
 import dev.tidemark.bench.harness.DataSet;
+import dev.tidemark.bench.queues.DueQueue;
 import dev.tidemark.bench.stores.StoreKind;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,8 +32,9 @@ import java.util.stream.Stream;
  */
 final class Catalogue {
     /** The safe LMDB differs from the other only in unsynced writes. */
-    private static final List<StoreKind> ALL =
-            Stream.of(StoreKind.values()).filter(store -> store != LMDB_SAFE).toList();
+    private static final List<StoreKind> ALL = Stream.of(StoreKind.values())
+            .filter(store -> store != LMDB_SAFE && store != BASELINE)
+            .toList();
 
     private static final List<StoreKind> STORES =
             ALL.stream().filter(StoreKind::isMutable).toList();
@@ -43,6 +47,27 @@ final class Catalogue {
     static List<Step> steps() {
         return Stream.of(loads(), pages(), lookups(), checkpoints(), deletes(), writes())
                 .flatMap(List::stream)
+                .map(Step::besideBaseline)
+                .toList();
+    }
+
+    /** Only what the targets for scattered writes compare. A long window is one fork; the short figures get several. */
+    static List<Step> writeTargets() {
+        Stream<Step> writes = Stream.of(
+                window("insert").forks(1, TIDEMARK, ROCKSDB),
+                window("insertBatch").forks(1, TIDEMARK, ROCKSDB),
+                timer(),
+                window("pageWithFastWriter").forks(1, TIDEMARK, LMDB),
+                new Step("reopen", LARGEST).forks(MANY, TIDEMARK, ROCKSDB));
+        Stream<Step> reads = Stream.of(
+                        new Step("cursor", LARGEST).with("limit", 50).with("direction", FORWARD),
+                        new Step("page", LARGEST).with("limit", 50).with("direction", FORWARD),
+                        new Step("get", LARGEST),
+                        new Step("count", LARGEST),
+                        new Step("delete", LARGEST).with("survivorsPerMillion", 100))
+                .map(step -> step.forks(MANY, TIDEMARK, BASELINE));
+        return Stream.of(writes, reads, Stream.of(huge("insert").besideBaseline()))
+                .flatMap(steps -> steps)
                 .toList();
     }
 
@@ -75,7 +100,8 @@ final class Catalogue {
                         .needs(DataSet.Shape.SESSIONS)
                         .on(ORDERED_STORES)
                         .with("limit", 50, 1000),
-                new Step("pageWithWriter", LARGEST).on(ORDERED_STORES));
+                new Step("pageWithWriter", LARGEST).on(ORDERED_STORES),
+                window("pageWithFastWriter").forks(1, TIDEMARK, LMDB));
     }
 
     private static Step forward(String benchmark, int limit) {
@@ -130,13 +156,35 @@ final class Catalogue {
     }
 
     private static List<Step> writes() {
-        return List.of(write("put"), write("putBatch"), write("tick").ranged(), new Step("reopen", LARGEST).on(STORES));
+        return List.of(
+                write("put"),
+                write("putBatch"),
+                write("tick").ranged(),
+                insert("insert"),
+                insert("insertBatch"),
+                timer().forks(2, TIDEMARK, ROCKSDB),
+                new Step("reopen", LARGEST).on(STORES),
+                huge("insert"),
+                huge("insertBatch"));
+    }
+
+    private static Step window(String benchmark) {
+        return new Step(benchmark, LARGEST).windowed();
     }
 
     private static Step write(String benchmark) {
-        return new Step(benchmark, LARGEST)
-                .on(STORES)
-                .forks(2, LMDB_SAFE, ROCKSDB)
-                .forks(MANY, TIDEMARK, LMDB);
+        return window(benchmark).on(STORES).forks(1, LMDB_SAFE).forks(2, TIDEMARK, LMDB, ROCKSDB);
+    }
+
+    private static Step insert(String benchmark) {
+        return window(benchmark).forks(1, LMDB).forks(2, TIDEMARK, ROCKSDB);
+    }
+
+    private static Step timer() {
+        return window("timer").needs(DataSet.Shape.QUEUE).on(DueQueue.STORES);
+    }
+
+    private static Step huge(String benchmark) {
+        return new Step(benchmark, HUGE).windowed().forks(1, TIDEMARK);
     }
 }

@@ -12,8 +12,9 @@ import java.util.TreeMap;
  * One entry of the result file: a benchmark with a value for each parameter.
  *
  * @param rows zero for a benchmark without a size
+ * @param seconds the window, or zero for what the benchmark's annotations say
  */
-record Cell(Step step, StoreKind store, long rows, Map<String, String> variant, int forks) {
+record Cell(Step step, StoreKind store, long rows, Map<String, String> variant, int forks, int seconds) {
     /** Past this size only Tidemark runs, in a small heap. The floor's one mapping and MVStore's cache end near it. */
     static final long HUGE_ROWS = 20_000_000;
 

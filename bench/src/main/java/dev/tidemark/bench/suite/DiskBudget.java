@@ -13,6 +13,9 @@ final class DiskBudget {
     /** A private copy, and what writing to it adds. */
     private static final int WORKING_COPIES = 3;
 
+    /** Inserts add rows for as long as their window lasts, and MVStore adds a chunk for each commit. */
+    private static final long GROWTH_BYTES_PER_SECOND = 150_000_000;
+
     private static final long LOG_BYTES = 512L << 20;
 
     private DiskBudget() {}
@@ -24,10 +27,12 @@ final class DiskBudget {
                 .map(cell -> cell.dataSet().orElse(new DataSet(cell.store(), DataSet.Shape.TIMERS, cell.rows())))
                 .distinct()
                 .filter(dataSet -> !dataSet.exists())
-                .mapToLong(set -> set.rows() * (set.shape() == DataSet.Shape.TIMERS ? TIMER_BYTES : SESSION_BYTES))
+                .mapToLong(set -> set.rows() * (set.shape() == DataSet.Shape.SESSIONS ? SESSION_BYTES : TIMER_BYTES))
                 .sum();
-        long workingBytes =
-                cells.stream().mapToLong(DiskBudget::workingBytes).max().orElse(0);
+        long workingBytes = cells.stream()
+                .mapToLong(cell -> workingBytes(cell) + cell.seconds() * GROWTH_BYTES_PER_SECOND)
+                .max()
+                .orElse(0);
         long neededBytes = dataSetBytes + workingBytes + LOG_BYTES;
         if (neededBytes > usableBytes) {
             throw new IllegalArgumentException(String.format(
@@ -39,13 +44,13 @@ final class DiskBudget {
         }
     }
 
-    /** A huge data set is never copied, but a load builds a new one before it drops the old. */
+    /** A huge data set is copied only to be written to, and a load builds a new one before it drops the old. */
     private static long workingBytes(Cell cell) {
         if (!cell.isHuge()) {
             return cell.rows() * TIMER_BYTES * WORKING_COPIES;
         }
         boolean reloads =
                 cell.dataSet().isEmpty() && new DataSet(cell.store(), DataSet.Shape.TIMERS, cell.rows()).exists();
-        return reloads ? cell.rows() * TIMER_BYTES : 0;
+        return reloads || cell.step().windowed ? cell.rows() * TIMER_BYTES : 0;
     }
 }

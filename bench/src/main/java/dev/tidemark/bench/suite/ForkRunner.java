@@ -3,7 +3,9 @@ package dev.tidemark.bench.suite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.bench.harness.Figures;
+import dev.tidemark.bench.stores.StoreKind;
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.PrintStream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.results.RunResult;
@@ -18,13 +20,19 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /** Runs one fork of one cell through JMH. Iterations are as the benchmark's annotations say, except as set here. */
 final class ForkRunner {
     private static final TimeValue SMOKE_TIME = TimeValue.milliseconds(10);
+    private static final String CLASS_PATH = "java.class.path";
 
     private ForkRunner() {}
 
     /** @throws RunnerException with JMH's log as its message, if the benchmark throws or its JVM dies */
-    static RunResult run(Cell cell, Profile profile) throws RunnerException {
+    static RunResult run(Cell cell, Profile profile, String baseline) throws RunnerException {
         ByteArrayOutputStream log = new ByteArrayOutputStream();
+        String classPath = System.getProperty(CLASS_PATH);
         try {
+            if (cell.store() == StoreKind.BASELINE) {
+                // JMH has no option for a fork's class path, but hands on this property.
+                System.setProperty(CLASS_PATH, baseline + File.pathSeparator + classPath);
+            }
             return new Runner(
                             options(cell, profile).build(),
                             OutputFormatFactory.createFormatInstance(
@@ -32,6 +40,8 @@ final class ForkRunner {
                     .runSingle();
         } catch (RunnerException e) {
             throw new RunnerException(log.toString(UTF_8) + e.getMessage(), e);
+        } finally {
+            System.setProperty(CLASS_PATH, classPath);
         }
     }
 
@@ -46,14 +56,17 @@ final class ForkRunner {
             // One long iteration, since each writes its whole histogram to the result file.
             options.mode(Mode.SampleTime).measurementIterations(1).measurementTime(TimeValue.milliseconds(750));
         }
-        if (cell.step().ranged && !cell.store().isOrdered()) {
+        if (cell.seconds() > 0) {
+            options.measurementTime(TimeValue.seconds(cell.seconds()));
+        } else if (cell.step().ranged && !cell.store().isOrdered()) {
             options.warmupIterations(2).measurementIterations(2);
         }
         if (cell.isHuge()) {
             options.jvmArgs("-Xmx256m", "-XX:+UseParallelGC");
         }
         if (profile == Profile.SMOKE) {
-            options.forks(0).warmupIterations(0).warmupTime(SMOKE_TIME);
+            options.forks(cell.store() == StoreKind.BASELINE ? 1 : 0);
+            options.warmupIterations(0).warmupTime(SMOKE_TIME);
             options.measurementIterations(1).measurementTime(SMOKE_TIME);
         }
         return options;

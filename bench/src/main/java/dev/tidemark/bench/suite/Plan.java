@@ -3,6 +3,7 @@ package dev.tidemark.bench.suite;
 import dev.tidemark.bench.stores.StoreKind;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,12 +17,24 @@ final class Plan {
 
     private Plan(Request request) {
         this.request = request;
-        stores = request.stores().isEmpty()
-                ? request.profile().stores()
-                : request.stores().stream().map(StoreKind::named).distinct().toList();
+        stores = storesOf(request);
         allSizes = (request.rows().isEmpty() ? request.profile().rows() : request.rows())
                 .stream().distinct().sorted().toList();
         ordinarySizes = allSizes.stream().filter(rows -> rows <= Cell.HUGE_ROWS).toList();
+    }
+
+    /** The baseline runs if, and only if, the request gives its classes. */
+    private static List<StoreKind> storesOf(Request request) {
+        Set<StoreKind> stores = new LinkedHashSet<>(
+                request.stores().isEmpty()
+                        ? request.profile().stores()
+                        : request.stores().stream().map(StoreKind::named).toList());
+        if (!request.baseline().isEmpty()) {
+            stores.add(StoreKind.BASELINE);
+        } else if (stores.contains(StoreKind.BASELINE)) {
+            throw new IllegalArgumentException("the store 'baseline' needs its classes; name them with --baseline");
+        }
+        return List.copyOf(stores);
     }
 
     /**
@@ -30,7 +43,7 @@ final class Plan {
      * @throws IllegalArgumentException if the request names something unknown, or selects nothing
      */
     static List<Cell> forks(Request request) {
-        List<Step> steps = Catalogue.steps();
+        List<Step> steps = request.profile() == Profile.WRITES ? Catalogue.writeTargets() : Catalogue.steps();
         checkNames(request.benchmarks(), steps);
         Plan plan = new Plan(request);
         List<Cell> forks = new ArrayList<>();
@@ -81,11 +94,19 @@ final class Plan {
         for (long rows : sizes(step)) {
             for (Map<String, String> variant : step.variants) {
                 stores.stream()
-                        .filter(store -> runsOn(step, store) && (store == StoreKind.TIDEMARK || rows <= Cell.HUGE_ROWS))
-                        .forEach(store -> cells.add(new Cell(step, store, rows, variant, forks(step, store, rows))));
+                        .filter(store -> runsOn(step, store) && (store.isTidemark() || rows <= Cell.HUGE_ROWS))
+                        .forEach(store -> cells.add(
+                                new Cell(step, store, rows, variant, forks(step, store, rows), seconds(step))));
             }
         }
         return cells;
+    }
+
+    private int seconds(Step step) {
+        if (!step.windowed) {
+            return 0;
+        }
+        return request.seconds() > 0 ? request.seconds() : request.profile().windowSeconds();
     }
 
     private boolean runsOn(Step step, StoreKind store) {
@@ -101,6 +122,7 @@ final class Plan {
             case SMALLEST -> ordinarySizes.subList(0, Math.min(1, count));
             case LARGEST -> ordinarySizes.subList(Math.max(0, count - 1), count);
             case EVERY -> ordinarySizes;
+            case HUGE -> allSizes.subList(count, allSizes.size());
             case EVERY_AND_HUGE -> allSizes;
         };
     }
@@ -113,6 +135,6 @@ final class Plan {
         boolean repeated = rows > Cell.HUGE_ROWS
                 ? "50".equals(step.variants.get(0).get("limit"))
                 : rows == 0 || rows == ordinarySizes.get(ordinarySizes.size() - 1);
-        return request.profile() == Profile.FULL && repeated ? step.forks.getOrDefault(store, 1) : 1;
+        return request.profile().isThorough() && repeated ? step.forks.getOrDefault(store, 1) : 1;
     }
 }

@@ -6,8 +6,11 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * What {@code tidemark bench} was asked for. An empty list, or zero forks, leaves the choice to the profile.
+ * What {@code tidemark bench} was asked for. An empty list, or a zero, leaves the choice to the profile.
  *
+ * @param seconds the window of the benchmarks that write steadily
+ * @param baseline the class path of another build of Tidemark, or empty
+ * @param prepare whether to build the data sets and measure nothing
  * @param command the command line to record, which holds no path
  */
 record Request(
@@ -16,6 +19,9 @@ record Request(
         List<Long> rows,
         List<String> benchmarks,
         int forks,
+        int seconds,
+        String baseline,
+        boolean prepare,
         String out,
         String command) {
 

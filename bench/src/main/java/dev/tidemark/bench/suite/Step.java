@@ -20,7 +20,8 @@ final class Step {
         SMALLEST,
         LARGEST,
         EVERY,
-        /** Also the sizes that only Tidemark is run at. */
+        /** The sizes that only Tidemark is run at. */
+        HUGE,
         EVERY_AND_HUGE
     }
 
@@ -32,6 +33,7 @@ final class Step {
     DataSet.@Nullable Shape needs;
     boolean sampled;
     boolean ranged;
+    boolean windowed;
     boolean hasStoreParam = true;
 
     Step(String benchmark, Sizes sizes) {
@@ -88,6 +90,24 @@ final class Step {
     /** Marks an operation that costs an unordered store a whole scan, so that it needs fewer iterations. */
     Step ranged() {
         ranged = true;
+        return this;
+    }
+
+    /** Measures for one window, whose length the run chooses. */
+    Step windowed() {
+        windowed = true;
+        return this;
+    }
+
+    /** Runs the baseline as it runs Tidemark, if the run has one. */
+    Step besideBaseline() {
+        Integer count = forks.get(StoreKind.TIDEMARK);
+        if (hasStoreParam && count != null) {
+            forks.put(StoreKind.BASELINE, count);
+            if (quickStores.contains(StoreKind.TIDEMARK)) {
+                quickStores.add(StoreKind.BASELINE);
+            }
+        }
         return this;
     }
 

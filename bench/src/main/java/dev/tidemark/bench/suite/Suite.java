@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.bench.harness.DataSet;
 import dev.tidemark.bench.harness.Scratch;
+import dev.tidemark.bench.stores.StoreKind;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.FileStore;
@@ -24,19 +25,19 @@ final class Suite {
     /** The benchmarks' own, and three of JMH's percentiles. */
     private static final Pattern SHOWN_FIGURES = Pattern.compile("[a-zA-Z]+|p0\\.(50|99|999)");
 
-    private final Profile profile;
+    private final Request request;
     private final ResultFiles files;
     private final PrintStream out;
     private final long startNanos = System.nanoTime();
 
-    private Suite(Profile profile, ResultFiles files, PrintStream out) {
-        this.profile = profile;
+    private Suite(Request request, ResultFiles files, PrintStream out) {
+        this.request = request;
         this.files = files;
         this.out = out;
     }
 
     /** Returns the exit code of {@code tidemark bench}. */
-    static int run(Request request, PrintStream out) throws IOException {
+    static int run(Request request, PrintStream out) throws Exception {
         List<Cell> forks;
         FileStore disk;
         try (Scratch scratch = new Scratch()) {
@@ -51,8 +52,14 @@ final class Suite {
             // It times nothing, so another JMH run is no reason to stop.
             System.setProperty("jmh.ignoreLock", "true");
         }
+        if (request.prepare()) {
+            for (Cell cell : forks) {
+                buildDataSet(cell, request, out);
+            }
+            return 0;
+        }
         ResultFiles files = new ResultFiles(request, Environment.machine(disk), Environment.versions());
-        return new Suite(request.profile(), files, out).runAll(forks);
+        return new Suite(request, files, out).runAll(forks);
     }
 
     private int runAll(List<Cell> forks) throws IOException {
@@ -67,8 +74,8 @@ final class Suite {
     private void runFork(Cell cell, String place) throws IOException {
         RunResult fork;
         try {
-            buildDataSet(cell.dataSet());
-            fork = ForkRunner.run(cell, profile);
+            buildDataSet(cell, request, out);
+            fork = ForkRunner.run(cell, request.profile(), request.baseline());
         } catch (Exception e) {
             progress(place, cell.title() + ": FAILED");
             e.printStackTrace(out);
@@ -80,9 +87,16 @@ final class Suite {
     }
 
     /** Builds it here, so that the fork's JIT never sees the load. */
-    private void buildDataSet(Optional<DataSet> needed) throws Exception {
-        if (needed.isPresent() && !needed.get().exists()) {
-            out.println("Building " + needed.get().name());
+    private static void buildDataSet(Cell cell, Request request, PrintStream out) throws Exception {
+        Optional<DataSet> needed = cell.dataSet();
+        if (needed.isEmpty() || needed.get().exists()) {
+            return;
+        }
+        out.println("Building " + needed.get().name());
+        if (cell.store() == StoreKind.BASELINE) {
+            // Only a fork has its classes. This one builds what it lacks, and its time is thrown away.
+            ForkRunner.run(cell, Profile.SMOKE, request.baseline());
+        } else {
             needed.get().buildIfMissing();
         }
     }

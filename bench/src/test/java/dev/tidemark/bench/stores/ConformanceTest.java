@@ -37,7 +37,7 @@ class ConformanceTest {
     Path folder;
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "BASELINE")
     void readsReturnTheLoadedRows(StoreKind kind) throws Exception {
         try (Adapter store = loadAndReopen(kind, Use.BUFFERED);
                 Reader reader = store.reader()) {
@@ -47,7 +47,9 @@ class ConformanceTest {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "FLOOR")
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"FLOOR", "BASELINE"})
     void aBoundedDeleteSparesExactlyTheLaterRows(StoreKind kind) throws Exception {
         try (Adapter store = loadAndReopen(kind, Use.BUFFERED)) {
             long lastTaskId = Timers.taskId(ROWS - 1);
@@ -80,7 +82,9 @@ class ConformanceTest {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "FLOOR")
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"FLOOR", "BASELINE"})
     void aReleasedReaderSeesOverwrites(StoreKind kind) throws Exception {
         try (Adapter store = loadAndReopen(kind, Use.SHARED);
                 Reader reader = store.reader()) {
@@ -97,7 +101,7 @@ class ConformanceTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "BASELINE")
     void theLastCheckpointWins(StoreKind kind) throws Exception {
         try (Adapter store = kind.open(new Site(folder, 1, Use.SYNCED))) {
             store.checkpoint(Parents.id(1));
@@ -109,7 +113,7 @@ class ConformanceTest {
     @ParameterizedTest
     @EnumSource(
             mode = EnumSource.Mode.EXCLUDE,
-            names = {"FLOOR", "CHRONICLE"})
+            names = {"BASELINE", "FLOOR", "CHRONICLE"})
     void textKeysPageInTheSameOrder(StoreKind kind) throws Exception {
         try (Adapter store = kind.open(new Site(folder, ROWS, Use.BUFFERED))) {
             store.loadSessions(ROWS);

@@ -1,5 +1,6 @@
 package dev.tidemark.bench.suite;
 
+import static dev.tidemark.bench.stores.StoreKind.BASELINE;
 import static dev.tidemark.bench.stores.StoreKind.CHRONICLE;
 import static dev.tidemark.bench.stores.StoreKind.LMDB;
 import static dev.tidemark.bench.stores.StoreKind.MAPDB;
@@ -18,11 +19,11 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 class PlanTest {
     private static List<Cell> plan(Profile profile) {
-        return Plan.forks(new Request(profile, List.of(), List.of(), List.of(), 0, "", ""));
+        return Plan.forks(new Request(profile, List.of(), List.of(), List.of(), 0, 0, "", false, "", ""));
     }
 
     private static List<Cell> select(List<String> stores, List<Long> rows, List<String> benchmarks, int forks) {
-        return Plan.forks(new Request(Profile.QUICK, stores, rows, benchmarks, forks, "", ""));
+        return Plan.forks(new Request(Profile.QUICK, stores, rows, benchmarks, forks, 0, "", false, "", ""));
     }
 
     @Test
@@ -50,9 +51,33 @@ class PlanTest {
         for (long rows : List.of(1_000_000L, 10_000_000L)) {
             assertThat(full.stream().filter(cell -> cell.rows() == rows))
                     .extracting(Cell::store)
-                    .containsAll(EnumSet.complementOf(EnumSet.of(StoreKind.LMDB_SAFE)));
+                    .containsAll(EnumSet.complementOf(EnumSet.of(StoreKind.LMDB_SAFE, BASELINE)));
         }
         assertThat(full.stream().filter(Cell::isHuge)).extracting(Cell::store).containsOnly(TIDEMARK);
+    }
+
+    @Test
+    void steadyWritesGetAMinuteOnlyInTheThoroughProfiles() {
+        assertThat(plan(Profile.FULL).stream().filter(cell -> cell.seconds() == 60))
+                .extracting(cell -> cell.step().benchmark)
+                .containsOnly("put", "putBatch", "tick", "insert", "insertBatch", "timer", "pageWithFastWriter");
+        assertThat(select(List.of(), List.of(), List.of("put", "timer"), 0))
+                .extracting(Cell::seconds)
+                .containsOnly(0);
+    }
+
+    @Test
+    void theWritesProfileRunsTheBaselineOnlyWhereATargetNamesIt() {
+        List<Cell> writes = Plan.forks(
+                new Request(Profile.WRITES, List.of(), List.of(), List.of(), 0, 7, "old.jar", false, "", ""));
+        assertThat(writes.stream().filter(cell -> cell.store() == BASELINE))
+                .extracting(cell -> cell.step().benchmark + (cell.isHuge() ? " at 100M" : ""))
+                .containsOnly("cursor", "page", "get", "count", "delete", "insert at 100M");
+        assertThat(writes).extracting(Cell::seconds).containsOnly(0, 7);
+        assertThat(plan(Profile.WRITES)).extracting(Cell::store).containsOnly(TIDEMARK, LMDB, StoreKind.ROCKSDB);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> select(List.of("baseline"), List.of(), List.of(), 0))
+                .withMessageContaining("--baseline");
     }
 
     @Test
@@ -86,6 +111,6 @@ class PlanTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> DiskBudget.check(full, 10_000_000_000L))
                 .withMessageContaining("10.0 GB is free");
-        assertThatCode(() -> DiskBudget.check(full, 25_000_000_000L)).doesNotThrowAnyException();
+        assertThatCode(() -> DiskBudget.check(full, 40_000_000_000L)).doesNotThrowAnyException();
     }
 }

@@ -22,9 +22,9 @@ class SuiteTest {
     @TempDir
     Path out;
 
-    private int smoke(long rows, List<String> stores, String benchmark) throws IOException {
-        Request request =
-                new Request(Profile.SMOKE, stores, List.of(rows), List.of(benchmark), 0, out.toString(), "bench");
+    private int smoke(long rows, List<String> stores, String benchmark) throws Exception {
+        Request request = new Request(
+                Profile.SMOKE, stores, List.of(rows), List.of(benchmark), 0, 0, "", false, out.toString(), "bench");
         return Suite.run(request, new PrintStream(progress, true, UTF_8));
     }
 
@@ -33,7 +33,7 @@ class SuiteTest {
     }
 
     @Test
-    void resultsHoldTheirFiguresAndNoPathOfThisMachine() throws IOException {
+    void resultsHoldTheirFiguresAndNoPathOfThisMachine() throws Exception {
         assertThat(smoke(10_000, List.of("floor"), "load")).isZero();
 
         assertThat(read("jmh.json").at("/0/secondaryMetrics/diskPerRow/score").asDouble())
@@ -45,7 +45,17 @@ class SuiteTest {
     }
 
     @Test
-    void aFailureIsLoudAndCostsNoOtherResult() throws IOException {
+    void aWindowOfWritesRecordsItsTailAndItsFiles() throws Exception {
+        assertThat(smoke(10_000, List.of("tidemark"), "timer")).isZero();
+
+        JsonNode figures = read("jmh.json").at("/0/secondaryMetrics");
+        assertThat(figures.fieldNames()).toIterable().contains("commitTail", "longestCommit", "fileBytes");
+        // 2,000 timers, each with 32 bytes of payload and a random identity in two indexes.
+        assertThat(figures.at("/compactedBytes/score").asDouble()).isGreaterThan(2_000 * 64);
+    }
+
+    @Test
+    void aFailureIsLoudAndCostsNoOtherResult() throws Exception {
         Files.createDirectories(new DataSet(StoreKind.LMDB, DataSet.Shape.TIMERS, 11_000).folder());
 
         assertThat(smoke(11_000, List.of("lmdb", "floor"), "get")).isEqualTo(1);

@@ -3,10 +3,13 @@ package dev.tidemark.cli.bench;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.cli.BadInputException;
+import dev.tidemark.cli.Terminal;
 import dev.tidemark.cli.jmh.JmhFile;
 import dev.tidemark.cli.report.ReportCommand;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -30,6 +34,11 @@ import picocli.CommandLine.Spec;
             "Without options it runs the quick profile: 2M rows on Tidemark, LMDB, MapDB and Chronicle Map."
         })
 public final class BenchCommand implements Callable<Integer> {
+    /** JMH interrupts an iteration after ten minutes. */
+    private static final int MAX_SECONDS = 500;
+
+    private static final String STORE_CLASS = "dev/tidemark/Store.class";
+
     @Spec
     private CommandSpec spec;
 
@@ -38,6 +47,11 @@ public final class BenchCommand implements Callable<Integer> {
 
     @Option(names = "--full", description = "Run everything: all peers at 1M and 10M rows, and Tidemark at 100M.")
     private boolean full;
+
+    @Option(
+            names = "--writes",
+            description = "Run what the targets for scattered writes compare, at 10M and 100M rows.")
+    private boolean writes;
 
     @Option(names = "--smoke", description = "Run every benchmark once at a tiny size, to show that none throws.")
     private boolean smoke;
@@ -67,6 +81,22 @@ public final class BenchCommand implements Callable<Integer> {
     @Option(names = "--forks", paramLabel = "N", description = "This many forks for every figure.")
     private @Nullable Integer forks;
 
+    @Option(
+            names = "--seconds",
+            paramLabel = "N",
+            description =
+                    "How long each benchmark of steady writing measures. Default: 60 with --full or --writes, or else 6.")
+    private @Nullable Integer seconds;
+
+    @Option(
+            names = "--baseline",
+            paramLabel = "JAR|DIR",
+            description = "The classes of another build of tidemark-core, to measure in turns with this one.")
+    private @Nullable Path baseline;
+
+    @Option(names = "--prepare", description = "Only build the run's data sets, in the folder that --data names.")
+    private boolean prepare;
+
     @Option(names = "--data", paramLabel = "DIR", description = "Keep the data sets here, and reuse those it holds.")
     private @Nullable Path data;
 
@@ -80,6 +110,9 @@ public final class BenchCommand implements Callable<Integer> {
         }
         PrintWriter stdout = spec.commandLine().getOut();
         int code = SuiteProcess.run(jar, request(), out, data, stdout);
+        if (prepare) {
+            return code == ExitCode.OK ? code : ExitCode.SOFTWARE;
+        }
         Path results = out.resolve("jmh.json");
         if (code != ExitCode.OK) {
             ReportCommand.removeBeside(results);
@@ -90,6 +123,7 @@ public final class BenchCommand implements Callable<Integer> {
             stdout.println("Every benchmark ran.");
         } else {
             new Summary(JmhFile.read(results), stdout).print();
+            stdout.print(ReportCommand.writeTargetsOf(results));
         }
         stdout.println();
         stdout.println("Results: " + results);
@@ -97,12 +131,29 @@ public final class BenchCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    private void checkOptions() {
-        if (full && smoke) {
-            throw new BadInputException("--full and --smoke are different profiles; choose one");
+    private void checkOptions() throws IOException {
+        if (Stream.of(full, writes, smoke).filter(given -> given).count() > 1) {
+            throw new BadInputException("--full, --writes and --smoke are different profiles; choose one");
+        }
+        if (seconds != null && (seconds < 1 || seconds > MAX_SECONDS)) {
+            throw new BadInputException("--seconds must be from 1 to " + MAX_SECONDS + ", not " + seconds);
+        }
+        if (prepare && data == null) {
+            throw new BadInputException("--prepare needs --data, a folder to keep the data sets in");
+        }
+        if (baseline != null && !holdsTidemark(baseline)) {
+            throw new BadInputException("--baseline takes the jar or the classes folder of tidemark-core, but "
+                    + Terminal.quote(baseline.toString()) + " has no " + STORE_CLASS);
         }
         if (forks != null && (forks < 1 || forks > 1000)) {
             throw new BadInputException("--forks must be from 1 to 1000, not " + forks);
+        }
+    }
+
+    private static boolean holdsTidemark(Path classes) throws IOException {
+        try (URLClassLoader loader =
+                new URLClassLoader(new URL[] {classes.toUri().toURL()}, null)) {
+            return loader.findResource(STORE_CLASS) != null;
         }
     }
 
@@ -122,7 +173,7 @@ public final class BenchCommand implements Callable<Integer> {
     private Map<String, Object> request() {
         return Map.of(
                 "profile",
-                full ? "FULL" : smoke ? "SMOKE" : "QUICK",
+                full ? "FULL" : writes ? "WRITES" : smoke ? "SMOKE" : "QUICK",
                 "stores",
                 stores,
                 "rows",
@@ -131,6 +182,12 @@ public final class BenchCommand implements Callable<Integer> {
                 benchmarks,
                 "forks",
                 forks == null ? 0 : forks,
+                "seconds",
+                seconds == null ? 0 : seconds,
+                "baseline",
+                baseline == null ? "" : baseline.toAbsolutePath().toString(),
+                "prepare",
+                prepare,
                 "out",
                 out.toAbsolutePath().toString(),
                 "command",
@@ -140,11 +197,14 @@ public final class BenchCommand implements Callable<Integer> {
     private String commandWithoutPaths() {
         return "./tidemark bench"
                 + (full ? " --full" : "")
+                + (writes ? " --writes" : "")
                 + (smoke ? " --smoke" : "")
                 + option("--stores", stores)
                 + option("--rows", rows)
                 + option("--benchmarks", benchmarks)
-                + (forks == null ? "" : " --forks " + forks);
+                + (forks == null ? "" : " --forks " + forks)
+                + (seconds == null ? "" : " --seconds " + seconds)
+                + (baseline == null ? "" : " --baseline CLASSES");
     }
 
     private static String option(String name, List<?> values) {

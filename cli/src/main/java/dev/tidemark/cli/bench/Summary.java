@@ -30,8 +30,9 @@ final class Summary {
         results = all.stream()
                 .filter(result -> result.id().mode() != Mode.SAMPLE_TIME)
                 .toList();
-        long comparedRows = largestSize(
-                results.stream().filter(result -> !isTidemark(result)).toList());
+        long comparedRows = largestSize(results.stream()
+                .filter(result -> !isTidemark(result) && !param(result, "store").equals("baseline"))
+                .toList());
         rows = comparedRows > 0 ? comparedRows : largestSize(results);
     }
 

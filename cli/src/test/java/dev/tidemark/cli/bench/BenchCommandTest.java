@@ -13,6 +13,10 @@ class BenchCommandTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             bench --full --smoke   | choose one
+            bench --writes --full  | choose one
+            bench --seconds 0      | --seconds must be from 1
+            bench --prepare        | --prepare needs --data
+            bench --baseline src   | has no dev/tidemark/Store.class
             bench --forks 0        | --forks must be from 1
             bench --rows 5         | is not a whole number of rows
             bench --rows 1,000,000 | is not a whole number of rows
