@@ -131,7 +131,7 @@ record Edits(SplittableRandom random, Transaction tx, Contents model, Ledger led
     /** Creates the index if it is missing. */
     private Target target(String name) {
         Map<Key, Cell> rows = model.indexes().computeIfAbsent(name, missing -> {
-            tx.index(name, Layout.values()[random.nextInt(Layout.values().length)].columns());
+            tx.index(name, Layout.any(random).columns());
             return new TreeMap<>();
         });
         Index index = tx.index(name);

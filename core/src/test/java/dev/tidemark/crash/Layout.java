@@ -5,6 +5,7 @@ import dev.tidemark.Key;
 import dev.tidemark.model.Edges;
 import java.util.Arrays;
 import java.util.List;
+import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
 /**
@@ -28,6 +29,10 @@ enum Layout {
         this.prefix = prefix;
         this.columnCount = columnCount;
         this.keys = keys;
+    }
+
+    static Layout any(RandomGenerator random) {
+        return List.of(values()).get(random.nextInt(values().length));
     }
 
     /** No two layouts have the same columns, and recovery must bring back those of one. */

@@ -26,7 +26,7 @@ public final class Room {
         if (cellBytes + valueBytes <= Edges.CELL_BYTES) {
             return 4L * (cellBytes + valueBytes + keyBytes + 8);
         }
-        long pages = (valueBytes - 1) / Edges.VALUE_PAGE_BYTES + 1;
+        long pages = (valueBytes - 1L) / Edges.VALUE_PAGE_BYTES + 1;
         long directories = pages > Edges.LISTED_VALUE_PAGES ? (pages - 1) / Edges.PAGES_PER_DIRECTORY + 1 : 0;
         return bytesFor(keyBytes, 80) + (pages + directories) * PAGE_BYTES;
     }
