@@ -2,8 +2,8 @@ package dev.tidemark.bench;
 
 import dev.tidemark.bench.harness.Figures;
 import dev.tidemark.bench.harness.Forked;
-import dev.tidemark.bench.harness.Meters;
 import dev.tidemark.bench.harness.OpenStore;
+import dev.tidemark.bench.harness.WriteCounters;
 import dev.tidemark.bench.stores.StoreKind;
 import dev.tidemark.bench.stores.Use;
 import dev.tidemark.fixtures.Parents;
@@ -23,7 +23,7 @@ public class SyncedCheckpoints extends Forked {
     private OpenStore opened;
     private int parent;
     private int parentAtStart;
-    private Optional<Meters.Writes> writesAtStart = Optional.empty();
+    private Optional<WriteCounters> writesAtStart = Optional.empty();
 
     @Setup
     public void open() throws Exception {
@@ -33,7 +33,7 @@ public class SyncedCheckpoints extends Forked {
     @Setup(Level.Iteration)
     public void startCounting() throws IOException {
         parentAtStart = parent;
-        writesAtStart = Meters.processWrites();
+        writesAtStart = WriteCounters.read();
     }
 
     @Benchmark
@@ -44,11 +44,11 @@ public class SyncedCheckpoints extends Forked {
     @TearDown(Level.Iteration)
     public void recordBytes() throws IOException {
         if (writesAtStart.isPresent()) {
-            Meters.Writes before = writesAtStart.get();
-            Meters.Writes after = Meters.processWrites().orElseThrow();
+            WriteCounters before = writesAtStart.get();
+            WriteCounters after = WriteCounters.read().orElseThrow();
             double checkpoints = parent - parentAtStart;
-            Figures.record("osBytes", (after.osBytes() - before.osBytes()) / checkpoints, "B/op");
-            Figures.record("deviceBytes", (after.deviceBytes() - before.deviceBytes()) / checkpoints, "B/op");
+            Figures.record("osBytes", (after.calledBytes() - before.calledBytes()) / checkpoints, "B/op");
+            Figures.record("deviceBytes", after.deviceBytesSince(before) / checkpoints, "B/op");
         }
     }
 

@@ -11,7 +11,7 @@ import org.apache.commons.io.FileUtils;
  * which forks inherit and JMH does not record, so no path reaches a result file.
  */
 public final class Scratch implements AutoCloseable {
-    private static final Path ROOT = createRoot();
+    static final Path ROOT = createRoot();
 
     private final Path path;
 
