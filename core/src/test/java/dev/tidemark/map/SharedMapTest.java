@@ -1,8 +1,11 @@
 package dev.tidemark.map;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tidemark.Options;
 import dev.tidemark.Store;
+import dev.tidemark.concurrency.HookedDisk;
 import dev.tidemark.concurrency.Race;
 import java.nio.file.Path;
 import java.util.List;
@@ -10,6 +13,8 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Phaser;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
@@ -83,6 +88,40 @@ class SharedMapTest {
             }
         }));
         assertThat(map.get(0)).isEqualTo(increments.get()).isGreaterThanOrEqualTo(2 * KEYS.size());
+    }
+
+    @Test
+    void aFunctionThatReadsTheMapSeesEveryEarlierCommit() {
+        map.put(0, 0);
+        onEachThread(thread -> KEYS.forEach(unused -> map.compute(0, (key, old) -> map.get(0) + 1)));
+        assertThat(map.get(0)).isEqualTo(THREADS * KEYS.size());
+    }
+
+    @Test
+    void anOldMapCannotWriteToANewIndexOfItsNameThatIsWaitingForItsSync(@TempDir Path directory) {
+        HookedDisk disk = new HookedDisk(directory);
+        try (Store hooked = disk.open(Options.defaults())) {
+            IndexMap<Integer, Integer> old = IndexMap.open(hooked, "map", KeyCodec.int32(), ValueCodec.int32());
+            AtomicBoolean isSyncing = new AtomicBoolean();
+            Semaphore mayFinish = new Semaphore(0);
+            disk.before("sync", () -> {
+                if (!isSyncing.getAndSet(true)) {
+                    mayFinish.acquireUninterruptibly();
+                }
+            });
+            try (Race race = new Race()) {
+                race.start(() -> hooked.write(tx -> {
+                    tx.dropIndex("map");
+                    IndexMap.open(tx, "map", KeyCodec.int32(), ValueCodec.int32());
+                }));
+                race.await(isSyncing::get);
+                Thread stale = race.start(
+                        () -> assertThatThrownBy(() -> old.put(1, 1)).isInstanceOf(IllegalStateException.class));
+                race.await(() -> stale.getState() != Thread.State.RUNNABLE);
+                mayFinish.release();
+            }
+            assertThat(hooked.stats().rows()).isZero();
+        }
     }
 
     @Test
