@@ -24,6 +24,7 @@
     <!-- -DfailOnWarning=false lists every warning at once. -->
     <failOnWarning>true</failOnWarning>
     <jmh.version>1.37</jmh.version>
+    <sqlite.version>3.54.1.0</sqlite.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone>
   </properties>
 

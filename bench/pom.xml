@@ -19,7 +19,6 @@
     <mapdb.version>3.1.0</mapdb.version>
     <mvstore.version>2.5.252</mvstore.version>
     <rocksdb.version>11.8.1</rocksdb.version>
-    <sqlite.version>3.54.1.0</sqlite.version>
   </properties>
 
   <!-- MapDB asks for ranges of these. Pinning them keeps builds repeatable, and off its snapshot repository. -->

@@ -6,7 +6,12 @@ import dev.tidemark.Key;
 import dev.tidemark.Owner;
 import dev.tidemark.Store;
 import dev.tidemark.work.BackfillRecords.Job;
+import dev.tidemark.work.BackfillRecords.Turn;
+import java.lang.System.Logger.Level;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 
 /**
  * Runs a piece of work for each of many parents, in slices that resume after a restart. Progress is one watermark, so
@@ -20,13 +25,15 @@ import java.util.Optional;
  * });
  * }</pre>
  *
- * <p>Each parent is run at least once, and not again once its {@code DONE} is committed. Slices that overlap on one
- * {@code Backfill} share the parents between them. It needs no closing.
+ * <p>Each parent is run at least once, and not again once its {@code DONE} is committed. Slices that overlap
+ * share the parents between them, also through separately opened objects. It needs no closing.
  */
 public final class Backfill {
+    private static final System.Logger LOG = System.getLogger("dev.tidemark");
+
     private final Committer committer;
     private final BackfillRecords records;
-    private final Dispatcher.Shared shared = new Dispatcher.Shared();
+    private final AtomicLong freshSinceOpening = new AtomicLong();
 
     /** Where a job stands. */
     public enum State {
@@ -40,8 +47,7 @@ public final class Backfill {
 
     private Backfill(Committer committer, String name) {
         this.committer = committer;
-        this.records = BackfillRecords.of(name);
-        committer.write(records::create);
+        this.records = new BackfillRecords(name);
     }
 
     /** Opens the named job where it left off, or creates it. */
@@ -55,8 +61,8 @@ public final class Backfill {
     }
 
     /**
-     * Runs one slice. A parent that is kept or fails holds the watermark and waits for a later slice, while the parents
-     * after it go on. On a complete job this does nothing.
+     * Runs one slice. A parent that is kept or fails holds the watermark and is offered in later slices, listed or
+     * not, while the parents after it go on. On a complete job this does nothing.
      *
      * @throws ParentsFailedException once the slice has ended, if any handler threw an exception
      * @throws IllegalArgumentException if the parents have another source or other types than before
@@ -66,10 +72,56 @@ public final class Backfill {
         requireNonNull(parents, "parents");
         requireNonNull(slice, "slice");
         requireNonNull(handler, "handler");
-        return BackfillProgress.begin(committer, records, parents, shared.underWay)
-                .map(progress ->
-                        new SliceRun(committer.store(), records, progress, parents, shared, slice).run(handler))
-                .orElseGet(() -> new BackfillReport(0, 0, 0, doneThrough(), true));
+        committer.checkMayWrite(records.main);
+        Job job = read(records::job);
+        Parents.Kind kind = parents.kind();
+        if (job.complete()) {
+            warnOfABatch(kind);
+            return new BackfillReport(0, 0, 0, doneThrough(), true);
+        }
+        String sourceName = kind instanceof Parents.Indexed index ? index.name() : "";
+        job.requireSource(records.name, sourceName);
+        try (SliceGroup group = SliceGroup.join(committer.store(), records.name, job.resets())) {
+            BackfillProgress progress = new BackfillProgress(committer, records, group, open(kind, group, slice));
+            List<Key> suspects = progress.begin(sourceName);
+            Turn turn = read(records::turn);
+            BackfillReport report = new SliceRun(
+                            progress, new Dispatcher(progress, turn, suspects), slice, freshSinceOpening)
+                    .run(handler);
+            if (kind instanceof Parents.Listed list && list.keys().isEmpty() && !report.complete()) {
+                warn("was given an empty list, which cannot show that its parents are done, so it stays running");
+            }
+            return report;
+        }
+    }
+
+    private ParentSource open(Parents.Kind kind, SliceGroup group, Slice slice) {
+        if (kind instanceof Parents.Listed list) {
+            return read(view -> new ParentList(committer, records, group, list, view));
+        }
+        if (kind instanceof Parents.Indexed index) {
+            return new ParentIndex(
+                    records, index.name(), Rows.types(committer.store().index(index.name())));
+        }
+        return new ParentPages(committer.store(), records, ((Parents.Paged) kind).pager(), slice.maxParents());
+    }
+
+    /** A list that starts past the end of a complete job looks like the next batch of a longer source. */
+    private void warnOfABatch(Parents.Kind kind) {
+        if (kind instanceof Parents.Listed list
+                && !list.keys().isEmpty()
+                && doneThrough()
+                        .filter(last -> Rows.types(last).equals(ParentKeys.types(list.keys())))
+                        .filter(last -> last.compareTo(list.keys().get(0)) < 0)
+                        .isPresent()) {
+            warn("is complete, so it runs none of the parents from "
+                    + list.keys().get(0) + " on. Parents.of takes all"
+                    + " of a job's parents. To read them in batches, reset the job and use Parents.paged");
+        }
+    }
+
+    private void warn(String what) {
+        LOG.log(Level.WARNING, "Backfill '" + records.name + "' " + what);
     }
 
     /**
@@ -81,21 +133,22 @@ public final class Backfill {
      */
     public boolean adopt(Iterable<Key> finishedParents) {
         requireNonNull(finishedParents, "finishedParents");
-        if (!mayAdopt(records.job(committer.store()::index))) {
+        if (!mayAdopt(read(records::job))) {
             return false;
         }
-        Parents finished = Parents.of(finishedParents); // The list may be slow to read, so not under the writer lock.
-        return committer.compute(tx -> {
-            Job job = records.job(tx::index);
+        // The list may be slow to read, so not under the writer lock.
+        List<Key> finished = Parents.sortedCopy(finishedParents);
+        return BackfillView.commit(committer, view -> {
+            Job job = records.job(view);
             if (!mayAdopt(job)) {
                 return false;
             }
-            records.createForParents(tx, finished.types(tx::index));
-            Optional<Key> doneThrough = tx.watermark(records.main()).doneThrough();
-            finished.listed().stream()
-                    .filter(parent -> !BackfillProgress.isThrough(parent, doneThrough))
-                    .forEach(parent -> records.list(tx, records.finished(), parent));
-            records.putJob(tx, new Job(true, job.hasRun(), false, job.resets(), job.source()));
+            records.createForParents(view, ParentKeys.types(finished));
+            records.putJob(view, new Job(true, job.hasRun(), false, job.resets(), job.source()));
+            for (Key parent : finished) {
+                records.discharge(view, parent);
+                records.finished.add(view, parent);
+            }
             return true;
         });
     }
@@ -106,24 +159,28 @@ public final class Backfill {
 
     /** Where the job stands. */
     public State state() {
-        return records.job(committer.store()::index).state();
+        return read(records::job).state();
     }
 
     /** The watermark: the parents up to and including this one are done, but for any that turned up late. */
     public Optional<Key> doneThrough() {
-        return committer.store().watermark(records.main()).doneThrough();
+        return committer.store().watermark(records.main).doneThrough();
     }
 
     /** Forgets all progress, an adopted list included, so that the next slice starts from the first parent. */
     public void reset() {
-        committer.write(tx -> {
-            Job job = records.job(tx::index);
+        BackfillView.commit(committer, view -> {
+            Job job = records.job(view);
             if (job.state() != State.NOT_STARTED) {
-                records.dropParents(tx);
-                tx.watermark(records.main()).reset();
-                tx.watermark(records.checked()).reset();
-                records.putJob(tx, new Job(false, false, false, job.resets() + 1, ""));
+                records.dropParents(view);
+                view.set(records.main, Optional.empty());
+                records.putJob(view, new Job(false, false, false, job.resets() + 1, ""));
             }
+            return job;
         });
+    }
+
+    private <T> T read(Function<BackfillView, T> reading) {
+        return BackfillView.read(committer.store(), reading);
     }
 }

@@ -1,227 +1,230 @@
 package dev.tidemark.work;
 
-import dev.tidemark.IndexReader;
+import static dev.tidemark.work.ParentKeys.isThrough;
+import static java.util.Comparator.naturalOrder;
+
 import dev.tidemark.Key;
-import dev.tidemark.Range;
 import dev.tidemark.Transaction;
 import dev.tidemark.work.BackfillRecords.Job;
-import java.util.NavigableSet;
+import dev.tidemark.work.BackfillRecords.Turn;
+import dev.tidemark.work.BackfillView.Writing;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
- * The commits of one slice. Each works out the watermark from what is stored, under the writer lock, so neither the
- * order in which workers finish nor a crash between commits can make it cross a parent that is not done.
+ * The commits of one slice. Each works out the frontier and the watermark from what is stored, under the writer lock,
+ * so neither the order in which workers finish nor a crash between commits can lose a parent that is not done.
  */
-final class BackfillProgress {
-    private final Committer committer;
-    private final BackfillRecords records;
-    private final Parents parents;
-    private final NavigableSet<Key> underWay;
-    private final long resets;
-
-    private BackfillProgress(
-            Committer committer, BackfillRecords records, Parents parents, NavigableSet<Key> underWay, long resets) {
-        this.committer = committer;
-        this.records = records;
-        this.parents = parents;
-        this.underWay = underWay;
-        this.resets = resets;
+record BackfillProgress(Committer committer, BackfillRecords records, SliceGroup group, ParentSource source) {
+    private enum Standing {
+        WORK_LEFT,
+        CAUGHT_UP,
+        COMPLETE
     }
 
-    /** Starts or resumes the job, and finds the parents that came late since the last slice. Empty if it is complete. */
-    static Optional<BackfillProgress> begin(
-            Committer committer, BackfillRecords records, Parents parents, NavigableSet<Key> underWay) {
-        return committer.compute(tx -> {
-            Job job = records.job(tx::index);
+    /** Starts or resumes the job. Returns the suspects: parents whose handlers were called, and never came back. */
+    List<Key> begin(String sourceName) {
+        group.releaseFenced();
+        if (!group.underWay().isEmpty() && BackfillView.read(committer.store(), view -> isBegun(view, sourceName))) {
+            return List.of();
+        }
+        return BackfillView.commit(committer, view -> {
+            Job job = job(view);
             if (job.complete()) {
-                return Optional.empty();
+                return List.of();
             }
-            records.createForParents(tx, parents.types(tx::index));
-            String source = parents.indexName().orElse("");
-            if (!job.hasRun()) {
-                records.putJob(tx, new Job(job.adopted(), true, false, job.resets(), source));
-            } else if (!job.source().equals(source)) {
-                throw new IllegalArgumentException("Backfill '" + records.name() + "' takes its parents from "
-                        + describe(job.source()) + ", not " + describe(source) + ". Reset it to change that");
+            job.requireSource(records.name, sourceName);
+            records.createForParents(view, source.types());
+            boolean hasNoParents = !records.knowsParents(view);
+            records.putJob(view, new Job(job.adopted(), true, hasNoParents, job.resets(), sourceName));
+            if (hasNoParents) {
+                return List.of();
             }
-            BackfillProgress progress = new BackfillProgress(committer, records, parents, underWay, job.resets());
-            return progress.settle(tx) ? Optional.empty() : Optional.of(progress);
+            List<Key> suspects = suspects(view);
+            suspects.stream()
+                    .filter(parent -> records.isUnfinished(view, parent))
+                    .forEach(parent -> records.owed.add(view, parent));
+            source.begin(view);
+            source.findLate(view);
+            source.listBacklog(view);
+            return suspects;
         });
     }
 
-    private static String describe(String source) {
-        return source.isEmpty() ? "a list" : "index '" + source + "'";
+    /** Whether this slice can join one that is running without a commit, and so without waiting for the writer. */
+    private boolean isBegun(BackfillView view, String sourceName) {
+        job(view).requireSource(records.name, sourceName);
+        records.requireTypes(view, source.types());
+        return suspects(view).isEmpty() && source.isAsBegun(view);
     }
 
-    /** Completes the job if nothing is left, and tells whether it is complete. */
+    private List<Key> suspects(BackfillView view) {
+        return records.startedInOrder(view).stream()
+                .filter(parent -> !group.isUnderWay(parent))
+                .toList();
+    }
+
+    /** Completes the job if nothing is left, and tells whether it is complete. The last slice to end does it. */
     boolean settle() {
-        return committer.compute(tx -> job(tx::index).complete() || settle(tx));
-    }
-
-    private boolean settle(Transaction tx) {
-        boolean parentsLeft =
-                records.knowsParents(tx) && (advance(tx, null) || Rows.any(tx.index(records.late()), Range.all()));
-        if (parentsLeft) {
-            return false;
+        group.releaseFenced();
+        if (!group.underWay().isEmpty()) {
+            return BackfillView.read(committer.store(), this::job).complete();
         }
-        Job job = job(tx::index);
-        records.putJob(tx, new Job(job.adopted(), true, true, job.resets(), job.source()));
-        records.dropParents(tx);
-        return true;
+        Standing standing = settle(false);
+        while (standing == Standing.CAUGHT_UP) {
+            standing = settle(!source.readMore());
+        }
+        return standing == Standing.COMPLETE;
     }
 
-    /** Commits a parent's outcome, unless it was finished elsewhere meanwhile. Returns whether it did. */
-    boolean commit(Key parent, Outcome outcome) {
-        return committer.compute(tx -> {
-            if (!isOwed(tx, parent)) {
+    private Standing settle(boolean hasSourceEnded) {
+        return BackfillView.commit(committer, view -> {
+            Job job = job(view);
+            if (job.complete()) {
+                return Standing.COMPLETE;
+            }
+            source.findLate(view);
+            source.listBacklog(view);
+            advance(view, Optional.empty(), Optional.empty());
+            if (source.firstPast(view, records.frontier(view)).isPresent()
+                    || group.underWay().stream().anyMatch(parent -> records.isUnfinished(view, parent))
+                    || records.owed
+                            .firstPast(view, Optional.empty(), parent -> true)
+                            .isPresent()) {
+                return Standing.WORK_LEFT;
+            }
+            if (!hasSourceEnded || !source.mayEnd(view)) {
+                return hasSourceEnded ? Standing.WORK_LEFT : Standing.CAUGHT_UP;
+            }
+            records.putJob(view, new Job(job.adopted(), true, true, job.resets(), job.source()));
+            records.dropParents(view);
+            return Standing.COMPLETE;
+        });
+    }
+
+    /**
+     * Records that a parent's handler is about to be called, if there is room to. Returns false if the parent needs it
+     * no more.
+     */
+    boolean start(Key parent, Turn turn) {
+        return BackfillView.commit(committer, view -> {
+            if (job(view).complete()) {
                 return false;
             }
-            outcome.write(tx);
-            if (outcome.isDone()) {
-                finish(tx, parent);
+            if (!records.isUnfinished(view, parent) || source.isCancelled(view, parent)) {
+                records.started.remove(view, parent);
+                records.discharge(view, parent);
+                return false;
+            }
+            if (!view.isDiskFull()) {
+                records.putTurn(view, turn);
+                records.markStarted(view, parent);
             }
             return true;
         });
     }
 
-    /** Finishes a late parent whose row was deleted, unless the row has come back since that was seen. */
-    void finishIfGone(Key parent) {
-        committer.write(tx -> {
-            if (isOwed(tx, parent)
-                    && tx.index(parents.indexName().orElseThrow()).get(parent).isEmpty()) {
-                finish(tx, parent);
+    /** Commits a parent's outcome, unless it was finished elsewhere meanwhile. Returns whether it did. */
+    boolean commit(Key parent, Outcome outcome) {
+        return BackfillView.commit(committer, view -> {
+            if (job(view).complete()) {
+                return false;
             }
+            records.started.remove(view, parent);
+            if (!records.isUnfinished(view, parent)) {
+                return false;
+            }
+            outcome.write(view.tx());
+            source.findLate(view);
+            if (outcome.isDone()) {
+                records.discharge(view, parent);
+            }
+            Optional<Key> concluded = Optional.of(parent);
+            Optional<Key> frontier =
+                    advance(view, concluded.filter(source::covers), concluded.filter(key -> outcome.isDone()));
+            if (!isThrough(parent, frontier)) {
+                (outcome.isDone() ? records.finished : records.owed).add(view, parent);
+            }
+            return true;
         });
     }
 
-    void saveTurn(BackfillRecords.Turn turn) {
-        committer.write(tx -> {
-            if (!job(tx::index).complete() && !records.turn(tx::index).equals(turn)) {
-                records.putTurn(tx, turn);
+    /**
+     * Moves the frontier through {@code target}, and on over the parents that are finished or owed. Those that it
+     * overtakes become owed, even one under way whose handler has deleted its row. The watermark follows as far as it
+     * can. Returns the frontier.
+     */
+    private Optional<Key> advance(Writing view, Optional<Key> target, Optional<Key> justDone) {
+        Optional<Key> frontier = records.frontier(view);
+        for (Optional<Key> next = firstPast(view, frontier); next.isPresent(); next = firstPast(view, frontier)) {
+            Key parent = next.get();
+            if (!next.equals(justDone) && !records.finished.remove(view, parent)) {
+                if (!isThrough(parent, target) && !records.owed.contains(view, parent)) {
+                    break;
+                }
+                records.owed.put(view, parent, frontier);
             }
+            frontier = next;
+        }
+        records.advance(view, doneThrough(view, frontier, justDone), frontier);
+        return frontier;
+    }
+
+    private Optional<Key> firstPast(BackfillView view, Optional<Key> bound) {
+        return Stream.concat(
+                        source.firstPast(view, bound).stream(), ParentKeys.firstPast(group.underWay(), bound).stream())
+                .min(naturalOrder())
+                .filter(source::covers);
+    }
+
+    private Optional<Key> doneThrough(BackfillView view, Optional<Key> frontier, Optional<Key> justDone) {
+        Optional<Key> holder = records.owed
+                .firstPast(view, records.doneThrough(view), parent -> true)
+                .filter(parent -> isThrough(parent, frontier));
+        if (holder.isEmpty()) {
+            return frontier;
+        }
+        return ParentKeys.later(
+                records.owed.value(view, holder.get()), justDone.filter(parent -> isThrough(parent, holder)));
+    }
+
+    void saveTurn(Turn turn) {
+        BackfillView.commit(committer, view -> {
+            if (!job(view).complete() && !view.isDiskFull()) {
+                records.putTurn(view, turn);
+            }
+            return turn;
         });
     }
 
-    void savePosition(Key parent, Key position, Consumer<Transaction> writes) {
-        committer.write(tx -> {
-            if (!isOwed(tx, parent)) {
+    /** From here on the parent is owed, whatever later lists say. Returns whether the position is a new one. */
+    boolean savePosition(Key parent, Key position, Consumer<Transaction> writes) {
+        return BackfillView.commit(committer, view -> {
+            if (job(view).complete() || !records.isUnfinished(view, parent)) {
                 throw new IllegalStateException("Parent " + parent + " was finished by another slice meanwhile");
             }
-            writes.accept(tx);
-            records.putPosition(tx, parent, position);
+            writes.accept(view.tx());
+            Optional<Key> before = records.positions.value(view, parent);
+            records.positions.put(view, parent, Optional.of(position));
+            records.owed.add(view, parent);
+            return !before.equals(Optional.of(position));
         });
     }
 
     Optional<Key> position(Key parent) {
-        return records.position(committer.store()::index, parent);
+        return BackfillView.read(
+                committer.store(),
+                view -> job(view).complete() ? Optional.empty() : records.positions.value(view, parent));
     }
 
     /** Reads the job, and throws if it is no longer the one that this slice began. */
-    Job job(Function<String, ? extends IndexReader> indexes) {
-        Job job = records.job(indexes);
-        if (job.resets() != resets) {
-            throw new IllegalStateException("Backfill '" + records.name() + "' was reset while this slice ran");
+    Job job(BackfillView view) {
+        Job job = records.job(view);
+        if (job.resets() != group.resets()) {
+            throw new IllegalStateException("Backfill '" + records.name + "' was reset while this slice ran");
         }
         return job;
-    }
-
-    private boolean isOwed(Transaction tx, Key parent) {
-        if (job(tx::index).complete()) {
-            return false;
-        }
-        return isThrough(parent, doneThrough(tx))
-                ? tx.index(records.late()).get(parent).isPresent()
-                : tx.index(records.finished()).get(parent).isEmpty();
-    }
-
-    private void finish(Transaction tx, Key parent) {
-        tx.index(records.positions()).delete(parent);
-        Optional<Key> before = doneThrough(tx);
-        advance(tx, parent);
-        if (isThrough(parent, before)) {
-            tx.index(records.late()).delete(parent);
-
-        } else if (!isThrough(parent, doneThrough(tx))) {
-            records.list(tx, records.finished(), parent);
-        }
-    }
-
-    /** Moves the watermark over the finished parents that follow it, and returns whether an unfinished one is next. */
-    private boolean advance(Transaction tx, @Nullable Key justFinished) {
-        Optional<Key> before = doneThrough(tx);
-        parents.indexName().ifPresent(source -> listLateParents(tx, tx.index(source), before));
-        IndexReader finished = tx.index(records.finished());
-        Predicate<Key> isDone =
-                key -> key.equals(justFinished) || finished.get(key).isPresent();
-
-        // A parent that is under way holds the watermark even if its handler has deleted its row.
-        Optional<Key> running = before.map(key -> underWay.tailSet(key, false)).orElse(underWay).stream()
-                .filter(isDone.negate())
-                .findFirst();
-        Walk walk = new Walk(isDone, running);
-        Optional<Key> next = parents.first(tx::index, before, walk::stopsAt);
-        Optional<Key> blocker = next.filter(key -> isBefore(key, running)).or(() -> running);
-        Optional<Key> reached = walk.reached.or(() -> before);
-        if (justFinished != null && !isThrough(justFinished, reached) && isBefore(justFinished, blocker)) {
-            reached = Optional.of(justFinished);
-        }
-        if (!reached.equals(before)) {
-            tx.watermark(records.main()).advance(reached.orElseThrow());
-            records.dropPassed(
-                    tx, before.map(Range.all()::after).orElse(Range.all()).through(reached.orElseThrow()));
-        }
-        return blocker.isPresent();
-    }
-
-    /** Steps over finished parents, remembering the last. */
-    private static final class Walk {
-        private final Predicate<Key> isDone;
-        private final Optional<Key> limit;
-        private Optional<Key> reached = Optional.empty();
-
-        Walk(Predicate<Key> isDone, Optional<Key> limit) {
-            this.isDone = isDone;
-            this.limit = limit;
-        }
-
-        boolean stopsAt(Key parent) {
-            if (!isBefore(parent, limit) || !isDone.test(parent)) {
-                return true;
-            }
-            reached = Optional.of(parent);
-            return false;
-        }
-    }
-
-    /**
-     * Lists the rows written behind the watermark since the last commit. This runs before each move of the watermark,
-     * so a parent whose handler rewrote its row is still ahead, and does not look late.
-     */
-    private void listLateParents(Transaction tx, IndexReader source, Optional<Key> doneThrough) {
-        long checkedId = records.checkedId(tx);
-        if (!Rows.any(source, Range.all().idAbove(checkedId))) {
-            return;
-        }
-        doneThrough.ifPresent(key -> source.stream(Range.all().through(key).idAbove(checkedId))
-                .forEach(row -> records.list(tx, records.late(), row.key())));
-        records.advanceCheckedId(tx, source.lastId());
-    }
-
-    private Optional<Key> doneThrough(Transaction tx) {
-        return tx.watermark(records.main()).doneThrough();
-    }
-
-    /** Whether the key is at or below a watermark. Nothing is below one that is not set. */
-    static boolean isThrough(Key key, Optional<Key> watermark) {
-        return watermark.isPresent() && key.compareTo(watermark.get()) <= 0;
-    }
-
-    /** Whether the key is below a limit. Everything is below one that is not set. */
-    private static boolean isBefore(Key key, Optional<Key> limit) {
-        return limit.isEmpty() || key.compareTo(limit.get()) < 0;
     }
 }

@@ -1,43 +1,58 @@
 package dev.tidemark.work;
 
+import static dev.tidemark.work.ParentKeys.isThrough;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparing;
 
 import dev.tidemark.Column;
-import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
-import dev.tidemark.Range;
 import dev.tidemark.Row;
-import dev.tidemark.Transaction;
+import dev.tidemark.UnsupportedFormatException;
+import dev.tidemark.work.BackfillView.Writing;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
- * What a backfill stores, and how.
+ * What a backfill stores. Every parent through the frontier is done unless it is owed, and none past it is done unless
+ * it is finished. The watermark trails the frontier only while an owed parent lies between them.
  *
  * <pre>
- * watermark  main        doneThrough
- * watermark  checked     (row id): rows through doneThrough with ids up to this are done, or are listed as late
- * index      main        ("job")  -> the fields of Job
- *                        ("turn") -> the fields of Turn
- * index      finished    (parent) -> no fields: done, but past doneThrough
- * index      late        (parent) -> no fields: not done, though at or below doneThrough
- * index      positions   (parent) -> key: the position inside that parent
+ * watermark  main         doneThrough
+ * watermark  frontier     the frontier, if that is past doneThrough
+ * watermark  job          (version, the fields of Job)
+ * watermark  checked      (row id): the source's rows with ids up to this have been searched for late parents
+ * watermarks turn/...     first, owed, and numbers: (streak, freshIsNext)
+ * table      owed         parent -> the parent before it, if known: kept, failed, overtaken or late
+ * table      finished     parent: adopted or done, and not yet passed
+ * table      positions    parent -> the position inside it
+ * slots      started      parent -> (its place in line): its handler was called and has not been heard of since
  * </pre>
  *
- * The last three are created once the types of the parents' keys are known.
+ * The tables are created once the types of the parents' keys are known.
  */
-record BackfillRecords(String name, String main, String checked, String finished, String late, String positions) {
-    private static final Key JOB = Key.of("job");
-    private static final Key TURN = Key.of("turn");
+final class BackfillRecords {
+    private static final long JOB_VERSION = 1;
+
+    final String name;
+    final String main;
+    final String checked;
+    final ParentTable owed;
+    final ParentTable finished;
+    final ParentTable positions;
+    final ParentSlots started;
+    final ParentRoster roster;
+    final ParentBacklog backlog;
+    private final String frontier;
+    private final String job;
+    private final String turn;
 
     /**
      * The job's state. The components are the stored fields, in order.
      *
      * @param hasRun whether a slice has run, and so fixed the source
      * @param resets tells a slice that the job was reset under it
-     * @param source the index that parents come from, or the empty string for a list
+     * @param source the index that parents come from, or the empty string if they come from outside
      */
     record Job(boolean adopted, boolean hasRun, boolean complete, long resets, String source) {
         static final Job NEW = new Job(false, false, false, 0, "");
@@ -48,126 +63,189 @@ record BackfillRecords(String name, String main, String checked, String finished
             }
             return adopted || hasRun ? Backfill.State.RUNNING : Backfill.State.NOT_STARTED;
         }
+
+        void requireSource(String name, String given) {
+            if (hasRun && !source.equals(given)) {
+                throw new IllegalArgumentException("Backfill '" + name + "' takes its parents from " + describe(source)
+                        + ", not " + describe(given) + ". Reset it to change that");
+            }
+        }
+
+        private static String describe(String source) {
+            return source.isEmpty() ? "a list or a pager" : "index '" + source + "'";
+        }
     }
 
     /**
-     * Whose turn is next, so that parents which never finish cannot starve the rest through restarts either. The
-     * components are the stored fields, in order.
+     * Where the {@link Dispatcher} goes on. It stays {@link #NONE} while every parent finishes at its first try.
      *
-     * @param frontier the last parent handed out past the one that holds the watermark
-     * @param lastLate the last late parent handed out
-     * @param stuckSlices how many slices in a row got no further than the parent that holds the watermark
+     * @param first the parent that opens the next slice
+     * @param streak how many slices in a row that parent has opened
+     * @param lastOwed the last owed parent handed out
      */
-    record Turn(Optional<Key> frontier, Optional<Key> lastLate, boolean lateGoesFirst, long stuckSlices) {
-        static final Turn FIRST = new Turn(Optional.empty(), Optional.empty(), true, 0);
+    record Turn(Optional<Key> first, long streak, Optional<Key> lastOwed, boolean freshIsNext) {
+        static final Turn NONE = new Turn(Optional.empty(), 0, Optional.empty(), false);
     }
 
-    static BackfillRecords of(String name) {
-        return new BackfillRecords(
-                name,
-                StoredName.BACKFILL.of(name),
-                StoredName.BACKFILL_CHECKED.of(name),
-                StoredName.BACKFILL_FINISHED.of(name),
-                StoredName.BACKFILL_OWED.of(name),
-                StoredName.BACKFILL_POSITIONS.of(name));
+    BackfillRecords(String name) {
+        this.name = name;
+        this.main = StoredName.BACKFILL.of(name);
+        this.checked = StoredName.BACKFILL_CHECKED.of(name);
+        this.owed = new ParentTable(StoredName.BACKFILL_OWED.of(name));
+        this.finished = new ParentTable(StoredName.BACKFILL_FINISHED.of(name));
+        this.positions = new ParentTable(StoredName.BACKFILL_POSITIONS.of(name));
+        this.started = new ParentSlots(StoredName.BACKFILL_STARTED.of(name));
+        this.roster = new ParentRoster(StoredName.BACKFILL_LIST.of(name));
+        this.backlog = new ParentBacklog(owed.name());
+        this.frontier = StoredName.BACKFILL_FRONTIER.of(name);
+        this.job = StoredName.BACKFILL_JOB.of(name);
+        this.turn = StoredName.BACKFILL_TURN.of(name);
     }
 
-    void create(Transaction tx) {
-        tx.index(main, Column.text("record"));
+    boolean knowsParents(BackfillView view) {
+        return view.hasIndex(finished.name());
     }
 
-    /** Creates the indexes that are keyed by parent, or checks that they are for keys of these types. */
-    void createForParents(Transaction tx, List<Column.Type> types) {
-        if (types.isEmpty()) {
-            return;
+    void requireTypes(BackfillView view, List<Column.Type> types) {
+        List<Column.Type> known = knowsParents(view) ? Rows.types(view.index(finished.name())) : types;
+        if (!types.isEmpty() && !known.equals(types)) {
+            throw new IllegalArgumentException(
+                    "Backfill '" + name + "' has parents of the types " + known + ", not " + types);
         }
-        if (knowsParents(tx) && !Rows.types(tx.index(finished)).equals(types)) {
-            throw new IllegalArgumentException("Backfill '" + name + "' has parents of the types "
-                    + Rows.types(tx.index(finished)) + ", not " + types);
+    }
+
+    /** Creates the tables, or checks that they are for keys of these types. */
+    void createForParents(Writing view, List<Column.Type> types) {
+        requireTypes(view, types);
+        if (!types.isEmpty()) {
+            tables().forEach(table -> view.tx().index(table.name(), ParentKeys.columns(types)));
         }
-        Column[] columns = IntStream.range(0, types.size())
-                .mapToObj(i -> new Column("part" + i, types.get(i)))
-                .toArray(Column[]::new);
-        keyedByParent().forEach(index -> tx.index(index, columns));
     }
 
-    boolean knowsParents(Transaction tx) {
-        return tx.indexNames().contains(finished);
+    private List<ParentTable> tables() {
+        return List.of(owed, finished, positions);
     }
 
-    private List<String> keyedByParent() {
-        return List.of(finished, late, positions);
+    Job job(BackfillView view) {
+        return view.watermark(job).map(this::toJob).or(() -> format1Job(view)).orElse(Job.NEW);
     }
 
-    Job job(Function<String, ? extends IndexReader> indexes) {
-        return indexes.apply(main)
-                .get(JOB)
+    private Job toJob(Key fields) {
+        if (fields.getLong(0) != JOB_VERSION) {
+            throw new UnsupportedFormatException("Backfill '" + name + "' has format version " + fields.getLong(0)
+                    + ", and this release reads version " + JOB_VERSION);
+        }
+        return new Job(
+                fields.getLong(1) != 0,
+                fields.getLong(2) != 0,
+                fields.getLong(3) != 0,
+                fields.getLong(4),
+                fields.getText(5));
+    }
+
+    private Optional<Job> format1Job(BackfillView view) {
+        return (view.hasIndex(main) ? view.index(main).get(Key.of("job")) : Optional.<Row>empty())
                 .map(StoredValue::reader)
-                .map(in -> new Job(in.flag(), in.flag(), in.flag(), in.number(), new String(in.bytes(), UTF_8)))
-                .orElse(Job.NEW);
+                .map(in -> new Job(in.flag(), in.flag(), in.flag(), in.number(), new String(in.bytes(), UTF_8)));
     }
 
-    void putJob(Transaction tx, Job job) {
-        StoredValue.Writer out = StoredValue.writer()
-                .flag(job.adopted())
-                .flag(job.hasRun())
-                .flag(job.complete())
-                .number(job.resets())
-                .bytes(job.source().getBytes(UTF_8));
-        tx.index(main).put(JOB, out.toBytes());
-    }
-
-    Turn turn(Function<String, ? extends IndexReader> indexes) {
-        return indexes.apply(main)
-                .get(TURN)
-                .map(StoredValue::reader)
-                .map(in -> new Turn(in.optionalKey(), in.optionalKey(), in.flag(), in.number()))
-                .orElse(Turn.FIRST);
-    }
-
-    void putTurn(Transaction tx, Turn turn) {
-        StoredValue.Writer out = StoredValue.writer()
-                .optionalKey(turn.frontier())
-                .optionalKey(turn.lastLate())
-                .flag(turn.lateGoesFirst())
-                .number(turn.stuckSlices());
-        tx.index(main).put(TURN, out.toBytes());
-    }
-
-    long checkedId(Transaction tx) {
-        return tx.watermark(checked).doneThrough().map(key -> key.getLong(0)).orElse(0L);
-    }
-
-    void advanceCheckedId(Transaction tx, long id) {
-        tx.watermark(checked).advance(Key.of(id));
-    }
-
-    /** Lists a parent in the finished or the late index. */
-    void list(Transaction tx, String index, Key parent) {
-        tx.index(index).putIfAbsent(parent, StoredValue.writer().toBytes());
-    }
-
-    Optional<Key> position(Function<String, ? extends IndexReader> indexes, Key parent) {
-        Optional<Row> row = indexes.apply(positions).get(parent);
-        return row.map(found -> StoredValue.reader(found).key());
-    }
-
-    void putPosition(Transaction tx, Key parent, Key position) {
-        tx.index(positions).put(parent, StoredValue.writer().key(position).toBytes());
-    }
-
-    /** Drops what is kept for parents in a range that the watermark has passed. Most passes have nothing to drop. */
-    void dropPassed(Transaction tx, Range passed) {
-        for (String index : List.of(finished, positions)) {
-            if (tx.index(index).count(passed) > 0) {
-                tx.index(index).deleteRange(passed);
-            }
+    /** Also retires the index in which format 1 kept the job. There, a position was the only trace of a kept parent. */
+    void putJob(Writing view, Job to) {
+        Key fields = Key.of(
+                JOB_VERSION,
+                number(to.adopted()),
+                number(to.hasRun()),
+                number(to.complete()),
+                to.resets(),
+                to.source());
+        view.set(job, Optional.of(fields));
+        if (view.tx().dropIndex(main) && knowsParents(view)) {
+            view.index(positions.name()).stream(ParentKeys.past(frontier(view)))
+                    .forEach(row -> owed.add(view, row.key()));
         }
     }
 
-    /** Leaves only the job's record and its watermarks. */
-    void dropParents(Transaction tx) {
-        keyedByParent().forEach(tx::dropIndex);
-        tx.index(main).delete(TURN);
+    private static long number(boolean flag) {
+        return flag ? 1 : 0;
+    }
+
+    Optional<Key> doneThrough(BackfillView view) {
+        return view.watermark(main);
+    }
+
+    Optional<Key> frontier(BackfillView view) {
+        return ParentKeys.later(view.watermark(frontier), doneThrough(view));
+    }
+
+    /** Moves each bound if it is behind. In order, the two are the same key, and only the watermark is written. */
+    void advance(Writing view, Optional<Key> doneThrough, Optional<Key> passed) {
+        doneThrough
+                .filter(key -> !isThrough(key, doneThrough(view)))
+                .ifPresent(view.tx().watermark(main)::advance);
+        passed.filter(key -> !isThrough(key, frontier(view)))
+                .ifPresent(view.tx().watermark(frontier)::advance);
+    }
+
+    boolean isUnfinished(BackfillView view, Key parent) {
+        return isThrough(parent, frontier(view)) ? owed.contains(view, parent) : !finished.contains(view, parent);
+    }
+
+    /** Owes a parent that has turned up behind the frontier, unless it was adopted. */
+    void addLate(Writing view, Key parent) {
+        if (!finished.remove(view, parent)) {
+            owed.add(view, parent);
+        }
+    }
+
+    /** Forgets that a parent is owed, and where it had got to. */
+    void discharge(Writing view, Key parent) {
+        owed.remove(view, parent);
+        positions.remove(view, parent);
+    }
+
+    /** The parents that are marked as started, the earliest first. */
+    List<Key> startedInOrder(BackfillView view) {
+        List<Key> parents = started.parents(view);
+        return IntStream.range(0, parents.size())
+                .boxed()
+                .sorted(comparing(slot -> started.value(view, slot).orElseThrow()))
+                .map(parents::get)
+                .toList();
+    }
+
+    void markStarted(Writing view, Key parent) {
+        long lastPlace = IntStream.range(0, started.parents(view).size())
+                .mapToLong(slot -> started.value(view, slot).orElseThrow().getLong(0))
+                .max()
+                .orElse(0);
+        started.put(view, parent, Optional.of(Key.of(lastPlace + 1)));
+    }
+
+    Turn turn(BackfillView view) {
+        Key numbers = view.watermark(turn + "/numbers").orElse(Key.of(0, 0));
+        return new Turn(
+                view.watermark(turn + "/first"),
+                numbers.getLong(0),
+                view.watermark(turn + "/owed"),
+                numbers.getLong(1) != 0);
+    }
+
+    void putTurn(Writing view, Turn to) {
+        view.set(turn + "/first", to.first());
+        view.set(turn + "/owed", to.lastOwed());
+        view.set(
+                turn + "/numbers",
+                Optional.of(Key.of(to.streak(), number(to.freshIsNext()))).filter(key -> !to.equals(Turn.NONE)));
+    }
+
+    /** Leaves only the job and its {@code doneThrough}. */
+    void dropParents(Writing view) {
+        tables().forEach(table -> table.drop(view));
+        started.clear(view);
+        roster.drop(view);
+        backlog.clear(view);
+        putTurn(view, Turn.NONE);
+        view.set(frontier, Optional.empty());
+        view.set(checked, Optional.empty());
     }
 }

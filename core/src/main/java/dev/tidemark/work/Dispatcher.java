@@ -1,160 +1,125 @@
 package dev.tidemark.work;
 
-import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
-import dev.tidemark.Range;
-import dev.tidemark.Snapshot;
 import dev.tidemark.work.BackfillRecords.Turn;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentSkipListSet;
-import java.util.function.Predicate;
+import java.util.TreeSet;
 
 /**
- * Chooses the parents of one slice. Late parents and those past the watermark take turns, so that a stream of either
- * cannot starve the other. Callers hold the lock of {@link Shared}.
+ * Chooses the parents of one slice, under the monitor of its {@link SliceGroup}. Owed parents, in rotation, alternate
+ * with fresh ones, so that neither can starve the other. Suspects may have killed the process, so they go last and
+ * alone. One parent may open the next slice: a suspect that has sat this one out, or a long parent that is getting on.
  */
 final class Dispatcher {
-    /** After this many slices that it used up to no effect, the head goes second in every other one. */
-    private static final int PATIENCE_SLICES = 2;
+    /** The most slices in a row that one parent opens. */
+    static final int MAX_STREAK = 8;
 
     private final BackfillRecords records;
-    private final Parents parents;
-    private final Shared shared;
+    private final ParentSource source;
+    private final SliceGroup group;
+    private final Turn before;
+    private final Set<Key> suspects;
 
     /** Parents that were kept or failed, which wait for another slice. */
     private final Set<Key> setAside = new HashSet<>();
 
-    private boolean mayRewind = true;
-    private boolean lateGoesFirst;
-    private Optional<Key> lastLate;
+    private final NavigableSet<Key> running = new TreeSet<>();
+    private Optional<Key> opener;
+    private Optional<Key> lastOwed;
+    private Optional<Key> freshPast = Optional.empty();
+    private Optional<Key> advancing = Optional.empty();
+    private boolean freshIsNext;
 
-    // The head is the parent that holds the watermark.
-    private final long stuckSlicesBefore;
-    private boolean headYields;
-    private long claimsAhead;
-    private Optional<Key> claimedHead = Optional.empty();
-    private boolean isHeadStuck;
+    /** A search of the owed that finds none has read all that are set aside. As many claims then go without one. */
+    private int claimsUntilSearch;
 
-    /** What the slices of one {@link Backfill} share. None of it needs to outlive the process. */
-    static final class Shared {
-        final NavigableSet<Key> underWay = new ConcurrentSkipListSet<>();
+    /** A parent that is now under way. It is {@code late} if it turned up at or below the watermark. */
+    record Claim(Key parent, boolean fresh, boolean late, Turn turn) {}
 
-        /** The last parent handed out. While one parent holds the watermark, this saves rereading all done since. */
-        private Optional<Key> frontier = Optional.empty();
-
-        private long resets;
+    Dispatcher(BackfillProgress progress, Turn before, List<Key> suspects) {
+        this.records = progress.records();
+        this.source = progress.source();
+        this.group = progress.group();
+        this.before = before;
+        this.suspects = new LinkedHashSet<>(suspects);
+        this.opener = before.first();
+        this.lastOwed = before.lastOwed();
+        this.freshIsNext = before.freshIsNext();
     }
 
-    /** What came of a claim. */
-    enum Result {
-        /** It is finished, or may be claimed again at once. */
-        SETTLED,
-        /** It is unfinished, but saved a new position. */
-        ADVANCED,
-        STUCK
-    }
-
-    /** A parent that is now under way. One that is {@code gone} was late, but its row has since been deleted. */
-    record Claim(Key parent, boolean late, boolean gone) {}
-
-    Dispatcher(BackfillRecords records, Parents parents, Shared shared, Snapshot snapshot) {
-        this.records = records;
-        this.parents = parents;
-        this.shared = shared;
-        Turn turn = records.turn(snapshot::index);
-        this.lastLate = turn.lastLate();
-        this.lateGoesFirst = turn.lateGoesFirst();
-        this.stuckSlicesBefore = turn.stuckSlices();
-        this.headYields = stuckSlicesBefore >= PATIENCE_SLICES;
-        long resets = records.job(snapshot::index).resets();
-        if (shared.resets != resets) {
-            shared.resets = resets;
-            shared.frontier = Optional.empty();
+    /** The next parent past the frontier that nobody has tried, among those that the source has read. */
+    Optional<Key> nextFresh(BackfillView view) {
+        freshPast = ParentKeys.later(freshPast, records.frontier(view));
+        Optional<Key> next = source.firstPast(view, freshPast);
+        while (next.isPresent()
+                && (!isFree(next.get())
+                        || records.finished.contains(view, next.get())
+                        || records.owed.contains(view, next.get()))) {
+            freshPast = next;
+            next = source.firstPast(view, freshPast);
         }
-        shared.frontier = shared.frontier.or(turn::frontier);
-    }
-
-    /** What the next slice should start from. It stays {@link Turn#FIRST} while every parent finishes on time. */
-    Turn nextTurn() {
-        long stuckSlices = stuckSlicesBefore;
-        if (claimsAhead > 0) {
-            stuckSlices = claimedHead.isEmpty()
-                    ? PATIENCE_SLICES - 1
-                    : isHeadStuck && claimsAhead == 1 ? stuckSlicesBefore + 1 : 0;
-        }
-        boolean needsFrontier = !setAside.isEmpty() || stuckSlicesBefore > 0;
-        return new Turn(needsFrontier ? shared.frontier : Optional.empty(), lastLate, lateGoesFirst, stuckSlices);
-    }
-
-    /** The snapshot must be taken under the lock, so that it shows the commit of every parent no longer under way. */
-    Optional<Claim> claim(Snapshot snapshot) {
-        Optional<Claim> claim = lateGoesFirst
-                ? nextLate(snapshot).or(() -> nextAhead(snapshot))
-                : nextAhead(snapshot).or(() -> nextLate(snapshot));
-        claim.ifPresent(claimed -> {
-            shared.underWay.add(claimed.parent());
-            lateGoesFirst = !claimed.late();
-        });
-        return claim;
-    }
-
-    void release(Key parent, Result result) {
-        shared.underWay.remove(parent);
-        if (result != Result.SETTLED) {
-            setAside.add(parent);
-        }
-        if (claimedHead.equals(Optional.of(parent))) {
-            isHeadStuck = result == Result.STUCK;
-        }
-    }
-
-    private Optional<Claim> nextLate(Snapshot snapshot) {
-        if (parents.indexName().isEmpty()) {
-            return Optional.empty();
-        }
-        IndexReader late = snapshot.index(records.late());
-        IndexReader source = snapshot.index(parents.indexName().get());
-        Optional<Key> next = lastLate.flatMap(
-                        key -> Rows.firstKey(late, Range.all().after(key), this::isFree))
-                .or(() -> Rows.firstKey(late, Range.all(), this::isFree));
-        lastLate = next.or(() -> lastLate);
-        return next.map(key -> new Claim(key, true, source.get(key).isEmpty()));
-    }
-
-    private Optional<Claim> nextAhead(Snapshot snapshot) {
-        IndexReader finished = snapshot.index(records.finished());
-        Predicate<Key> unfinished = key -> finished.get(key).isEmpty();
-        Optional<Key> doneThrough = snapshot.doneThrough(records.main());
-        // The parent that holds the watermark comes first, as it may have been created behind the frontier.
-        Optional<Key> head = parents.first(snapshot::index, doneThrough, unfinished);
-        Optional<Key> freeHead = head.filter(this::isFree);
-        Optional<Key> next = freeHead.filter(key -> !headYields)
-                .or(() -> head.flatMap(key -> nextPastFrontier(snapshot, key, unfinished.and(this::isFree))))
-                .or(() -> freeHead);
-        if (next.isPresent()) {
-            headYields = false;
-            claimsAhead++;
-            claimedHead = next.equals(head) ? head : claimedHead;
-        }
-        return next.map(key -> new Claim(key, false, false));
-    }
-
-    private Optional<Key> nextPastFrontier(Snapshot snapshot, Key head, Predicate<Key> wanted) {
-        Key start = shared.frontier.filter(key -> key.compareTo(head) > 0).orElse(head);
-        Optional<Key> next = parents.first(snapshot::index, Optional.of(start), wanted);
-        if (next.isEmpty() && mayRewind) {
-            // Once a slice, go back for what earlier slices set aside.
-            mayRewind = false;
-            next = parents.first(snapshot::index, Optional.of(head), wanted);
-        }
-        shared.frontier = next.isPresent() ? next : shared.frontier;
         return next;
     }
 
+    /** The view must be taken under the monitor, so that it shows the commit of every parent no longer under way. */
+    Optional<Claim> claim(BackfillView view, Optional<Key> fresh) {
+        Optional<Key> next = opener.filter(this::isFree)
+                .or(() -> nextInLine(view, fresh))
+                .or(() -> suspects.stream().findFirst().filter(parent -> running.isEmpty() && isFree(parent)));
+        opener = Optional.empty();
+        return next.map(parent -> {
+            running.add(parent);
+            suspects.remove(parent);
+            boolean late = ParentKeys.isThrough(parent, records.doneThrough(view));
+            return new Claim(parent, next.equals(fresh), late, new Turn(Optional.empty(), 0, lastOwed, freshIsNext));
+        });
+    }
+
+    private Optional<Key> nextInLine(BackfillView view, Optional<Key> fresh) {
+        Optional<Key> owed =
+                fresh.isPresent() && (freshIsNext || claimsUntilSearch-- > 0) ? Optional.empty() : nextOwed(view);
+        lastOwed = owed.or(() -> lastOwed);
+        freshIsNext = owed.isPresent() || (freshIsNext && fresh.isEmpty());
+        return owed.or(() -> fresh);
+    }
+
+    private Optional<Key> nextOwed(BackfillView view) {
+        Optional<Key> next = firstOwedPast(view, lastOwed).or(() -> firstOwedPast(view, Optional.empty()));
+        claimsUntilSearch = next.isEmpty() ? setAside.size() : 0;
+        return next;
+    }
+
+    private Optional<Key> firstOwedPast(BackfillView view, Optional<Key> bound) {
+        return records.owed.firstPast(view, bound, parent -> isFree(parent) && !suspects.contains(parent));
+    }
+
     private boolean isFree(Key parent) {
-        return !shared.underWay.contains(parent) && !setAside.contains(parent);
+        return !group.isUnderWay(parent) && !setAside.contains(parent);
+    }
+
+    boolean isRunningBefore(Key parent) {
+        return running.lower(parent) != null;
+    }
+
+    void release(Key parent, boolean isFinished, boolean hasAdvanced) {
+        running.remove(parent);
+        if (!isFinished) {
+            setAside.add(parent);
+            advancing = advancing.or(() -> Optional.of(parent).filter(key -> hasAdvanced));
+        }
+    }
+
+    /** Where the next slice goes on, once this one has ended with the process alive. */
+    Turn nextTurn() {
+        Optional<Key> first = suspects.stream().findFirst().or(() -> advancing);
+        long streak = first.isPresent() && first.equals(before.first()) ? before.streak() + 1 : 0;
+        return streak < MAX_STREAK
+                ? new Turn(first, streak, lastOwed, freshIsNext)
+                : new Turn(Optional.empty(), 0, lastOwed, freshIsNext);
     }
 }

@@ -24,6 +24,7 @@ public final class Parent {
     private final BackfillProgress progress;
     private final BooleanSupplier shouldYield;
     private volatile boolean turnEnded;
+    private volatile boolean hasAdvanced;
 
     Parent(Key key, BackfillProgress progress, BooleanSupplier shouldYield) {
         this.key = key;
@@ -41,13 +42,14 @@ public final class Parent {
         return progress.position(key);
     }
 
-    /** Commits a position inside this parent. It is kept under the parent's key until the parent is done. */
+    /** Commits a position inside this parent. It is kept, and the parent is offered, until the parent is done. */
     public void save(Key position) {
         save(position, tx -> {});
     }
 
     /**
-     * Commits a position and the writes that it stands for, both or neither.
+     * Commits a position and the writes that it stands for, both or neither. The writes may be run again after a
+     * rollback, so let them touch nothing but the transaction.
      *
      * @throws IllegalStateException if the handler has returned, or the parent was finished or the job reset meanwhile
      */
@@ -57,12 +59,18 @@ public final class Parent {
         if (turnEnded) {
             throw new IllegalStateException("The turn of parent " + key + " has ended. Save inside the handler");
         }
-        progress.savePosition(key, position, writes);
+        if (progress.savePosition(key, position, writes)) {
+            hasAdvanced = true;
+        }
     }
 
     /** Whether the slice is out of time or stopping, so that a long parent should save and return {@code KEEP}. */
     public boolean shouldYield() {
         return shouldYield.getAsBoolean();
+    }
+
+    boolean hasAdvanced() {
+        return hasAdvanced;
     }
 
     void endTurn() {

@@ -2,92 +2,101 @@ package dev.tidemark.work;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.Column;
-import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
-import dev.tidemark.Range;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The parents that a {@link Backfill} visits, always in {@link Key} order.
+ * The parents that a {@link Backfill} visits, in {@link Key} order.
  *
  * <pre>{@code
  * Parents listed = Parents.of(tenantIds.stream().map(Key::of).toList());
  * Parents streamed = Parents.inIndex("tenants");
+ * Parents fetched = Parents.paged((after, limit) -> tenantIdsAfter(after, limit));
  * }</pre>
  */
 public final class Parents {
-    private final List<Key> sorted;
-    private final @Nullable String indexName;
+    private final Kind kind;
 
-    private Parents(List<Key> sorted, @Nullable String indexName) {
-        this.sorted = sorted;
-        this.indexName = indexName;
+    /** Reads the keys of an outside source, such as a table, a page at a time. */
+    @FunctionalInterface
+    public interface Pager {
+        /**
+         * The first keys that are strictly past {@code after}, in {@link Key} order. A page may be shorter than the
+         * limit: only an empty one ends the job.
+         *
+         * @param after empty for the first page
+         * @param limit how many keys are wanted, at most 1,000
+         */
+        List<Key> next(Optional<Key> after, int limit) throws Exception;
+    }
+
+    sealed interface Kind {}
+
+    /** The keys are sorted and distinct. The digest tells a job whether it has seen this list before. */
+    record Listed(List<Key> keys, Key digest) implements Kind {}
+
+    record Indexed(String name) implements Kind {}
+
+    record Paged(Pager pager) implements Kind {}
+
+    private Parents(Kind kind) {
+        this.kind = kind;
     }
 
     /**
-     * Copies and sorts keys that may come in any order, with repeats. The result can serve many slices.
+     * All of a job's parents, in any order and with repeats. They are read to the end, copied and sorted here, and the
+     * result can serve many slices. The job completes when they are done, so for a source that is read in batches use
+     * {@link #paged}.
      *
      * @throws IllegalArgumentException if the keys differ in the number or the types of their parts
      */
     public static Parents of(Iterable<Key> keys) {
-        List<Key> sorted = new ArrayList<>();
-        keys.forEach(key -> sorted.add(requireNonNull(key, "A parent's key is null")));
-        List<Column.Type> types = sorted.isEmpty() ? List.of() : Rows.types(sorted.get(0));
-        for (Key key : sorted) {
-            if (!Rows.types(key).equals(types)) {
-                throw new IllegalArgumentException("Parents must have parts of the same types, but " + sorted.get(0)
-                        + " has " + types + " and " + key + " has " + Rows.types(key));
-            }
+        List<Key> sorted = sortedCopy(keys);
+        try {
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            sorted.forEach(key -> digest.update(key.toBytes()));
+            return new Parents(new Listed(sorted, Key.of((Object) digest.digest())));
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("Every Java platform has SHA-256", e);
         }
-        Collections.sort(sorted);
-        return new Parents(sorted, null);
     }
 
-    /** The keys of an index's rows, read as the job goes. Rows that turn up behind the watermark are run too. */
+    static List<Key> sortedCopy(Iterable<Key> keys) {
+        List<Key> all = new ArrayList<>();
+        for (Key key : keys) {
+            all.add(requireNonNull(key, "A parent's key is null"));
+            ParentKeys.requireSameTypes(all.get(0), key);
+        }
+        Collections.sort(all);
+        List<Key> distinct = new ArrayList<>(all.size());
+        for (Key key : all) {
+            if (distinct.isEmpty() || !distinct.get(distinct.size() - 1).equals(key)) {
+                distinct.add(key);
+            }
+        }
+        return distinct;
+    }
+
+    /** The keys of an index's rows, read as the job goes. Rows that turn up behind the job are run too. */
     public static Parents inIndex(String indexName) {
-        return new Parents(List.of(), requireNonNull(indexName, "indexName"));
+        return new Parents(new Indexed(requireNonNull(indexName, "indexName")));
     }
 
-    Optional<String> indexName() {
-        return Optional.ofNullable(indexName);
+    /**
+     * The keys of an outside source, read a page at a time from where the job has got to. Each slice calls the pager
+     * outside the writer lock, from one thread at a time. It never looks back, so a parent that is created behind the
+     * job is not seen.
+     */
+    public static Parents paged(Pager pager) {
+        return new Parents(new Paged(requireNonNull(pager, "pager")));
     }
 
-    /** The keys of a list, in order and with any repeats. */
-    List<Key> listed() {
-        return sorted;
-    }
-
-    /** The types of the keys' parts. An empty list has none. */
-    List<Column.Type> types(Function<String, ? extends IndexReader> indexes) {
-        if (indexName != null) {
-            return Rows.types(indexes.apply(indexName));
-        }
-        return sorted.isEmpty() ? List.of() : Rows.types(sorted.get(0));
-    }
-
-    /** Tests the parents past {@code after} in order, and returns the first that is wanted. */
-    Optional<Key> first(Function<String, ? extends IndexReader> indexes, Optional<Key> after, Predicate<Key> wanted) {
-        if (indexName != null) {
-            return Rows.firstKey(
-                    indexes.apply(indexName), after.map(Range.all()::after).orElse(Range.all()), wanted);
-        }
-        for (int i = after.map(this::countThrough).orElse(0); i < sorted.size(); i++) {
-            if (wanted.test(sorted.get(i))) {
-                return Optional.of(sorted.get(i));
-            }
-        }
-        return Optional.empty();
-    }
-
-    /** The comparator never finds a match, so the search ends past every repeat of the key. */
-    private int countThrough(Key key) {
-        return -Collections.binarySearch(sorted, key, (listed, sought) -> listed.compareTo(sought) <= 0 ? -1 : 1) - 1;
+    Kind kind() {
+        return kind;
     }
 }

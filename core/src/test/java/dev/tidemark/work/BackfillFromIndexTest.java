@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tidemark.Key;
 import java.util.List;
 import java.util.Optional;
-import java.util.TreeSet;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,20 +52,6 @@ class BackfillFromIndexTest extends BackfillTestBase {
     }
 
     @Test
-    void aLateParentThatComesBackAfterItWasSeenGoneIsStillRun() {
-        run(ROWS, 3);
-        put("parents", 5);
-        BackfillProgress slice = BackfillProgress.begin(
-                        new Committer(store, null), BackfillRecords.of("job"), ROWS, new TreeSet<>())
-                .orElseThrow();
-        store.index("parents").delete(Key.of(5));
-        put("parents", 5);
-        slice.finishIfGone(Key.of(5));
-        run(ROWS, 99);
-        assertThat(ran).contains(5L);
-    }
-
-    @Test
     void aParentCreatedByTheLastCommitIsRunBeforeTheJobCompletes() {
         job.run(
                 ROWS,
@@ -102,10 +87,30 @@ class BackfillFromIndexTest extends BackfillTestBase {
     }
 
     @Test
+    void aHalfDoneParentIsOfferedThoughItsRowIsDeleted() {
+        job.run(ROWS, Slice.ofParents(1), parent -> {
+            parent.save(Key.of(1), tx -> tx.index("parents").delete(parent.key()));
+            return Outcome.KEEP;
+        });
+        assertThat(run(ROWS, 99).complete()).isTrue();
+        assertThat(ran).containsExactly(10L, 20L, 30L, 40L);
+    }
+
+    @Test
+    void aCancelledParentThatComesBackIsRun() {
+        job.run(ROWS, Slice.ofParents(1), parent -> Outcome.KEEP);
+        store.index("parents").delete(Key.of(10));
+        run(ROWS, 2);
+        put("parents", 10);
+        run(ROWS, 99);
+        assertThat(ran).containsExactlyInAnyOrder(10L, 20L, 30L, 40L);
+    }
+
+    @Test
     void aLateParentThatIsDeletedAgainIsNotRun() {
         run(ROWS, 3);
         put("parents", 5);
-        job.run(ROWS, Slice.all(), parent -> Outcome.KEEP);
+        job.run(ROWS, Slice.all(), parent -> number(parent) == 5 ? Outcome.KEEP : Outcome.DONE);
         store.index("parents").delete(Key.of(5));
         assertThat(run(ROWS, 1).complete()).isTrue();
         assertThat(ran).doesNotContain(5L);

@@ -55,7 +55,7 @@ class BackfillPropertyTest {
             world.attempt(() -> runSlice(Slice.ofParents(1 + random.nextInt(6)).withWorkers(workers)), this::takeOver);
             Optional<Key> doneThrough = job.doneThrough();
             assertThat(parents())
-                    .filteredOn(key -> BackfillProgress.isThrough(key, doneThrough) && !cameLate.contains(key))
+                    .filteredOn(key -> ParentKeys.isThrough(key, doneThrough) && !cameLate.contains(key))
                     .as("parents that the watermark has crossed")
                     .allMatch(this::isFinished);
         }
@@ -99,11 +99,10 @@ class BackfillPropertyTest {
         return adopted.contains(parent) || index("receipts").get(parent).isPresent();
     }
 
-    /** Only an index promises to run a parent that comes late. */
     private void arrive() {
         Key key = Key.of(random.nextInt(1000));
-        boolean isLate = BackfillProgress.isThrough(key, job.doneThrough());
-        if ((fromIndex || !isLate) && index("parents").get(key).isEmpty()) {
+        boolean isLate = ParentKeys.isThrough(key, job.doneThrough());
+        if (index("parents").get(key).isEmpty()) {
             if (isLate) {
                 cameLate.add(key);
             }

@@ -79,23 +79,6 @@ class BackfillTest extends BackfillTestBase {
     }
 
     @Test
-    void aPositionIsShownOnlyToTheParentThatSavedIt() {
-        job.run(Parents.of(keys(20, 30, 40)), Slice.ofParents(2), parent -> {
-            parent.save(Key.of("inside " + number(parent)));
-            return Outcome.KEEP;
-        });
-        restart();
-
-        List<Optional<Key>> positions = new ArrayList<>();
-        job.run(Parents.of(keys(10, 30, 40, 50)), Slice.ofParents(3), parent -> {
-            positions.add(parent.position());
-            return Outcome.DONE;
-        });
-        assertThat(positions).containsExactly(Optional.empty(), Optional.of(Key.of("inside 30")), Optional.empty());
-        assertThat(contents("tidemark.backfill.positions/job")).isEmpty();
-    }
-
-    @Test
     void writesThatThrowTakeTheirProgressWithThem() {
         put("results", List.of());
         Outcome halfWritten = Outcome.DONE
@@ -132,7 +115,7 @@ class BackfillTest extends BackfillTestBase {
         restart();
         assertThat(run(listed(21), 1).doneThrough()).contains(Key.of(19));
         assertThat(ran).containsExactlyInAnyOrderElementsOf(numbers(0, 20));
-        assertThat(contents(FINISHED)).isEmpty();
+        assertThat(contents(OWED)).isEmpty();
     }
 
     @Test
@@ -178,18 +161,6 @@ class BackfillTest extends BackfillTestBase {
     }
 
     @Test
-    void aLongParentThatSavesItsPlaceKeepsItsTurn() {
-        for (int slice = 0; slice < 5; slice++) {
-            job.run(listed(9), Slice.ofParents(1), parent -> {
-                note(parent);
-                parent.save(Key.of(ran.size()));
-                return Outcome.KEEP;
-            });
-        }
-        assertThat(ran).containsExactly(0L, 0L, 0L, 0L, 0L);
-    }
-
-    @Test
     void anOutageEndsTheSliceEarly() {
         ParentsFailedException failed = catchThrowableOfType(
                 ParentsFailedException.class,
@@ -229,17 +200,6 @@ class BackfillTest extends BackfillTestBase {
     }
 
     @Test
-    void aParentThatAnotherHandleFinishedDoesNotCommitItsWritesAgain() {
-        put("results", List.of());
-        BackfillReport report = job.run(listed(3), Slice.ofParents(1), parent -> {
-            Backfill.open(store, "job").run(listed(3), Slice.ofParents(2), this::note);
-            return Outcome.DONE.with(tx -> tx.index("results").put(parent.key(), EMPTY));
-        });
-        assertThat(report).isEqualTo(new BackfillReport(0, 0, 0, Optional.of(Key.of(1)), false));
-        assertThat(contents("results")).isEmpty();
-    }
-
-    @Test
     void anAdoptedListIsHonouredDroppedAndNeverWrittenAgain() {
         List<Key> finished = keys(7, 1, 4, 0, 99, 4, 5);
         assertThat(job.adopt(finished)).isTrue();
@@ -251,7 +211,8 @@ class BackfillTest extends BackfillTestBase {
         assertWritesNothing(() -> assertThat(job.adopt(finished)).isFalse());
         run(listed(9), 99);
         assertThat(ran).containsExactly(2L, 3L, 6L, 8L);
-        assertThat(store.indexNames()).containsExactly("tidemark.backfill/job");
+        assertThat(store.indexNames()).isEmpty();
+        assertThat(store.watermarkNames()).containsExactly("tidemark.backfill.job/job", "tidemark.backfill/job");
 
         job.reset();
         assertThat(job.adopt(finished)).isFalse();
@@ -313,7 +274,7 @@ class BackfillTest extends BackfillTestBase {
         assertRefused(bad, "same types", () -> Parents.of(List.of(Key.of(1), Key.of("2"))));
         assertRefused(bad, "[INT64], not [TEXT]", () -> run(Parents.of(List.of(Key.of("1"))), 1));
         assertRefused(bad, "[INT64], not [TEXT]", () -> job.adopt(List.of(Key.of("1"))));
-        assertRefused(bad, "from a list, not index 'parents'", () -> run(Parents.inIndex("parents"), 1));
+        assertRefused(bad, "from a list or a pager, not index 'parents'", () -> run(Parents.inIndex("parents"), 1));
         assertRefused(bad, "at least 1", () -> Slice.ofParents(0));
         assertRefused(bad, "workers", () -> Slice.all().withWorkers(0));
         assertRefused(bad, "positive", () -> Slice.lasting(Duration.ZERO));

@@ -8,6 +8,7 @@ import org.junit.jupiter.api.BeforeEach;
 /** A job over numbered parents, with a handler that notes which it ran. */
 abstract class BackfillTestBase extends StoreTestBase {
     static final String FINISHED = "tidemark.backfill.finished/job";
+    static final String OWED = "tidemark.backfill.late/job";
 
     final List<Long> ran = new CopyOnWriteArrayList<>();
     Backfill job;

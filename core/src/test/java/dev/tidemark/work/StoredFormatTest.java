@@ -8,7 +8,6 @@ import dev.tidemark.Range;
 import dev.tidemark.UnsupportedFormatException;
 import java.time.Instant;
 import java.util.HexFormat;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Holds the stored names and bytes to what the guides say. Stores in the field depend on them. */
@@ -71,32 +70,9 @@ class StoredFormatTest extends StoreTestBase {
     }
 
     @Test
-    void aBackfillStoresWhatItsGuideSays() {
-        put("ab", List.of(10L, 20L, 30L));
-        Backfill job = Backfill.open(store, "b");
-        job.adopt(keys(10, 30));
-        Handler<Parent> handler = parent -> {
-            parent.save(Key.of("here"));
-            return parent.key().equals(Key.of(1)) ? Outcome.DONE : Outcome.KEEP;
-        };
-        job.run(Parents.inIndex("ab"), Slice.all(), handler);
-        put("ab", List.of(1L, 2L));
-        job.run(Parents.inIndex("ab"), Slice.all(), handler);
-
-        assertThat(store.watermarkNames()).containsExactly("tidemark.backfill.checked/b", "tidemark.backfill/b");
-        assertThat(store.watermark("tidemark.backfill/b").doneThrough()).contains(Key.of(10));
-        assertThat(stored("tidemark.backfill/b", "job"))
-                .isEqualTo(VERSION + YES + YES + NO + number(0) + bytes("6162"));
-        assertThat(stored("tidemark.backfill/b", "turn")).isEqualTo(VERSION + bytes("") + key(2) + NO + number(1));
-        assertThat(stored("tidemark.backfill.finished/b", 30)).isEqualTo(VERSION);
-        assertThat(stored("tidemark.backfill.late/b", 2)).isEqualTo(VERSION);
-        assertThat(stored("tidemark.backfill.positions/b", 20)).isEqualTo(VERSION + key("here"));
-    }
-
-    @Test
     void aValueOfAnotherVersionIsRefused() {
         Backfill job = Backfill.open(store, "b");
-        store.index("tidemark.backfill/b").put(Key.of("job"), new byte[] {2});
+        store.index("tidemark.backfill/b", Column.text("record")).put(Key.of("job"), new byte[] {2});
         assertRefused(UnsupportedFormatException.class, "version 2", job::state);
         assertRefused(UnsupportedFormatException.class, "version 2", job::reset);
     }

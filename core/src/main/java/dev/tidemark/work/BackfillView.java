@@ -1,0 +1,79 @@
+package dev.tidemark.work;
+
+import dev.tidemark.IndexReader;
+import dev.tidemark.Key;
+import dev.tidemark.Snapshot;
+import dev.tidemark.Store;
+import dev.tidemark.StoreFullException;
+import dev.tidemark.Transaction;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The store as a backfill sees it, from a snapshot or from inside a commit. */
+sealed interface BackfillView {
+    IndexReader index(String name);
+
+    boolean hasIndex(String name);
+
+    Optional<Key> watermark(String name);
+
+    static <T> T read(Store store, Function<BackfillView, T> body) {
+        try (Snapshot snapshot = store.snapshot()) {
+            return body.apply(new Reading(snapshot));
+        }
+    }
+
+    /** On a full disk the body runs a second time, and is told to do without new rows. */
+    static <T> T commit(Committer committer, Function<Writing, T> body) {
+        try {
+            return committer.compute(tx -> body.apply(new Writing(tx, false)));
+        } catch (StoreFullException | Outcome.WritesFailed e) {
+            if (e instanceof Outcome.WritesFailed writes && !(writes.failure() instanceof StoreFullException)) {
+                throw e;
+            }
+            return committer.compute(tx -> body.apply(new Writing(tx, true)));
+        }
+    }
+
+    record Reading(Snapshot snapshot) implements BackfillView {
+        @Override
+        public IndexReader index(String name) {
+            return snapshot.index(name);
+        }
+
+        @Override
+        public boolean hasIndex(String name) {
+            return snapshot.indexNames().contains(name);
+        }
+
+        @Override
+        public Optional<Key> watermark(String name) {
+            return snapshot.doneThrough(name);
+        }
+    }
+
+    record Writing(Transaction tx, boolean isDiskFull) implements BackfillView {
+        @Override
+        public IndexReader index(String name) {
+            return tx.index(name);
+        }
+
+        @Override
+        public boolean hasIndex(String name) {
+            return tx.indexNames().contains(name);
+        }
+
+        @Override
+        public Optional<Key> watermark(String name) {
+            return tx.watermark(name).doneThrough();
+        }
+
+        /** Uses a watermark as a variable, which unlike a row needs no page. */
+        void set(String name, Optional<Key> key) {
+            if (!watermark(name).equals(key)) {
+                tx.watermark(name).reset();
+                key.ifPresent(tx.watermark(name)::advance);
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package dev.tidemark.work;
+
+import dev.tidemark.Column;
+import dev.tidemark.IndexReader;
+import dev.tidemark.Key;
+import dev.tidemark.Range;
+import dev.tidemark.Row;
+import dev.tidemark.work.BackfillView.Writing;
+import java.util.List;
+import java.util.Optional;
+
+/** Parents that are the rows of an index. */
+record ParentIndex(BackfillRecords records, String name, List<Column.Type> types) implements ParentSource {
+    private static final int LISTED_AT_ONCE = 1000;
+    private static final int LISTED_ON_A_FULL_DISK = 4;
+
+    @Override
+    public boolean isAsBegun(BackfillView view) {
+        return !Rows.any(view.index(name), unchecked(view));
+    }
+
+    /** New rows may be what filled the disk. Then those behind the frontier are noted as one range. */
+    @Override
+    public void begin(Writing view) {
+        Optional<Key> frontier = records.frontier(view);
+        if (view.isDiskFull()
+                && frontier.isPresent()
+                && records.backlog.range(view).isEmpty()
+                && Rows.any(view.index(name), unchecked(view).through(frontier.get()))) {
+            long lastId = view.index(name).lastId();
+            records.backlog.put(view, frontier.get(), checkedId(view), lastId);
+            view.tx().watermark(records.checked).advance(Key.of(lastId));
+        }
+    }
+
+    private long checkedId(BackfillView view) {
+        return view.watermark(records.checked).map(id -> id.getLong(0)).orElse(0L);
+    }
+
+    private Range unchecked(BackfillView view) {
+        return Range.all().idAbove(checkedId(view));
+    }
+
+    @Override
+    public Optional<Key> firstPast(BackfillView view, Optional<Key> bound) {
+        return Rows.first(view.index(name), ParentKeys.past(bound)).map(Row::key);
+    }
+
+    @Override
+    public boolean covers(Key parent) {
+        return true;
+    }
+
+    @Override
+    public boolean readMore() {
+        return false;
+    }
+
+    /** This runs before a parent is recorded as done, so one whose handler rewrote its row does not look late. */
+    @Override
+    public void findLate(Writing view) {
+        IndexReader index = view.index(name);
+        Range written = unchecked(view);
+        if (Rows.any(index, written)) {
+            records.frontier(view)
+                    .ifPresent(frontier ->
+                            index.stream(written.through(frontier)).forEach(row -> records.addLate(view, row.key())));
+            view.tx().watermark(records.checked).advance(Key.of(index.lastId()));
+        }
+    }
+
+    @Override
+    public void listBacklog(Writing view) {
+        int room = view.isDiskFull()
+                ? LISTED_ON_A_FULL_DISK - records.owed.slots().parents(view).size()
+                : LISTED_AT_ONCE;
+        records.backlog.range(view).filter(range -> room > 0).ifPresent(range -> {
+            List<Key> late =
+                    view.index(name).stream(range).limit(room).map(Row::key).toList();
+            late.forEach(parent -> records.addLate(view, parent));
+            if (late.size() < room) {
+                records.backlog.clear(view);
+            } else {
+                records.backlog.listedThrough(view, late.get(room - 1));
+            }
+        });
+    }
+
+    @Override
+    public boolean mayEnd(BackfillView view) {
+        return records.backlog.range(view).isEmpty();
+    }
+
+    /** Deleting its row cancels a parent, unless that is half done. */
+    @Override
+    public boolean isCancelled(BackfillView view, Key parent) {
+        return view.index(name).count(Range.all().prefix(parent)) == 0 && !records.positions.contains(view, parent);
+    }
+}

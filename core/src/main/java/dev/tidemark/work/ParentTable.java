@@ -1,0 +1,71 @@
+package dev.tidemark.work;
+
+import static java.util.Comparator.naturalOrder;
+
+import dev.tidemark.Key;
+import dev.tidemark.work.BackfillView.Writing;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * A set of parents, each with an optional key. They are the rows of an index. While the disk is full they go into
+ * {@link ParentSlots} of the same name instead, so that a job can go on with the work that makes room.
+ */
+record ParentTable(String name, ParentSlots slots) {
+    private static final byte[] NO_FIELDS = StoredValue.writer().toBytes();
+
+    ParentTable(String name) {
+        this(name, new ParentSlots(name));
+    }
+
+    boolean contains(BackfillView view, Key parent) {
+        return view.index(name).get(parent).isPresent() || slots.parents(view).contains(parent);
+    }
+
+    Optional<Key> value(BackfillView view, Key parent) {
+        int slot = slots.parents(view).indexOf(parent);
+        if (slot >= 0) {
+            return slots.value(view, slot);
+        }
+        return view.index(name)
+                .get(parent)
+                .filter(row -> row.value().length > NO_FIELDS.length)
+                .map(row -> StoredValue.reader(row).key());
+    }
+
+    Optional<Key> firstPast(BackfillView view, Optional<Key> bound, Predicate<Key> wanted) {
+        Optional<Key> row = Rows.firstKey(view.index(name), ParentKeys.past(bound), wanted);
+        return Stream.concat(
+                        row.stream(),
+                        slots.parents(view).stream()
+                                .filter(parent -> !ParentKeys.isThrough(parent, bound) && wanted.test(parent)))
+                .min(naturalOrder());
+    }
+
+    void add(Writing view, Key parent) {
+        if (!contains(view, parent)) {
+            put(view, parent, Optional.empty());
+        }
+    }
+
+    void put(Writing view, Key parent, Optional<Key> value) {
+        if (view.isDiskFull() && slots.put(view, parent, value)) {
+            view.tx().index(name).delete(parent);
+        } else {
+            slots.remove(view, parent);
+            byte[] fields =
+                    value.map(key -> StoredValue.writer().key(key).toBytes()).orElse(NO_FIELDS);
+            view.tx().index(name).put(parent, fields);
+        }
+    }
+
+    boolean remove(Writing view, Key parent) {
+        return view.tx().index(name).delete(parent) || slots.remove(view, parent);
+    }
+
+    void drop(Writing view) {
+        view.tx().dropIndex(name);
+        slots.clear(view);
+    }
+}
