@@ -71,9 +71,15 @@ record Entries<K, V>(Access access, KeyCodec<K> keys, ValueCodec<V> values, Span
     }
 
     @Nullable
-    V get(Object key) {
+    Row row(Object key) {
         Key stored = lookUp(key);
-        return stored == null ? null : get(access.reader(), stored);
+        return stored == null ? null : access.reader().get(stored).orElse(null);
+    }
+
+    @Nullable
+    V get(Object key) {
+        Row row = row(key);
+        return row == null ? null : valueOf(row);
     }
 
     private @Nullable V get(IndexReader index, Key key) {

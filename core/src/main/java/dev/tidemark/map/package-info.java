@@ -1,6 +1,6 @@
 /**
  * An index as a {@code ConcurrentNavigableMap} of typed keys and values. Start at {@link dev.tidemark.map.IndexMap}.
- * Uses only the public API.
+ * {@link dev.tidemark.map.ExpiringMap} holds entries that have a time to live. Uses only the public API.
  */
 @NullMarked
 package dev.tidemark.map;

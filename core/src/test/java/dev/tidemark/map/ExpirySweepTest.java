@@ -1,0 +1,136 @@
+package dev.tidemark.map;
+
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tidemark.FullDisk;
+import dev.tidemark.Range;
+import dev.tidemark.Store;
+import dev.tidemark.StoreFullException;
+import dev.tidemark.concurrency.Race;
+import dev.tidemark.sim.SimulatedDisk;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** How an {@link ExpiringMap} gives its space back. */
+class ExpirySweepTest {
+    private final Random random = new Random(1);
+    private volatile Instant now = Instant.EPOCH;
+
+    private ExpiringMap<Long, byte[]> open(Store store, String name) {
+        return open(store, name, () -> now);
+    }
+
+    private static ExpiringMap<Long, byte[]> open(Store store, String name, InstantSource clock) {
+        return ExpiringMap.open(store, name, KeyCodec.int64(), ValueCodec.bytes(), clock);
+    }
+
+    private void load(Store store, ExpiringMap<Long, byte[]> map, int count, Duration timeToLive) {
+        store.write(tx -> random.longs(count).forEach(key -> map.in(tx).put(key, new byte[400], timeToLive)));
+    }
+
+    private static void await(BooleanSupplier condition) {
+        try (Race race = new Race()) {
+            race.await(condition);
+        }
+    }
+
+    private static List<Thread> sweepers() {
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().equals(Sweeper.THREAD_NAME))
+                .toList();
+    }
+
+    @Test
+    void spaceComesBackWithNoCallOnOneThreadThatEndsWithTheStores(@TempDir Path dir) {
+        try (Store store = Store.open(dir)) {
+            load(store, open(store, "restarted"), 5000, ofSeconds(5));
+        }
+        await(() -> sweepers().isEmpty());
+
+        long usedBytes;
+        try (Store store = Store.open(dir);
+                Store other = new SimulatedDisk(1).openStore()) {
+            usedBytes = store.stats().usedBytes();
+            ExpiringMap<Long, byte[]> restarted = open(store, "restarted");
+            restarted.put(1L, new byte[1], ofSeconds(5));
+            restarted.renew(1L, ofSeconds(6));
+            for (int map = 0; map < 20; map++) {
+                open(other, "map-" + map).put(1L, new byte[1], ofSeconds(5));
+            }
+            open(other, "dropped").drop();
+            assertThat(sweepers()).singleElement().matches(Thread::isDaemon);
+
+            now = now.plusSeconds(5);
+            await(() -> store.stats().rows() == 2 && other.stats().rows() == 0);
+            assertThat(restarted.get(1L)).hasSize(1);
+        }
+        try (Store reopened = Store.open(dir)) {
+            assertThat(reopened.stats().usedBytes()).isLessThan(usedBytes / 20);
+        }
+        await(() -> sweepers().isEmpty());
+    }
+
+    @Test
+    void writesAloneKeepUpWithExpiry() {
+        try (Store store = FullDisk.open(new SimulatedDisk(1))) {
+            ExpiringMap<Long, byte[]> map = open(store, "busy");
+            store.write(
+                    tx -> { // The writer lock keeps the sweeper out.
+                        for (int i = 0; i < 5000; i++) {
+                            now = now.plusSeconds(1);
+                            map.in(tx).put(random.nextLong(), new byte[8], ofSeconds(100));
+                        }
+                        assertThat(tx.index("tidemark.expiring.entries/busy").count(Range.all()))
+                                .isEqualTo(100);
+                    });
+        }
+    }
+
+    @Test
+    void aFullDiskIsSweptInSmallCommitsAndThenTakesWrites() {
+        SimulatedDisk disk = new SimulatedDisk(1);
+        try (Store store = FullDisk.open(disk)) {
+            ExpiringMap<Long, byte[]> map = open(store, "cache");
+            // The entries that go first are scattered over more pages than the reserve has.
+            for (int life = 1; life <= 6; life++) {
+                load(store, map, 1000, ofSeconds(life));
+            }
+            FullDisk.fill(disk, store);
+            assertThatThrownBy(() -> map.put(1L, new byte[500_000], ofSeconds(9)))
+                    .isInstanceOf(StoreFullException.class);
+            assertThat(map.count()).isEqualTo(6000);
+
+            now = now.plusSeconds(6);
+            map.put(1L, new byte[500_000], ofSeconds(9));
+            assertThat(map.entries()).hasSize(1);
+            store.verify();
+        }
+    }
+
+    @Test
+    void aMapThatCannotBeSweptHoldsUpNoOtherAndAnIdleLookWritesNothing() {
+        try (Store store = new SimulatedDisk(1).openStore()) {
+            AtomicInteger looks = new AtomicInteger();
+            open(store, "broken", () -> {
+                looks.incrementAndGet();
+                throw new IllegalStateException("No time");
+            });
+            open(store, "idle").put(1L, new byte[0], ofSeconds(9));
+            open(store, "expired").put(1L, new byte[0], ofSeconds(1));
+            long commits = store.stats().commits();
+            now = now.plusSeconds(1);
+            await(() -> store.stats().rows() == 2 && looks.get() >= 2);
+            assertThat(store.stats().commits() - commits).isOne();
+        }
+    }
+}
