@@ -5,14 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Owner;
-import dev.tidemark.Page;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
-import dev.tidemark.Transaction;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.BiConsumer;
+import java.util.function.Function;
 
 /**
  * Works through an index a page at a time, so that rows which never finish cannot starve the rest.
@@ -23,18 +22,25 @@ import java.util.function.BiConsumer;
  * }</pre>
  *
  * <p>Ticks go round the range in laps, from a position that is kept in the store. A lap always ends, however fast rows
- * arrive, and offers every row that was there at its start and is unchanged. Delivery is at least once. A drain holds
- * nothing in memory, needs no closing, and may be ticked from several threads.
+ * arrive, and offers every row that was there at its start and is unchanged. Delivery is at least once. A drain needs
+ * no closing, and threads that share one are offered different rows.
  */
 public final class Drain {
     private final Committer committer;
     private final Laps laps;
-    private final BiConsumer<Transaction, Row> afterDelete;
+    private final PageNotes notes;
+    private final InHand inHand;
+    private final Function<Row, Key> subject;
 
-    Drain(Committer committer, Laps laps, BiConsumer<Transaction, Row> afterDelete) {
+    /** Two rows with the same {@code subject} are never handled at once. */
+    Drain(Committer committer, String name, String indexName, InHand inHand, Function<Row, Key> subject) {
         this.committer = committer;
-        this.laps = laps;
-        this.afterDelete = afterDelete;
+        this.inHand = inHand;
+        this.subject = subject;
+        DrainRecords records = new DrainRecords(name, indexName);
+        records.open(committer);
+        this.laps = new Laps(records);
+        this.notes = new PageNotes(committer, records);
     }
 
     /**
@@ -52,26 +58,22 @@ public final class Drain {
     }
 
     private static Drain open(Committer committer, String name, String indexName) {
-        Laps laps = new Laps(
-                StoredName.DRAIN_LAPS.of(name),
-                committer.store().index(indexName).name());
-        committer.checkMayWrite(indexName);
-        committer.write(laps::create);
-        return new Drain(committer, laps, (tx, row) -> {});
+        String storedName = StoredName.DRAIN_LAPS.of(name);
+        committer.checkMayWrite(committer.store().index(indexName).name());
+        return new Drain(committer, storedName, indexName, new InHand(), Row::key);
     }
 
     /**
      * Offers the handler the next page of the range, in order, then commits the outcomes and the new position. {@code
-     * DONE} deletes a row unless it was rewritten meanwhile. A tick that finds no rows writes nothing.
+     * DONE} deletes a row unless it was rewritten meanwhile. A tick that finds no rows does not wait for the writer.
      *
-     * <p>The range's bounds may move from tick to tick, as {@code through(Key.of(now))} does. Ranges that do not
-     * overlap, or run in opposite directions, each get a position of their own. Two different ranges over the same rows
-     * need two drains.
+     * <p>Each range has a position of its own, and keeps it when its bounds move from tick to tick, as those of {@code
+     * through(Key.of(now))} do.
      *
      * <p>An exception from the handler is reported, and the page goes on. An interrupt or an {@link Error} ends the
      * page early: what was handled is committed, and then the error is thrown on.
      *
-     * @throws dev.tidemark.FencedException if another owner guards the index; no handler runs once that is so
+     * @throws dev.tidemark.FencedException if another owner guards the index; no handler starts once that is so
      */
     public DrainReport tick(Range range, int limit, Handler<Row> handler) {
         requireNonNull(range, "range");
@@ -79,25 +81,55 @@ public final class Drain {
         if (limit < 1) {
             throw new IllegalArgumentException("The limit must be at least 1, not " + limit);
         }
-        committer.checkMayWrite(laps.drainedIndex());
-        Optional<Laps.Saved> saved;
-        Optional<Lap.Step> step;
-        try (Snapshot snapshot = committer.store().snapshot()) {
-            saved = laps.find(snapshot::index, range);
-            step = nextStep(snapshot.index(laps.drainedIndex()), saved, range, limit);
+        boolean hadSuspects = notes.hasSuspects();
+        DrainReport report = step(range, limit, handler, true).orElse(DrainReport.IDLE);
+        // After a crash, a page can take a step for each row.
+        while (hadSuspects && !report.lapEnded() && report.offered() < limit && !isInterrupted()) {
+            Optional<DrainReport> next = step(range, limit - report.offered(), handler, false);
+            if (next.isEmpty()) {
+                break;
+            }
+            report = report.followedBy(next.get());
         }
-        return step.map(next -> new Tick(committer, laps, afterDelete, range, saved, next).run(handler))
-                .orElse(DrainReport.IDLE);
+        return report;
     }
 
-    private static Optional<Lap.Step> nextStep(IndexReader index, Optional<Laps.Saved> saved, Range range, int limit) {
-        return underWay(saved)
-                .map(lap -> lap.next(index, range, limit))
-                .filter(step -> !step.page().rows().isEmpty())
-                .or(() -> {
-                    Page front = index.page(range, limit);
-                    return front.rows().isEmpty() ? Optional.empty() : Optional.of(Lap.begin(index, range, front));
-                });
+    private static boolean isInterrupted() {
+        return Thread.currentThread().isInterrupted();
+    }
+
+    /** Handles one batch, if there is one. */
+    private Optional<DrainReport> step(Range range, int limit, Handler<Row> handler, boolean mayBeginLap) {
+        committer.checkMayWrite(laps.drainedIndex());
+        Optional<Laps.Saved> saved;
+        Lap.Step step;
+        List<Key> taken;
+        synchronized (inHand) {
+            try (Snapshot snapshot = committer.store().snapshot()) {
+                saved = laps.find(snapshot::index, range);
+                step = nextStep(snapshot.index(laps.drainedIndex()), saved, range, limit, mayBeginLap)
+                        .orElse(null);
+            }
+            if (step == null) {
+                return Optional.empty();
+            }
+            taken = step.batch().rows().stream().map(subject).toList();
+            taken.forEach(inHand::take);
+        }
+        try {
+            return Optional.of(new Tick(committer, laps, notes, range, saved, step).run(handler));
+        } finally {
+            inHand.release(taken);
+        }
+    }
+
+    private Optional<Lap.Step> nextStep(
+            IndexReader index, Optional<Laps.Saved> saved, Range range, int limit, boolean mayBeginLap) {
+        Function<Range, Optional<Batch>> read =
+                part -> Batch.read(index, part, limit, row -> !inHand.holds(subject.apply(row)))
+                        .map(notes::isolateSuspect);
+        Optional<Lap.Step> next = underWay(saved).flatMap(lap -> lap.next(index, range, read));
+        return next.isPresent() || !mayBeginLap ? next : read.apply(range).map(front -> Lap.begin(index, range, front));
     }
 
     /** The key that the next tick over this range resumes after, or empty if it starts a lap. */

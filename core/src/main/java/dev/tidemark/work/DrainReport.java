@@ -2,6 +2,7 @@ package dev.tidemark.work;
 
 import dev.tidemark.Row;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What one tick of a {@link Drain} or a {@link TimerQueue} did.
@@ -14,7 +15,7 @@ import java.util.List;
  *
  * @param done rows that the handler finished
  * @param kept rows that the handler chose to keep
- * @param failures rows that stay because their handler, or its writes, threw
+ * @param failures rows that stay because their handler, or its writes, threw, or because a full disk had no room for them
  * @param superseded how many of the done and kept rows had been rewritten or removed by the time of the commit, so
  *     that their deletion and their handler's writes were left out
  * @param truncated whether the range still holds a row that this lap has not offered; if not, the drain is complete
@@ -27,6 +28,20 @@ public record DrainReport(
     /** Copies the failures. */
     public DrainReport {
         failures = List.copyOf(failures);
+    }
+
+    int offered() {
+        return done + kept + failures.size();
+    }
+
+    DrainReport followedBy(DrainReport next) {
+        return new DrainReport(
+                done + next.done,
+                kept + next.kept,
+                Stream.concat(failures.stream(), next.failures.stream()).toList(),
+                superseded + next.superseded,
+                next.truncated,
+                next.lapEnded);
     }
 
     /** A row that was kept because of what its handler threw. */

@@ -2,10 +2,10 @@ package dev.tidemark.work;
 
 import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
-import dev.tidemark.Page;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
-import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * One pass of a drain over its range. The components are the stored fields, in order.
@@ -45,35 +45,37 @@ record Lap(
         }
     }
 
-    /** A page to handle, and the lap that has paid for it but not yet moved over it. */
-    record Step(Lap lap, Page page) {}
+    /** Rows to handle, and the lap that has paid for them but not yet moved over them. */
+    record Step(Lap lap, Batch batch) {}
 
-    /** Begins a lap with a page that is not empty. */
-    static Step begin(IndexReader index, Range range, Page page) {
-        List<Row> rows = page.rows();
-        Row last = page.truncated() ? Rows.first(index, range.reversed()).orElseThrow() : rows.get(rows.size() - 1);
-        long count = page.truncated() ? index.count(range) : rows.size();
-        Mark first = Mark.of(rows.get(0));
+    /** Begins a lap with a batch that is not empty. */
+    static Step begin(IndexReader index, Range range, Batch batch) {
+        Row last = batch.truncated() ? Rows.first(index, range.reversed()).orElseThrow() : batch.last();
+        long count = batch.truncated() ? index.count(range) : batch.rows().size();
+        Mark first = Mark.of(batch.front());
         long ceiling = index.lastId();
         return new Step(
                 new Lap(range.isReversed(), false, first.key(), first, Mark.of(last), ceiling, ceiling, count, count),
-                page);
+                batch);
     }
 
-    /** Reads the next page, which is empty if the lap has nothing left. */
-    Step next(IndexReader index, Range range, int limit) {
+    /** Reads the next rows, if the lap has any left. */
+    Optional<Step> next(IndexReader index, Range range, Function<Range, Optional<Batch>> read) {
         Range ahead = Rows.past(range, position.key());
         long queue = index.count(ahead);
         if (queue < shortestQueue) {
-            return new Step(with(offeredThroughId, queue, allowance), index.page(ahead, limit));
+            return read.apply(ahead).map(batch -> new Step(with(offeredThroughId, queue, allowance), batch));
         }
         Range own = Rows.upTo(ahead, last.key()).idAtMost(ceiling);
         if (allowance <= 0) {
-            return new Step(with(ceiling, shortestQueue, allowance), index.page(own, limit));
+            return read.apply(own)
+                    .map(batch -> new Step(with(Math.min(offeredThroughId, ceiling), shortestQueue, allowance), batch));
         }
-        Page page = index.page(ahead, limit);
-        long newer = page.rows().stream().filter(row -> !Mark.of(row).isIn(own)).count();
-        return new Step(with(offeredThroughId, shortestQueue, allowance - newer), page);
+        return read.apply(ahead).map(batch -> {
+            long newer =
+                    batch.rows().stream().filter(row -> !Mark.of(row).isIn(own)).count();
+            return new Step(with(offeredThroughId, shortestQueue, allowance - newer), batch);
+        });
     }
 
     private Lap with(long offeredThrough, long shortest, long left) {
@@ -84,14 +86,18 @@ record Lap(
         return new Lap(reversed, atEnd, first, Mark.of(row), last, ceiling, offeredThrough, shortestQueue, allowance);
     }
 
-    /** Either end will do, as a window that slides over time loses one end of the lap and keeps the other. */
-    boolean belongsTo(Range range) {
-        return reversed == range.isReversed() && (position.isIn(range) || last.isIn(range));
+    Lap asEnded() {
+        return new Lap(reversed, true, first, position, last, ceiling, offeredThroughId, shortestQueue, allowance);
     }
 
-    byte[] toBytes() {
-        return StoredValue.writer()
-                .flag(reversed)
+    /** Whether this is further along a lap that is still under way, and is not left over from an earlier one. */
+    boolean isAheadOf(Lap other) {
+        int order = position.key().compareTo(other.position.key());
+        return !other.ended && ceiling >= other.ceiling && (reversed ? order < 0 : order > 0);
+    }
+
+    StoredValue.Writer writeTo(StoredValue.Writer out) {
+        return out.flag(reversed)
                 .flag(ended)
                 .key(first)
                 .key(position.key())
@@ -101,12 +107,10 @@ record Lap(
                 .number(ceiling)
                 .number(offeredThroughId)
                 .number(shortestQueue)
-                .number(allowance)
-                .toBytes();
+                .number(allowance);
     }
 
-    static Lap read(Row row) {
-        StoredValue.Reader in = StoredValue.reader(row);
+    static Lap read(StoredValue.Reader in) {
         return new Lap(
                 in.flag(),
                 in.flag(),

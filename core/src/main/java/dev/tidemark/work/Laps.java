@@ -1,81 +1,214 @@
 package dev.tidemark.work;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
-import static java.util.Comparator.reverseOrder;
+import static java.util.Comparator.comparingLong;
 
 import dev.tidemark.Column;
 import dev.tidemark.Index;
 import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
+import dev.tidemark.Page;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Transaction;
-import java.util.Collections;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The index in which a drain keeps its laps. Slot 0 holds the name of the drained index, and each later slot a {@link
- * Lap}. There is a lap per range, or ticks that take turns between ranges would keep ending each other's laps.
+ * A drain's laps, one for each range, in the order of their ranges.
+ *
+ * <p>A range that has no lap is either new or one whose bounds have moved, and nothing says which. So it goes on from a
+ * neighbour whose position it holds. If no bound is lower than the neighbour's, as when time passes, it takes that lap
+ * away. Otherwise it takes a copy. A lap so never comes back to a range that it has left, and two ranges cannot pass
+ * one back and forth, each skipping the other's rows. Only a range that keeps falling takes its lap downwards.
  */
-record Laps(String name, String drainedIndex) {
-    static final int MAX_LAPS = 1000;
+final class Laps {
+    private static final int NEIGHBOURS = 8;
+    /** A save leaves at most one lap behind, so this many checks per save keep up. */
+    private static final int SWEPT_PER_SAVE = 2;
 
-    private static final Key HEADER = Key.of(0);
+    private final DrainRecords records;
+    /** Laps that a full disk had no room for. */
+    private final NavigableMap<Key, Saved> unsaved = new ConcurrentSkipListMap<>();
+    /** Changes under the writer's lock. */
+    private @Nullable Key sweptThrough;
 
-    /** A stored lap. Its row id changes with each save, which is how a tick notices that another got there first. */
-    record Saved(Key slot, long rowId, Lap lap) {}
-
-    /** Creates the index, or checks that it was made for the same drained index. */
-    void create(Transaction tx) {
-        Index slots = tx.index(name, Column.int64("slot"));
-        Optional<Row> header = slots.get(HEADER);
-        if (header.isEmpty()) {
-            slots.put(
-                    HEADER,
-                    StoredValue.writer().bytes(drainedIndex.getBytes(UTF_8)).toBytes());
-            return;
+    /**
+     * A lap and the range that last ticked it.
+     *
+     * @param rowId changes with each save, which is how a tick notices that another got there first
+     * @param falling whether the range came from a higher one
+     */
+    record Saved(Range range, long rowId, Lap lap, boolean falling) {
+        static Saved read(Row row) {
+            StoredValue.Reader in = StoredValue.reader(row);
+            Lap lap = Lap.read(in);
+            return new Saved(Range.fromBytes(in.bytes()), row.id(), lap, in.flag());
         }
-        String stored = new String(StoredValue.reader(header.get()).bytes(), UTF_8);
-        if (!stored.equals(drainedIndex)) {
-            throw new IllegalArgumentException("'" + name + "' holds a position in index '" + stored + "', not '"
-                    + drainedIndex + "'. Give this drain another name");
+
+        byte[] toBytes() {
+            return lap.writeTo(StoredValue.writer())
+                    .bytes(range.toBytes())
+                    .flag(falling)
+                    .toBytes();
+        }
+
+        Key key() {
+            return DrainRecords.lapKey(range);
+        }
+
+        private boolean passesTo(Key other) {
+            return isAtOrBelow(key(), other) || (falling && isAtOrBelow(other, key()));
         }
     }
 
-    /** Finds the range's lap. Laps left from a dropped index that had other columns belong to no range. */
+    Laps(DrainRecords records) {
+        this.records = records;
+    }
+
+    String drainedIndex() {
+        return records.drainedIndex();
+    }
+
+    /** Finds the lap that the range goes on with. */
     Optional<Saved> find(Function<String, ? extends IndexReader> indexes, Range range) {
-        List<Column.Type> types = Rows.types(indexes.apply(drainedIndex));
-        return all(indexes.apply(name)).stream()
-                .filter(saved -> Rows.types(saved.lap().first()).equals(types))
-                .filter(saved -> saved.lap().belongsTo(range))
-                // A range whose bound moves up takes in its neighbour's laps. Its own began lower, and keeps the place.
-                .max(comparing((Saved saved) -> saved.lap().first(), reverseOrder())
-                        .thenComparingLong(Saved::rowId));
+        Key key = DrainRecords.lapKey(range);
+        IndexReader drained = indexes.apply(drainedIndex());
+        IndexReader stored = indexes.apply(records.name());
+        return Optional.ofNullable(unsaved.get(key))
+                .or(() -> stored.get(key).map(Saved::read))
+                .filter(own -> fits(own, drained))
+                .or(() -> choose(drained, range, unsavedNear(key)))
+                .or(() -> choose(drained, range, storedNear(stored, key)));
     }
 
-    /** Saves the lap, unless an overlapping tick has saved one since {@code expected} was found. */
-    void replace(Transaction tx, Range range, Optional<Saved> expected, Lap lap) {
-        if (find(tx::index, range).equals(expected)) {
-            Index slots = tx.index(name);
-            slots.put(expected.map(Saved::slot).orElseGet(() -> spareSlot(all(slots))), lap.toBytes());
-        }
+    private Stream<Saved> unsavedNear(Key key) {
+        return Stream.of(unsaved.headMap(key, false).descendingMap(), unsaved.tailMap(key, false))
+                .flatMap(side -> side.values().stream().limit(NEIGHBOURS));
     }
 
-    private static Key spareSlot(List<Saved> laps) {
-        if (laps.size() < MAX_LAPS) {
-            return Key.of(laps.size() + 1);
-        }
-        return Collections.min(
-                        laps, comparing((Saved saved) -> !saved.lap().ended()).thenComparingLong(Saved::rowId))
-                .slot();
+    private static Stream<Saved> storedNear(IndexReader stored, Key key) {
+        Range sameDirection = Range.all().prefix(key.slice(0, 1));
+        return Stream.of(sameDirection.before(key).reversed(), sameDirection.after(key))
+                .flatMap(side -> stored.page(side, NEIGHBOURS).rows().stream())
+                .map(Saved::read);
     }
 
-    private static List<Saved> all(IndexReader slots) {
-        return slots.stream(Range.all().after(HEADER))
-                .map(row -> new Saved(row.key(), row.id(), Lap.read(row)))
+    /** Laps left from a dropped index that had other columns fit no range. */
+    private static boolean fits(Saved saved, IndexReader drained) {
+        List<Column.Type> types = Rows.types(drained);
+        return Rows.types(saved.lap().first()).equals(types);
+    }
+
+    private static Optional<Saved> choose(IndexReader drained, Range range, Stream<Saved> neighbours) {
+        Key key = DrainRecords.lapKey(range);
+        List<Saved> within = neighbours
+                .filter(saved -> saved.lap().reversed() == range.isReversed() && fits(saved, drained))
+                .filter(saved -> saved.lap().position().isIn(range))
                 .toList();
+        return within.stream()
+                .filter(saved -> isAtOrBelow(saved.key(), key))
+                .max(comparing(Saved::key))
+                .or(() -> within.stream().max(comparingLong(Saved::rowId)).map(other -> {
+                    // A copy must not pass over rows that its original never had.
+                    Lap lap = other.lap();
+                    boolean skips = !other.passesTo(key) && Rows.any(drained, Rows.shortOf(range, lap.first()));
+                    return skips ? new Saved(other.range(), other.rowId(), lap.asEnded(), other.falling()) : other;
+                }));
+    }
+
+    /**
+     * Saves the lap, unless an overlapping tick has got further since {@code expected} was found.
+     *
+     * @return what to run once the transaction has committed
+     */
+    Runnable save(Transaction tx, Range range, Optional<Saved> expected, Lap lap) {
+        Optional<Saved> current = find(tx::index, range);
+        if (isOvertaken(current, expected, lap)) {
+            return () -> {};
+        }
+        Index stored = tx.index(records.name());
+        IndexReader drained = tx.index(drainedIndex());
+        Saved next = successor(current, range, lap);
+        Optional<Key> replaced = current.filter(old -> old.passesTo(next.key())).map(Saved::key);
+        if (Rows.any(drained, range)) {
+            replaced.filter(old -> !old.equals(next.key())).ifPresent(stored::delete);
+            stored.put(next.key(), next.toBytes());
+        } else {
+            replaced.ifPresent(stored::delete);
+        }
+        sweep(stored, drained, next);
+        return () -> replaced.ifPresent(unsaved::remove);
+    }
+
+    /** Keeps a lap in memory until there is room to save it. */
+    void remember(Function<String, ? extends IndexReader> indexes, Range range, Optional<Saved> expected, Lap lap) {
+        Optional<Saved> current = find(indexes, range);
+        if (!isOvertaken(current, expected, lap)) {
+            Saved next = successor(current, range, lap);
+            current.filter(old -> old.passesTo(next.key())).ifPresent(old -> unsaved.remove(old.key()));
+            unsaved.put(next.key(), next);
+        }
+    }
+
+    private static boolean isOvertaken(Optional<Saved> current, Optional<Saved> expected, Lap lap) {
+        return current.isPresent()
+                && !current.equals(expected)
+                && !lap.isAheadOf(current.get().lap());
+    }
+
+    private static Saved successor(Optional<Saved> current, Range range, Lap lap) {
+        Key key = DrainRecords.lapKey(range);
+        boolean falling = current.filter(old -> old.key().equals(key) ? old.falling() : isAtOrBelow(key, old.key()))
+                .isPresent();
+        return new Saved(range, 0, lap, falling);
+    }
+
+    /** Forgets laps whose range is empty, and those that have stood still while this one took over all they owe. */
+    private void sweep(Index stored, IndexReader drained, Saved saved) {
+        Range rest = DrainRecords.LAPS.after(sweptThrough == null ? saved.key() : sweptThrough);
+        Page page = stored.page(rest, SWEPT_PER_SAVE);
+        for (Row row : page.rows()) {
+            Saved other = Saved.read(row);
+            boolean isCovered = row.id() <= saved.lap().ceiling() && encloses(saved.key(), row.key());
+            if (isCovered || !holdsRows(drained, other.range())) {
+                stored.delete(row.key());
+            }
+            sweptThrough = row.key();
+        }
+        if (!page.truncated()) {
+            sweptThrough = Key.of(0);
+        }
+    }
+
+    /** Whether a stored range still selects a row. One from an index that was dropped and made again may not fit. */
+    private static boolean holdsRows(IndexReader drained, Range range) {
+        try {
+            return drained.count(range) > 0;
+        } catch (IllegalArgumentException misfit) {
+            return false;
+        }
+    }
+
+    private static boolean isAtOrBelow(Key lap, Key other) {
+        return IntStream.range(1, lap.size()).allMatch(bound -> compare(lap, other, bound) <= 0);
+    }
+
+    private static boolean encloses(Key outer, Key inner) {
+        return compare(outer, inner, 0) == 0
+                && compare(outer, inner, 1) <= 0
+                && compare(outer, inner, 2) >= 0
+                && compare(outer, inner, 3) <= 0
+                && compare(outer, inner, 4) >= 0;
+    }
+
+    private static int compare(Key one, Key other, int part) {
+        return one.slice(part, part + 1).compareTo(other.slice(part, part + 1));
     }
 }

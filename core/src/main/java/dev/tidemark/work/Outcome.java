@@ -3,6 +3,8 @@ package dev.tidemark.work;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.Transaction;
+import java.time.Instant;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,17 +17,27 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Outcome {
     /** The work is finished: the row or timer is removed, or the parent is recorded as done. */
-    public static final Outcome DONE = new Outcome(true, null);
+    public static final Outcome DONE = new Outcome(true, null, null);
 
     /** The work is not finished, and is offered again later. */
-    public static final Outcome KEEP = new Outcome(false, null);
+    public static final Outcome KEEP = new Outcome(false, null, null);
 
     private final boolean done;
+    private final @Nullable Instant againAt;
     private final @Nullable Consumer<Transaction> writes;
 
-    private Outcome(boolean done, @Nullable Consumer<Transaction> writes) {
+    private Outcome(boolean done, @Nullable Instant againAt, @Nullable Consumer<Transaction> writes) {
         this.done = done;
+        this.againAt = againAt;
         this.writes = writes;
+    }
+
+    /**
+     * This run of a timer is finished, and the timer is scheduled anew with the same payload and no attempts. Only a
+     * timer can be given a time: a drain's or a backfill's handler that returns this fails.
+     */
+    public static Outcome again(Instant dueAt) {
+        return new Outcome(true, requireNonNull(dueAt, "dueAt"), null);
     }
 
     /**
@@ -36,22 +48,40 @@ public final class Outcome {
      */
     public Outcome with(Consumer<Transaction> moreWrites) {
         requireNonNull(moreWrites, "writes");
-        return new Outcome(done, writes == null ? moreWrites : writes.andThen(moreWrites));
+        return new Outcome(done, againAt, writes == null ? moreWrites : writes.andThen(moreWrites));
     }
 
-    /** Tells {@code DONE} from {@code KEEP}, with or without writes. */
+    /** Tells {@code DONE} and {@code again} from {@code KEEP}, with or without writes. */
     public boolean isDone() {
         return done;
     }
 
-    /** Runs a handler, leaving the thread interrupted if that is why it failed. */
+    /** Runs a handler of anything but timers. */
     static <T> Outcome of(Handler<T> handler, T item) throws Exception {
+        Outcome outcome = ofAny(handler, item);
+        if (outcome.againAt != null) {
+            throw new IllegalArgumentException("Only a timer's handler can return Outcome.again. Return Outcome.KEEP");
+        }
+        return outcome;
+    }
+
+    /** Runs a handler, leaving the thread interrupted if that is why it failed. */
+    static <T> Outcome ofAny(Handler<T> handler, T item) throws Exception {
         try {
             return requireNonNull(handler.handle(item), "The handler returned null, not Outcome.DONE or Outcome.KEEP");
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw e;
         }
+    }
+
+    Optional<Instant> againAt() {
+        return Optional.ofNullable(againAt);
+    }
+
+    /** {@code DONE}, with these writes and then this outcome's. */
+    Outcome doneAfter(Consumer<Transaction> first) {
+        return new Outcome(true, null, writes == null ? first : first.andThen(writes));
     }
 
     boolean hasWrites() {
@@ -65,14 +95,15 @@ public final class Outcome {
         }
         try {
             writes.accept(tx);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) { // Other JVM languages throw checked exceptions freely.
             throw new WritesFailed(e);
         }
     }
 
     @Override
     public String toString() {
-        return (done ? "DONE" : "KEEP") + (writes == null ? "" : " with writes");
+        String decision = againAt != null ? "again at " + againAt : done ? "DONE" : "KEEP";
+        return decision + (writes == null ? "" : " with writes");
     }
 
     /** Carries a failure of a handler's writes out of the transaction that it rolls back. */

@@ -32,6 +32,11 @@ final class Rows {
         return first(index, range).isPresent();
     }
 
+    /** Whether the row is still there with this id. It does not read the value. */
+    static boolean isUnchanged(IndexReader index, Key key, long id) {
+        return index.count(Range.all().prefix(key).idAtMost(id)) > 0;
+    }
+
     /** The part of a range that comes after the key, in the range's direction. */
     static Range past(Range range, Key key) {
         return range.isReversed() ? range.before(key) : range.after(key);

@@ -2,12 +2,18 @@ package dev.tidemark.work;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.List;
+
 /** The name of every index and watermark that a workflow keeps. These are part of the stored format. */
 enum StoredName {
     DRAIN_LAPS("tidemark.drain/"),
     TIMERS_DUE("tidemark.timers.due/"),
     TIMERS_LOOKUP("tidemark.timers.lookup/"),
     TIMERS_LAPS("tidemark.timers.laps/"),
+    TIMERS_RUNNING("tidemark.timers.running/"),
+    TIMERS_READY("tidemark.timers.ready/"),
+    TIMERS_DEAD("tidemark.timers.dead/"),
+    TIMERS_DEAD_HISTORY("tidemark.timers.dead.history/"),
     TIMERS_OWNER("tidemark.timers/"),
     BACKFILL("tidemark.backfill/"),
     BACKFILL_CHECKED("tidemark.backfill.checked/"),
@@ -27,6 +33,14 @@ enum StoredName {
 
     StoredName(String prefix) {
         this.prefix = prefix;
+    }
+
+    /** The names of the workflows that these indexes belong to. */
+    List<String> workflowsAmong(List<String> indexNames) {
+        return indexNames.stream()
+                .filter(name -> name.startsWith(prefix))
+                .map(name -> name.substring(prefix.length()))
+                .toList();
     }
 
     String of(String workflowName) {

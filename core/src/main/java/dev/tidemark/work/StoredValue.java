@@ -1,5 +1,7 @@
 package dev.tidemark.work;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tidemark.Key;
 import dev.tidemark.Row;
 import dev.tidemark.UnsupportedFormatException;
@@ -14,6 +16,7 @@ import java.util.Optional;
  * flag     1 byte, 0 or 1
  * number   8 bytes, big-endian
  * bytes    a 4-byte big-endian length, then that many bytes
+ * text     bytes that hold UTF-8
  * key      bytes that hold Key.toBytes(), or no bytes for an optional key that is absent
  * </pre>
  */
@@ -63,6 +66,10 @@ final class StoredValue {
             return this;
         }
 
+        Writer text(String text) {
+            return bytes(text.getBytes(UTF_8));
+        }
+
         Writer key(Key key) {
             return bytes(key.toBytes());
         }
@@ -95,6 +102,14 @@ final class StoredValue {
             byte[] bytes = new byte[in.getInt()];
             in.get(bytes);
             return bytes;
+        }
+
+        String text() {
+            return new String(bytes(), UTF_8);
+        }
+
+        boolean hasMore() {
+            return in.hasRemaining();
         }
 
         Key key() {

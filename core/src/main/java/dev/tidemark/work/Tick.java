@@ -7,61 +7,115 @@ import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
+import dev.tidemark.Snapshot;
+import dev.tidemark.StoreFullException;
 import dev.tidemark.Transaction;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
 
 /** Handles one page of a drain, then commits the outcomes together with the new position. */
 final class Tick {
     private final Committer committer;
     private final Laps laps;
-    private final BiConsumer<Transaction, Row> afterDelete;
+    private final PageNotes notes;
     private final Range range;
-    private final Optional<Laps.Saved> saved;
-    private final Lap.Step step;
+    private final Lap lap;
+    private final Batch batch;
+    private Optional<Laps.Saved> saved;
 
     private final List<Row> passed = new ArrayList<>();
     private final List<Handled> handled = new ArrayList<>();
     private final List<DrainReport.Failure> failures = new ArrayList<>();
+    /** The notes that go when the outcomes are committed. */
+    private final List<PageNotes.Note> spentNotes = new ArrayList<>();
 
-    private record Handled(Row row, Outcome outcome) {}
+    private static final class Handled {
+        final Row row;
+        final Outcome outcome;
+        boolean isSuperseded;
 
-    Tick(
-            Committer committer,
-            Laps laps,
-            BiConsumer<Transaction, Row> afterDelete,
-            Range range,
-            Optional<Laps.Saved> saved,
-            Lap.Step step) {
+        Handled(Row row, Outcome outcome) {
+            this.row = row;
+            this.outcome = outcome;
+        }
+    }
+
+    /** Where the page has left the lap. */
+    private record Progress(Lap lap, boolean truncated) {}
+
+    private record Committed(Progress progress, Runnable afterwards) {}
+
+    Tick(Committer committer, Laps laps, PageNotes notes, Range range, Optional<Laps.Saved> saved, Lap.Step step) {
         this.committer = committer;
         this.laps = laps;
-        this.afterDelete = afterDelete;
+        this.notes = notes;
         this.range = range;
         this.saved = saved;
-        this.step = step;
+        this.lap = step.lap();
+        this.batch = step.batch();
     }
 
     DrainReport run(Handler<Row> handler) {
-        offerPage(handler);
-        DrainReport report = commit();
+        IndexReader index = committer.store().index(laps.drainedIndex());
+        prepareForACrash(index);
+        offerPage(index, handler);
+        Progress progress = commit();
+        notes.acquit(spentNotes);
         for (DrainReport.Failure failure : failures) {
             if (failure.cause() instanceof Error error) {
                 throw error;
             }
         }
-        return report;
+        int done = (int) handled.stream().filter(one -> one.outcome.isDone()).count();
+        int superseded = (int) handled.stream().filter(one -> one.isSuperseded).count();
+        return new DrainReport(
+                done,
+                handled.size() - done,
+                failures,
+                superseded,
+                progress.truncated(),
+                progress.lap().ended());
     }
 
-    private void offerPage(Handler<Row> handler) {
-        IndexReader index = committer.store().index(laps.drainedIndex());
-        for (Row row : step.page().rows()) {
-            passed.add(row);
-            // Earlier handlers take time, and a row that was cancelled during them should not be acted on.
-            boolean present = index.count(Range.all().prefix(row.key())) > 0;
-            if (present && !offer(handler, row)) {
+    /** Always enters a transaction, so that no handler runs if the store would refuse its outcome. */
+    private void prepareForACrash(IndexReader index) {
+        boolean isAlone = batch.rows().size() == 1 && isWholeRange();
+        if (notes.isSuspect(batch.last())) {
+            // Should the process die now, the row counts as missed, and so the lap will not call itself complete.
+            Lap past = lap.movedTo(
+                    batch.last(),
+                    false,
+                    Math.min(lap.offeredThroughId(), batch.last().id() - 1));
+            if (committer.writeIfRoom(tx -> laps.save(tx, range, saved, past))) {
+                saved = laps.find(committer.store()::index, range)
+                        .filter(now -> now.lap().equals(past));
+            }
+            spentNotes.addAll(notes.endingAt(index, range, batch.last()));
+        } else if (isAlone || notes.allSurvived(batch.rows())) {
+            committer.write(tx -> {});
+        } else if (committer.writeIfRoom(tx -> notes.add(tx, PageNotes.Note.of(batch)))) {
+            spentNotes.add(PageNotes.Note.of(batch));
+        }
+    }
+
+    private boolean isWholeRange() {
+        return Drain.underWay(saved).isEmpty()
+                && !batch.truncated()
+                && batch.rows().get(0).id() == batch.front().id();
+    }
+
+    private void offerPage(IndexReader index, Handler<Row> handler) {
+        for (Row read : batch.rows()) {
+            passed.add(read);
+            // Earlier handlers take time, in which the row can be cancelled or replaced and the owner fenced.
+            Optional<Row> row = Rows.isUnchanged(index, read.key(), read.id())
+                    ? Optional.of(read)
+                    : index.get(read.key()).filter(now -> range.contains(now.key(), now.id()));
+            committer.checkMayWrite(index.name());
+            if (row.isPresent() && !offer(handler, row.get())) {
                 return;
             }
         }
@@ -70,9 +124,14 @@ final class Tick {
     /** Returns whether the page may go on. */
     private boolean offer(Handler<Row> handler, Row row) {
         try {
-            handled.add(new Handled(row, Outcome.of(handler, row)));
+            Outcome outcome = Outcome.of(handler, row);
+            handled.add(new Handled(row, outcome));
+            if (!outcome.isDone()) {
+                notes.survived(row);
+            }
         } catch (Exception e) {
             failures.add(new DrainReport.Failure(row, e));
+            notes.survived(row);
         } catch (Error e) {
             // The position still moves past the row, or one that overflows the stack would block all behind it.
             failures.add(new DrainReport.Failure(row, e));
@@ -81,78 +140,72 @@ final class Tick {
         return !Thread.currentThread().isInterrupted();
     }
 
-    private DrainReport commit() {
+    private Progress commit() {
+        Committed committed;
         try {
-            return committer.compute(tx -> moveOn(tx, apply(tx, handled)));
-        } catch (Outcome.WritesFailed e) {
-            return commitWritesOneByOne();
+            committed = committer.compute(tx -> {
+                handled.forEach(one -> apply(tx, one));
+                return moveOn(tx);
+            });
+        } catch (Outcome.WritesFailed | StoreFullException e) {
+            committed = commitInPieces();
         }
+        committed.afterwards().run();
+        return committed.progress();
     }
 
-    /** Some handler's writes threw and rolled the page back. A commit each keeps that from harming the other rows. */
-    private DrainReport commitWritesOneByOne() {
-        List<Handled> all = List.copyOf(handled);
-        handled.clear();
-        int superseded = 0;
-        for (Handled one : all) {
-            try {
-                if (one.outcome().hasWrites()) {
-                    superseded += committer.compute(tx -> apply(tx, List.of(one)));
-                }
-                handled.add(one);
-            } catch (Outcome.WritesFailed e) {
-                failures.add(new DrainReport.Failure(one.row(), e.failure()));
+    /** The page was rolled back. Smaller commits fit a full disk, and keep one handler's writes from harming others. */
+    private Committed commitInPieces() {
+        Map<Handled, Throwable> refused = committer.writeEach(handled, this::apply);
+        handled.removeIf(refused::containsKey);
+        refused.forEach((one, cause) -> failures.add(new DrainReport.Failure(one.row, cause)));
+        try {
+            return committer.computeOnAnyDisk(this::moveOn);
+        } catch (StoreFullException e) {
+            committer.writeIfRoom(tx -> spentNotes.forEach(note -> notes.remove(tx, note)));
+            try (Snapshot snapshot = committer.store().snapshot()) {
+                Progress progress = progress(snapshot.index(laps.drainedIndex()));
+                laps.remember(snapshot::index, range, saved, progress.lap());
+                return new Committed(progress, () -> {});
             }
         }
-        int supersededSoFar = superseded;
-        List<Handled> rest =
-                all.stream().filter(one -> !one.outcome().hasWrites()).toList();
-        return committer.compute(tx -> moveOn(tx, supersededSoFar + apply(tx, rest)));
     }
 
-    /** Applies the outcomes of the rows that are unchanged, and returns how many were not. */
-    private int apply(Transaction tx, List<Handled> outcomes) {
+    private void apply(Transaction tx, Handled one) {
         Index index = tx.index(laps.drainedIndex());
-        int superseded = 0;
-        for (Handled one : outcomes) {
-            Row row = one.row();
-            boolean unchanged = one.outcome().isDone()
-                    ? index.delete(row.key(), row.id())
-                    : index.count(Range.all().prefix(row.key()).idAtMost(row.id())) > 0;
-            if (!unchanged) {
-                superseded++;
-                continue;
-            }
-            if (one.outcome().isDone()) {
-                afterDelete.accept(tx, row);
-            }
-            one.outcome().write(tx);
+        one.isSuperseded = !(one.outcome.isDone()
+                ? index.delete(one.row.key(), one.row.id())
+                : Rows.isUnchanged(index, one.row.key(), one.row.id()));
+        if (!one.isSuperseded) {
+            one.outcome.write(tx);
         }
-        return superseded;
     }
 
-    private DrainReport moveOn(Transaction tx, int superseded) {
-        IndexReader index = tx.index(laps.drainedIndex());
-        Lap lap = step.lap();
+    private Committed moveOn(Transaction tx) {
+        spentNotes.forEach(note -> notes.remove(tx, note));
+        Progress progress = progress(tx.index(laps.drainedIndex()));
+        boolean needsNoLap = isWholeRange() && progress.lap().ended();
+        return new Committed(progress, needsNoLap ? () -> {} : laps.save(tx, range, saved, progress.lap()));
+    }
+
+    private Progress progress(IndexReader index) {
         Row last = passed.get(passed.size() - 1);
         boolean rowsAhead = Rows.any(index, Rows.past(range, last.key()));
         boolean ended = !rowsAhead
-                || (!step.page().truncated()
-                        && passed.size() == step.page().rows().size());
+                || (!batch.truncated() && passed.size() == batch.rows().size());
         boolean missed = missedRowsBehind(index, last.key());
-        if (!ended || Drain.underWay(saved).isPresent()) {
-            long offeredThroughId = missed ? lap.offeredThroughId() : index.lastId();
-            laps.replace(tx, range, saved, lap.movedTo(last, ended, offeredThroughId));
-        }
-        boolean truncated = rowsAhead || missed || Rows.any(index, Rows.shortOf(range, lap.first()));
-        int done = (int) handled.stream().filter(one -> one.outcome().isDone()).count();
-        return new DrainReport(done, handled.size() - done, failures, superseded, truncated, ended);
+        return new Progress(
+                lap.movedTo(last, ended, missed ? lap.offeredThroughId() : index.lastId()),
+                rowsAhead
+                        || missed
+                        || Rows.any(index, Rows.shortOf(range, lap.first()))
+                        || notes.anySuspectIn(index, range, spentNotes));
     }
 
     /** Looks for rows that were written behind the position. A row that its own handler rewrote has had its turn. */
     private boolean missedRowsBehind(IndexReader index, Key position) {
         Set<Key> offered = passed.stream().map(Row::key).collect(toSet());
-        Range newer = Rows.upTo(range, position).idAbove(step.lap().offeredThroughId());
+        Range newer = Rows.upTo(range, position).idAbove(lap.offeredThroughId());
         return Rows.firstKey(index, newer, key -> !offered.contains(key)).isPresent();
     }
 }

@@ -4,21 +4,25 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.Column;
 import dev.tidemark.FencedException;
-import dev.tidemark.Index;
-import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Owner;
 import dev.tidemark.Page;
 import dev.tidemark.Range;
-import dev.tidemark.Snapshot;
+import dev.tidemark.Row;
 import dev.tidemark.Store;
+import dev.tidemark.StoreFullException;
 import dev.tidemark.Transaction;
+import dev.tidemark.map.KeyCodec;
+import dev.tidemark.map.ValueCodec;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
 
 /**
- * Timers with an identity, which fire at least once and can be changed only by the queue's current owner.
+ * Timers with an identity, which fire at least once and can be changed only by the queue's current owner. Call {@link
+ * #fire} yourself, or let a {@link Worker} run them.
  *
  * <pre>{@code
  * TimerQueue timers = TimerQueue.open(store, "sessions", Column.text("userId"), Column.text("tenantId"));
@@ -26,18 +30,18 @@ import java.util.Optional;
  * timers.fire(Instant.now(), 50, timer -> expire(timer.identity()) ? Outcome.DONE : Outcome.KEEP);
  * }</pre>
  *
- * <p>Once a successor has taken the queue, every write through this one throws {@link FencedException}. A queue holds
- * nothing in memory, needs no closing, and may be shared by threads.
+ * <p>Once a successor has taken the queue, every write through this one throws {@link FencedException}. A queue needs no
+ * closing, and may be shared by threads. The methods that take a {@link Transaction} accept any of the same store.
  */
-public final class TimerQueue {
+public final class TimerQueue extends TimerReader {
     /** The largest payload: what is left of a row's value. */
     public static final int MAX_PAYLOAD_BYTES = TimerRows.MAX_PAYLOAD_BYTES;
 
-    private static final int CLEANUP_BATCH_ROWS = 1000;
+    private static final int BATCH_ROWS = 1000;
 
-    private final Store store;
+    final Committer committer;
+    final Timetable timetable;
     private final Owner owner;
-    private final TimerRows rows;
     private final Drain drain;
 
     /**
@@ -48,16 +52,19 @@ public final class TimerQueue {
      */
     public record Cleanup(Instant before, long idAtMost) {}
 
-    private TimerQueue(Store store, Owner owner, String name, List<Column> identity) {
-        this.store = store;
+    private record Swept(Page page, long count) {}
+
+    private TimerQueue(Store store, Owner owner, String name) {
+        super(store, name);
         this.owner = owner;
-        this.rows = TimerRows.of(name);
-        Laps laps = new Laps(StoredName.TIMERS_LAPS.of(name), rows.due());
-        owner.write(tx -> {
-            rows.create(tx::index, identity);
-            laps.create(tx);
-        });
-        this.drain = new Drain(new Committer(store, owner), laps, rows::removeLookup);
+        this.committer = new Committer(store, owner);
+        this.timetable = Timetable.of(owner, name);
+        this.drain = new Drain(
+                committer,
+                StoredName.TIMERS_LAPS.of(name),
+                rows.due(),
+                timetable.inHand,
+                row -> TimerRows.identity(row.key()));
     }
 
     /**
@@ -67,44 +74,50 @@ public final class TimerQueue {
      */
     public static TimerQueue open(Store store, String name, Column... identity) {
         TimerRows.of(name).create(store::index, List.of(identity));
-        Owner owner = store.acquire(StoredName.TIMERS_OWNER.of(name), guardedNames(name));
-        return new TimerQueue(store, owner, name, List.of(identity));
+        return new TimerQueue(store, store.acquire(StoredName.TIMERS_OWNER.of(name), guardedNames(name)), name);
     }
 
     /**
-     * Opens or creates the queue under an owner that guards other things too, such as everything in a shard.
+     * Opens or creates the queue under an owner of other things too, such as everything in a shard. The owner guards
+     * the queue from then on, and its other queues go on.
      *
-     * @throws IllegalArgumentException if the owner does not guard the queue's {@link #guardedNames}
+     * @throws FencedException if the owner has been fenced, or another guards the queue
      */
     public static TimerQueue open(Store store, Owner owner, String name, Column... identity) {
-        for (String guarded : guardedNames(name)) {
-            new Committer(store, requireNonNull(owner, "owner")).checkMayWrite(guarded);
-            if (!isGuarded(store, guarded)) {
-                throw new IllegalArgumentException("Owner '" + owner.name() + "' does not guard '" + guarded
-                        + "'. Acquire it with TimerQueue.guardedNames(\"" + name + "\")");
-            }
-        }
-        return new TimerQueue(store, owner, name, List.of(identity));
+        Committer committer = new Committer(store, requireNonNull(owner, "owner"));
+        Stream.of(guardedNames(name)).forEach(committer::checkMayWrite);
+        owner.write(tx -> TimerRows.of(name).create(tx::index, List.of(identity)));
+        owner.guard(guardedNames(name));
+        return new TimerQueue(store, owner, name);
     }
 
-    private static boolean isGuarded(Store store, String name) {
-        try {
-            new Committer(store, null).checkMayWrite(name);
-            return false;
-        } catch (FencedException expected) {
-            return true;
-        }
-    }
-
-    /** The names to pass to {@link Store#acquire} for an owner of the named queue. */
+    /** The names of the indexes that the named queue may keep, all of which its owner guards. */
     public static String[] guardedNames(String name) {
-        TimerRows rows = TimerRows.of(name);
-        return new String[] {rows.due(), rows.lookup(), StoredName.TIMERS_LAPS.of(name)};
+        return Stream.of(
+                        StoredName.TIMERS_DUE,
+                        StoredName.TIMERS_LOOKUP,
+                        StoredName.TIMERS_LAPS,
+                        StoredName.TIMERS_RUNNING,
+                        StoredName.TIMERS_READY,
+                        StoredName.TIMERS_DEAD,
+                        StoredName.TIMERS_DEAD_HISTORY)
+                .map(stored -> stored.of(name))
+                .toArray(String[]::new);
     }
 
-    /** The owner, whose transactions can schedule and cancel timers along with other writes. */
+    /** The queue's owner. */
     public Owner owner() {
         return owner;
+    }
+
+    /** This queue, with identities and payloads of your own types. */
+    public <K, V> TypedQueue<K, V> typed(KeyCodec<K> identities, ValueCodec<V> payloads) {
+        return new TypedQueue<>(this, identities, payloads);
+    }
+
+    /** The timer with this identity, as the transaction has left it so far. */
+    public Optional<ScheduledTimer> get(Transaction tx, Key identity) {
+        return rows.get(tx::index, identity);
     }
 
     /** Schedules a timer, in place of any with the same identity. One that is due in the past fires too. */
@@ -112,56 +125,73 @@ public final class TimerQueue {
         return owner.compute(tx -> schedule(tx, identity, dueAt, payload));
     }
 
-    /** Schedules a timer in a transaction of the {@link #owner}, such as the one that {@link Outcome#with} gets. */
+    /** Schedules a timer in a transaction, such as the one that {@link Outcome#with} gets. */
     public ScheduledTimer schedule(Transaction tx, Key identity, Instant dueAt, byte[] payload) {
-        return rows.put(tx, identity, dueAt, payload);
+        return owner.computeIn(tx, owned -> timetable.put(owned, identity, dueAt, payload, History.none(dueAt)));
+    }
+
+    /** Schedules a timer unless there is one with this identity, and tells whether it did. */
+    public boolean scheduleIfAbsent(Key identity, Instant dueAt, byte[] payload) {
+        return owner.compute(tx -> scheduleIfAbsent(tx, identity, dueAt, payload));
+    }
+
+    /** Schedules a timer in a transaction, unless there is one with this identity. */
+    public boolean scheduleIfAbsent(Transaction tx, Key identity, Instant dueAt, byte[] payload) {
+        return owner.computeIn(tx, owned -> {
+            boolean isAbsent = owned.index(rows.lookup()).get(identity).isEmpty();
+            if (isAbsent) {
+                schedule(owned, identity, dueAt, payload);
+            }
+            return isAbsent;
+        });
+    }
+
+    /**
+     * Makes this a recurring timer, first due at the next occurrence by the system's clock. One that already recurs in
+     * this way keeps its due time, so call this at every start-up. {@code cancel} or {@code schedule} ends it.
+     */
+    public ScheduledTimer repeat(Key identity, Recurrence recurrence, byte[] payload) {
+        return repeat(identity, recurrence, payload, Instant.now());
+    }
+
+    /** As {@link #repeat(Key, Recurrence, byte[])}, by another clock. */
+    public ScheduledTimer repeat(Key identity, Recurrence recurrence, byte[] payload, Instant now) {
+        requireNonNull(recurrence, "recurrence");
+        requireNonNull(now, "now");
+        return owner.compute(tx -> timetable.repeat(tx, identity, recurrence, payload, now));
     }
 
     /** Removes the timer with this identity, and tells whether there was one. */
     public boolean cancel(Key identity) {
-        return owner.compute(tx -> cancel(tx, identity));
+        return committer.computeOnAnyDisk(tx -> rows.remove(tx, identity));
     }
 
-    /** Removes the timer with this identity in a transaction of the {@link #owner}. */
+    /** Removes the timer with this identity in a transaction. */
     public boolean cancel(Transaction tx, Key identity) {
-        return rows.remove(tx, identity);
+        return owner.computeIn(tx, owned -> rows.remove(owned, identity));
     }
 
     /** Removes this timer unless it has been scheduled again, and tells whether it did. */
     public boolean cancel(ScheduledTimer timer) {
-        return owner.compute(tx -> rows.removeIfCurrent(tx, timer));
-    }
-
-    /** The timer with this identity. */
-    public Optional<ScheduledTimer> get(Key identity) {
-        try (Snapshot snapshot = store.snapshot()) {
-            return rows.get(snapshot::index, identity);
-        }
-    }
-
-    /** The earliest due time. It is in the past while a timer is overdue, kept or failing. */
-    public Optional<Instant> nextDue() {
-        return Rows.first(due(), Range.all()).map(TimerRows::dueAt);
-    }
-
-    /** How many timers are due at or before {@code now}. */
-    public long backlog(Instant now) {
-        return due().count(dueBy(now));
-    }
-
-    /** How many timers there are, due or not. */
-    public long size() {
-        return due().count(Range.all());
+        return committer.computeOnAnyDisk(tx ->
+                get(tx, timer.identity()).filter(now -> now.id() == timer.id()).isPresent()
+                        && rows.remove(tx, timer.identity()));
     }
 
     /**
      * Offers the handler the next page of the timers that are due at or before {@code now}, as {@link Drain#tick} does.
-     * {@code DONE} removes a timer unless it was scheduled again meanwhile. The key of a failure's row is the due time
-     * followed by the identity.
+     * {@code DONE} removes a timer, or moves a recurring one on, unless it was scheduled again meanwhile. The key of a
+     * failure's row is the due time followed by the identity.
      */
     public DrainReport fire(Instant now, int limit, Handler<ScheduledTimer> handler) {
         requireNonNull(handler, "handler");
-        return drain.tick(dueBy(now), limit, row -> handler.handle(TimerRows.timer(row)));
+        return drain.tick(TimerRows.dueBy(now), limit, row -> {
+            ScheduledTimer timer = rows.timerOfDue(store::index, row);
+            Outcome outcome = Outcome.ofAny(handler, timer);
+            return outcome.isDone()
+                    ? outcome.doneAfter(tx -> timetable.finish(tx, timer, outcome.againAt(), now))
+                    : outcome;
+        });
     }
 
     /** Decides to discard, without firing them, the timers that are now due before the cutoff. */
@@ -172,31 +202,90 @@ public final class TimerQueue {
     /** Runs a cleanup in short commits, and returns how many timers it removed. */
     public long cleanUp(Cleanup cleanup) {
         Range range = Range.all().before(Key.of(cleanup.before())).idAtMost(cleanup.idAtMost());
-        long removed = 0;
-        while (true) {
-            Range remaining = range;
-            Page page = owner.compute(tx -> removePage(tx, remaining));
-            removed += page.rows().size();
-            if (!page.truncated()) {
-                return removed;
+        return sweep(rows.due(), range, (tx, row) -> {
+            rows.removeLookup(tx, TimerRows.identity(row.key()));
+            return tx.index(rows.due()).delete(row.key());
+        });
+    }
+
+    /**
+     * Makes the {@linkplain #deadLetters dead letters} in a range due again, with their ids and no attempts, and returns
+     * how many. A letter stays dead while another timer has its identity, unless that is just its next occurrence.
+     */
+    public long redrive(Range range) {
+        return sweepDead(range, (tx, row) -> timetable.revive(tx, dead.read(tx::index, row)));
+    }
+
+    /** Deletes the {@linkplain #deadLetters dead letters} in a range, and returns how many. */
+    public long deleteDead(Range range) {
+        return sweepDead(range, (tx, row) -> true);
+    }
+
+    /** Spares letters that die meanwhile, or a redrive could chase a worker for ever. */
+    private long sweepDead(Range range, BiPredicate<Transaction, Row> goes) {
+        Range soFar = range.idAtMost(due().lastId());
+        committer.checkMayWrite(dead.letters());
+        if (!hasDeadLetters()) {
+            return 0;
+        }
+        return sweep(dead.letters(), soFar, (tx, row) -> {
+            boolean isGone = goes.test(tx, row);
+            if (isGone) {
+                dead.remove(tx, row);
             }
-            range = range.after(page.rows().get(page.rows().size() - 1).key());
+            return isGone;
+        });
+    }
+
+    /** Visits a range in commits as small as the disk needs, and counts the rows for which the action says true. */
+    private long sweep(String index, Range range, BiPredicate<Transaction, Row> action) {
+        long count = 0;
+        Range rest = range;
+        int limit = BATCH_ROWS;
+        while (true) {
+            Swept swept;
+            try {
+                swept = sweepPage(index, rest, limit, action);
+            } catch (StoreFullException full) {
+                if (limit == 1) {
+                    throw full;
+                }
+                limit /= 2;
+                continue;
+            }
+            count += swept.count();
+            List<Row> visited = swept.page().rows();
+            if (!swept.page().truncated()) {
+                return count;
+            }
+            rest = Rows.past(rest, visited.get(visited.size() - 1).key());
         }
     }
 
-    private Page removePage(Transaction tx, Range range) {
-        Index due = tx.index(rows.due());
-        Page page = due.page(range, CLEANUP_BATCH_ROWS);
-        due.deleteRange(page.covered());
-        page.rows().forEach(row -> rows.removeLookup(tx, row));
-        return page;
+    private Swept sweepPage(String index, Range range, int limit, BiPredicate<Transaction, Row> action) {
+        return owner.compute(tx -> {
+            Page page = tx.index(index).page(range, limit);
+            long count = 0;
+            for (Row row : page.rows()) {
+                count += action.test(tx, row) ? 1 : 0;
+            }
+            return new Swept(page, count);
+        });
     }
 
-    private IndexReader due() {
-        return store.index(rows.due());
+    /** Deletes the queue with its timers and dead letters. A worker on it stops. */
+    public void drop() {
+        committer.computeOnAnyDisk(
+                tx -> Stream.of(guardedNames(name())).filter(tx::dropIndex).toList());
+        Timetable.forget(owner, name());
+        if (owner.name().equals(StoredName.TIMERS_OWNER.of(name())) && guardsNothingElse()) {
+            owner.release();
+        }
+        timetable.alarm.ring();
     }
 
-    private static Range dueBy(Instant now) {
-        return Range.all().through(Key.of(now));
+    private boolean guardsNothingElse() {
+        return Stream.concat(store.indexNames().stream(), store.watermarkNames().stream())
+                .noneMatch(other -> store.guardOf(other).equals(Optional.of(owner.name())));
     }
 }

@@ -6,6 +6,7 @@ import dev.tidemark.Column;
 import dev.tidemark.Index;
 import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
+import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Transaction;
 import java.time.Instant;
@@ -15,17 +16,16 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The two indexes of a timer queue. Each timer has exactly one row in each, and both change in one transaction.
+ * The two indexes of a queue's timers. Each timer has exactly one row in each, and both change in one transaction.
  *
  * <pre>
- * due      (dueAt, identity...)  ->  bytes: the payload
- * lookup   (identity...)         ->  key: (dueAt)
+ * due      (dueAt, identity...)  ->  bytes: the payload; then a flag, if there is a History and room for the flag
+ * lookup   (identity...)         ->  key: (dueAt); then the History, unless there is none
  * </pre>
  */
 record TimerRows(String due, String lookup) {
     static final int MAX_PAYLOAD_BYTES = Index.MAX_VALUE_BYTES - StoredValue.BYTES_OVERHEAD;
-
-    private static final Column DUE_AT = Column.instant("dueAt");
+    static final Column DUE_AT = Column.instant("dueAt");
 
     static TimerRows of(String queueName) {
         return new TimerRows(StoredName.TIMERS_DUE.of(queueName), StoredName.TIMERS_LOOKUP.of(queueName));
@@ -49,61 +49,77 @@ record TimerRows(String due, String lookup) {
     }
 
     Optional<ScheduledTimer> get(Function<String, ? extends IndexReader> indexes, Key identity) {
-        return dueKey(indexes.apply(lookup), identity)
-                .flatMap(indexes.apply(due)::get)
-                .map(TimerRows::timer);
+        return indexes.apply(lookup).get(identity).map(row -> timerOfLookup(indexes, row));
+    }
+
+    ScheduledTimer timerOfLookup(Function<String, ? extends IndexReader> indexes, Row lookupRow) {
+        return timer(indexes.apply(due).get(dueKey(lookupRow)).orElseThrow(), identity -> Optional.of(lookupRow));
+    }
+
+    ScheduledTimer timerOfDue(Function<String, ? extends IndexReader> indexes, Row dueRow) {
+        return timer(dueRow, identity -> indexes.apply(lookup).get(identity));
+    }
+
+    /** The flag spares a plain timer a read at a random place in the lookup. */
+    private static ScheduledTimer timer(Row dueRow, Function<Key, Optional<Row>> lookUp) {
+        Instant dueAt = dueRow.key().getInstant(0);
+        Key identity = identity(dueRow.key());
+        StoredValue.Reader value = StoredValue.reader(dueRow);
+        byte[] payload = value.bytes();
+        Optional<Row> lookupRow =
+                value.hasMore() || payload.length == MAX_PAYLOAD_BYTES ? lookUp.apply(identity) : Optional.empty();
+        History history = lookupRow
+                .map(StoredValue::reader)
+                .filter(in -> in.key().getInstant(0).equals(dueAt) && in.hasMore())
+                .map(History::read)
+                .orElseGet(() -> History.none(dueAt));
+        return new ScheduledTimer(identity, dueAt, dueRow.id(), payload, history, false);
     }
 
     /** Checks everything before the first write, so that a caller who catches a refusal still has both rows or none. */
-    ScheduledTimer put(Transaction tx, Key identity, Instant dueAt, byte[] payload) {
+    ScheduledTimer put(Transaction tx, Key identity, Instant dueAt, byte[] payload, History history) {
         if (payload.length > MAX_PAYLOAD_BYTES) {
             throw new IllegalArgumentException(
                     "A timer's payload takes at most " + MAX_PAYLOAD_BYTES + " bytes, not " + payload.length);
         }
         Key time = Key.of(requireNonNull(dueAt, "dueAt"));
-        Optional<Key> earlier = dueKey(tx.index(lookup), identity);
+        Index dueRows = tx.index(due);
+        Index lookupRows = tx.index(lookup);
+        Optional<Key> earlier = lookupRows.get(identity).map(TimerRows::dueKey);
+        StoredValue.Writer dueValue = StoredValue.writer().bytes(payload);
+        StoredValue.Writer lookupValue = StoredValue.writer().key(time);
+        if (!history.equals(History.none(dueAt))) {
+            history.writeTo(lookupValue);
+            if (payload.length < MAX_PAYLOAD_BYTES) {
+                dueValue.flag(true);
+            }
+        }
         Key key = time.concat(identity);
-        long id = tx.index(due).put(key, StoredValue.writer().bytes(payload).toBytes());
-        earlier.filter(old -> !old.equals(key)).ifPresent(tx.index(due)::delete);
-        tx.index(lookup).put(identity, StoredValue.writer().key(time).toBytes());
-        return new ScheduledTimer(identity, dueAt, id, payload.clone());
+        long id = dueRows.put(key, dueValue.toBytes());
+        earlier.filter(old -> !old.equals(key)).ifPresent(dueRows::delete);
+        lookupRows.put(identity, lookupValue.toBytes());
+        return new ScheduledTimer(identity, dueAt, id, payload.clone(), history, false);
     }
 
     boolean remove(Transaction tx, Key identity) {
-        Optional<Key> key = dueKey(tx.index(lookup), identity);
-        key.ifPresent(tx.index(due)::delete);
+        tx.index(lookup).get(identity).map(TimerRows::dueKey).ifPresent(tx.index(due)::delete);
         return tx.index(lookup).delete(identity);
     }
 
-    boolean removeIfCurrent(Transaction tx, ScheduledTimer timer) {
-        return tx.index(due).delete(Key.of(timer.dueAt()).concat(timer.identity()), timer.id())
-                && tx.index(lookup).delete(timer.identity());
-    }
-
     /** Follows the deletion of a due row. */
-    void removeLookup(Transaction tx, Row dueRow) {
-        tx.index(lookup).delete(identity(dueRow));
+    void removeLookup(Transaction tx, Key identity) {
+        tx.index(lookup).delete(identity);
     }
 
-    static ScheduledTimer timer(Row dueRow) {
-        return new ScheduledTimer(
-                identity(dueRow),
-                dueAt(dueRow),
-                dueRow.id(),
-                StoredValue.reader(dueRow).bytes());
+    static Key identity(Key dueKey) {
+        return dueKey.slice(1, dueKey.size());
     }
 
-    static Instant dueAt(Row dueRow) {
-        return dueRow.key().getInstant(0);
+    static Range dueBy(Instant now) {
+        return Range.all().through(Key.of(now));
     }
 
-    private static Key identity(Row dueRow) {
-        return dueRow.key().slice(1, dueRow.key().size());
-    }
-
-    private static Optional<Key> dueKey(IndexReader lookupIndex, Key identity) {
-        return lookupIndex
-                .get(identity)
-                .map(row -> StoredValue.reader(row).key().concat(identity));
+    private static Key dueKey(Row lookupRow) {
+        return StoredValue.reader(lookupRow).key().concat(lookupRow.key());
     }
 }

@@ -41,6 +41,9 @@ class DrainPropertyTest {
     /** The ids of rows that were there when the lap began, and that no committed tick has offered. */
     private Set<Long> owed = new HashSet<>();
 
+    /** The ids of rows that the lap moved past in advance, just before a crash kept them from their handler. */
+    private final Set<Long> passedOver = new HashSet<>();
+
     private long ticksLeftInLap;
     private int laps;
     private final List<Row> offered = new ArrayList<>();
@@ -107,6 +110,16 @@ class DrainPropertyTest {
         offered.clear();
         report = null;
         world.attempt(() -> tick(range), this::takeOver);
+        offered.forEach(row -> passedOver.remove(row.id()));
+        if (report == null && !drain.position(range).equals(before)) {
+            drain.position(range)
+                    .filter(key -> offered.stream().noneMatch(row -> row.key().equals(key)))
+                    .flatMap(jobs()::get)
+                    .ifPresent(row -> {
+                        offered.add(row);
+                        passedOver.add(row.id());
+                    });
+        }
         if (offered.isEmpty() || (report == null && drain.position(range).equals(before))) {
             return;
         }
@@ -123,6 +136,7 @@ class DrainPropertyTest {
         assertThat(ticksLeftInLap--).as("ticks left to end the lap").isPositive();
         if (report != null && !report.truncated()) {
             assertThat(owed).as("rows owed after a complete drain").noneMatch(ids(range)::contains);
+            assertThat(passedOver).as("rows missed by a complete drain").noneMatch(ids(range)::contains);
         }
     }
 

@@ -164,25 +164,6 @@ class DrainStarvationTest extends StoreTestBase {
     }
 
     @Test
-    void pastItsLimitADrainForgetsEndedLapsBeforeThoseUnderWay() {
-        put("jobs", numbers(0, 100));
-        keep(ALL.before(Key.of(20)));
-        keep(ALL.from(Key.of(20)).before(Key.of(40)));
-        keep(ALL.from(Key.of(20)).before(Key.of(40)));
-        store.write(tx -> {
-            Index slots = tx.index("tidemark.drain/worker");
-            byte[] ended = slots.get(Key.of(2)).orElseThrow().value();
-            numbers(3, Laps.MAX_LAPS + 1).forEach(slot -> slots.put(Key.of(slot), ended));
-        });
-        keep(ALL.from(Key.of(40)));
-
-        Drain drain = Drain.open(store, "worker", "jobs");
-        assertThat(drain.position(ALL.before(Key.of(20)))).contains(Key.of(9));
-        assertThat(drain.position(ALL.from(Key.of(40)))).contains(Key.of(49));
-        assertThat(contents("tidemark.drain/worker")).hasSize(Laps.MAX_LAPS + 1);
-    }
-
-    @Test
     void aLapReadsPagesInProportionToItsRowsBehindAWallOfKeptOnes() {
         long small = pagesReadByALap("small", 2_000);
         assertThat(pagesReadByALap("large", 20_000)).isLessThan(small * 10 * 2);

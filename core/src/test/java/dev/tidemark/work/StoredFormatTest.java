@@ -1,13 +1,18 @@
 package dev.tidemark.work;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.Column;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.UnsupportedFormatException;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
 
 /** Holds the stored names and bytes to what the guides say. Stores in the field depend on them. */
@@ -30,7 +35,11 @@ class StoredFormatTest extends StoreTestBase {
     }
 
     private String stored(String index, Object... key) {
-        return HEX.formatHex(store.index(index).get(Key.of(key)).orElseThrow().value());
+        return stored(index, Key.of(key));
+    }
+
+    private String stored(String index, Key key) {
+        return HEX.formatHex(store.index(index).get(key).orElseThrow().value());
     }
 
     @Test
@@ -39,10 +48,17 @@ class StoredFormatTest extends StoreTestBase {
         long firstId = store.index("ab").get(Key.of(10)).orElseThrow().id();
         Drain drain = Drain.open(store, "d", "ab");
         long ceiling = store.index("ab").lastId();
-        drain.tick(Range.all().reversed(), 2, row -> Outcome.KEEP);
+        Range range = Range.all().reversed();
+        Key noteKey = Key.of(3)
+                .concat(Range.all().from(Key.of(13)).through(Key.of(14)).toKey());
+        drain.tick(range, 2, row -> {
+            assertThat(stored("tidemark.drain/d", noteKey)).isEqualTo(VERSION + key(13) + key(14));
+            return Outcome.KEEP;
+        });
 
-        assertThat(stored("tidemark.drain/d", 0)).isEqualTo(VERSION + bytes("6162"));
-        assertThat(stored("tidemark.drain/d", 1))
+        assertThat(store.index("tidemark.drain/d").count(Range.all())).isEqualTo(2);
+        assertThat(stored("tidemark.drain/d", 0, EMPTY, EMPTY, 0, 0)).isEqualTo(VERSION + bytes("6162"));
+        assertThat(stored("tidemark.drain/d", Key.of(2).concat(range.toKey())))
                 .isEqualTo(VERSION
                         + YES
                         + NO
@@ -52,9 +68,43 @@ class StoredFormatTest extends StoreTestBase {
                         + key(10)
                         + number(firstId)
                         + number(ceiling)
-                        + number(ceiling)
+                        + number(ceiling + 1) // The note took an id.
                         + number(5)
-                        + number(5));
+                        + number(5)
+                        + bytes(HEX.formatHex(range.toBytes()))
+                        + NO);
+    }
+
+    @Test
+    void aWorkerStoresWhatItsGuideSays() {
+        Instant now = Instant.EPOCH;
+        TimerQueue timers = TimerQueue.open(store, "q", Column.text("user"));
+        long id = timers.schedule(Key.of("ada"), now, new byte[] {7}).id();
+        Worker worker = Worker.on(timers)
+                .withClock(new ManualClock())
+                .withFairness(1)
+                .withRetry(Retry.fixed(Duration.ZERO).atMost(2));
+        List<String> whileRunning = new ArrayList<>();
+        worker.runDue(timer -> {
+            whileRunning.add(stored("tidemark.timers.running/q", 0));
+            whileRunning.add(stored("tidemark.timers.running/q", id));
+            throw new Error();
+        });
+        String dueKey = bytes(HEX.formatHex(Key.of(now, "ada").toBytes()));
+        assertThat(whileRunning.get(0)).startsWith(VERSION + number(1) + dueKey);
+        assertThat(whileRunning.get(1)).isEqualTo(VERSION + dueKey + NO);
+
+        String error = bytes(HEX.formatHex("java.lang.Error".getBytes(UTF_8)));
+        LongFunction<String> history =
+                n -> number(id) + key(now) + number(n) + number(n) + number(0) + error + bytes("");
+        assertThat(stored("tidemark.timers.due/q", now, "ada")).isEqualTo(VERSION + bytes("07") + YES);
+        assertThat(stored("tidemark.timers.lookup/q", "ada")).isEqualTo(VERSION + key(now) + history.apply(1));
+
+        worker.runDue(timer -> {
+            throw new Error();
+        });
+        assertThat(stored("tidemark.timers.dead/q", "ada", id)).isEqualTo(VERSION + bytes("07"));
+        assertThat(stored("tidemark.timers.dead.history/q", id)).isEqualTo(VERSION + key(now) + history.apply(2));
     }
 
     @Test

@@ -160,7 +160,7 @@ class TimerQueueTest extends StoreTestBase {
         assertRefused(fenced, "q", () -> old.cancel(timer));
         assertRefused(fenced, "q", () -> old.cleanUp(old.planCleanup(at(9))));
         assertRefused(fenced, "q", () -> old.fire(at(1), 1, due -> Outcome.DONE));
-        assertRefused(fenced, "q", () -> store.write(tx -> timers.cancel(tx, ADA)));
+        assertRefused(fenced, "q", () -> store.write(tx -> old.cancel(tx, ADA)));
         assertThat(fireAll(1)).containsExactly(ADA);
     }
 
@@ -176,13 +176,12 @@ class TimerQueueTest extends StoreTestBase {
     }
 
     @Test
-    void aQueueUnderAWiderOwnerMustBeGuardedByIt() {
-        Owner unrelated = store.acquire("shard", "leases");
-        assertRefused(
-                IllegalArgumentException.class, "guardedNames", () -> TimerQueue.open(store, unrelated, "r", IDENTITY));
-        assertRefused(FencedException.class, "q", () -> TimerQueue.open(store, unrelated, "q", IDENTITY));
+    void aQueueUnderAWiderOwnerIsGuardedByIt() {
+        Owner shard = store.acquire("shard", "leases");
+        assertRefused(FencedException.class, "q", () -> TimerQueue.open(store, shard, "q", IDENTITY));
 
-        TimerQueue queue = TimerQueue.open(store, store.acquire("shard", TimerQueue.guardedNames("r")), "r", IDENTITY);
+        TimerQueue queue = TimerQueue.open(store, shard, "r", IDENTITY);
+        assertRefused(FencedException.class, "shard", () -> TimerQueue.open(store, "r", IDENTITY));
         queue.schedule(ADA, at(1), EMPTY);
         store.acquire("shard");
         assertRefused(FencedException.class, "shard", () -> queue.cancel(ADA));

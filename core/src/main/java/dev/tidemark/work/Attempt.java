@@ -1,0 +1,132 @@
+package dev.tidemark.work;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a timer's handler. The first ending that it is given stands, so what a handler returns after its timeout
+ * is ignored. The timer stays in hand until the ending is recorded <em>and</em> the handler has returned.
+ */
+final class Attempt {
+    sealed interface Ending {}
+
+    record Returned(Outcome outcome) implements Ending {}
+
+    record Failed(Throwable cause) implements Ending {}
+
+    /** Found by a later worker. It was alone if no other attempt was under way. */
+    record Crashed(boolean wasAlone) implements Ending {}
+
+    /** The worker closed and could not wait. */
+    record CutShort() implements Ending {}
+
+    /** The handler never started, because the timer was replaced or the worker stopped. */
+    record Skipped() implements Ending {}
+
+    final ScheduledTimer timer;
+    final boolean isLastChance;
+    final long chosenNanos = System.nanoTime();
+    private final InHand inHand;
+
+    private @Nullable Ending ending;
+    private @Nullable Thread thread;
+    private boolean isRecorded;
+    private long startedNanos;
+    private long interruptedNanos;
+
+    /** The timer's identity must be in hand already. */
+    Attempt(ScheduledTimer timer, boolean isLastChance, InHand inHand) {
+        this.timer = timer;
+        this.isLastChance = isLastChance;
+        this.inHand = inHand;
+    }
+
+    void run(Handler<ScheduledTimer> handler, BooleanSupplier isStillWanted) {
+        if (!enter()) {
+            return;
+        }
+        Ending result;
+        try {
+            result = isStillWanted.getAsBoolean() ? new Returned(Outcome.ofAny(handler, timer)) : new Skipped();
+        } catch (Throwable thrown) {
+            result = new Failed(thrown);
+        }
+        leave(result);
+    }
+
+    private synchronized boolean enter() {
+        if (ending == null) {
+            thread = Thread.currentThread();
+            startedNanos = System.nanoTime();
+        }
+        return ending == null;
+    }
+
+    private synchronized void leave(Ending result) {
+        thread = null;
+        if (ending == null) {
+            ending = result;
+        } else {
+            Thread.interrupted(); // It was meant for the handler, and the thread may be someone else's.
+        }
+        if (isRecorded) {
+            inHand.release(List.of(timer.identity()));
+        }
+    }
+
+    /** Ends the attempt from outside, unless it has ended, and interrupts its handler. */
+    synchronized void stop(Ending reason) {
+        if (ending == null) {
+            ending = thread == null && reason instanceof CutShort ? new Skipped() : reason;
+            interruptedNanos = System.nanoTime();
+            if (thread != null) {
+                thread.interrupt();
+            }
+        }
+    }
+
+    /** Stops a handler whose time is up, and returns the nanoseconds until it would be. */
+    synchronized long enforce(long timeoutNanos, long nowNanos) {
+        if (ending != null) {
+            return Long.MAX_VALUE;
+        }
+        long left = thread == null ? timeoutNanos : timeoutNanos - Math.max(0, nowNanos - startedNanos);
+        if (left <= 0 && thread != null) {
+            TimeoutException timeout =
+                    new TimeoutException("The handler ran for longer than " + Duration.ofNanos(timeoutNanos));
+            timeout.setStackTrace(thread.getStackTrace());
+            stop(new Failed(timeout));
+        }
+        return left;
+    }
+
+    /** Whether there is an ending to record: the handler is out, or has ignored its interrupt for too long. */
+    synchronized boolean isOver(long patienceNanos, long nowNanos) {
+        return ending != null && (thread == null || nowNanos - interruptedNanos >= patienceNanos);
+    }
+
+    synchronized boolean runsOn(Thread other) {
+        return other.equals(thread);
+    }
+
+    synchronized Ending ending() {
+        return Objects.requireNonNull(ending);
+    }
+
+    /** The writes that the handler returned have thrown. */
+    synchronized void failAfterAll(Throwable cause) {
+        ending = new Failed(cause);
+    }
+
+    /** Lets the timer be chosen again, once its handler is out. */
+    synchronized void letGo() {
+        if (!isRecorded && thread == null) {
+            inHand.release(List.of(timer.identity()));
+        }
+        isRecorded = true;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.tidemark.work;
+
+import dev.tidemark.Column;
+import dev.tidemark.Index;
+import dev.tidemark.IndexReader;
+import dev.tidemark.Key;
+import dev.tidemark.Range;
+import dev.tidemark.Row;
+import dev.tidemark.Transaction;
+import java.util.List;
+
+/**
+ * The index that a queue's worker keeps. An attempt has a row from before its handler starts until its outcome is
+ * committed, so one that is there when a worker starts was cut off by a crash.
+ *
+ * <pre>
+ * (0)                  ->  see FairOrder
+ * (the due row's id)   ->  key: the due row's; flag: whether this is the timer's last chance
+ * </pre>
+ */
+record AttemptRows(String name) {
+    private static final Key HEADER = Key.of(0);
+
+    record Begun(long rowId, Key dueKey, boolean isLastChance) {}
+
+    static AttemptRows of(String queueName) {
+        return new AttemptRows(StoredName.TIMERS_RUNNING.of(queueName));
+    }
+
+    /** The header also keeps the index's page, so that attempts can be counted once the disk is full. */
+    void create(Transaction tx) {
+        index(tx).putIfAbsent(HEADER, StoredValue.writer().toBytes());
+    }
+
+    Row header(Transaction tx) {
+        create(tx);
+        return index(tx).get(HEADER).orElseThrow();
+    }
+
+    void setHeader(Transaction tx, StoredValue.Writer value) {
+        index(tx).put(HEADER, value.toBytes());
+    }
+
+    void add(Transaction tx, ScheduledTimer timer, boolean isLastChance) {
+        index(tx)
+                .put(
+                        Key.of(timer.rowId()),
+                        StoredValue.writer()
+                                .key(timer.dueKey())
+                                .flag(isLastChance)
+                                .toBytes());
+    }
+
+    void remove(Transaction tx, long rowId) {
+        index(tx).delete(Key.of(rowId));
+    }
+
+    static List<Begun> all(IndexReader index) {
+        return index.stream(Range.all().after(HEADER))
+                .map(row -> {
+                    StoredValue.Reader in = StoredValue.reader(row);
+                    return new Begun(row.key().getLong(0), in.key(), in.flag());
+                })
+                .toList();
+    }
+
+    private Index index(Transaction tx) {
+        return tx.index(name, Column.int64("rowId"));
+    }
+}

@@ -1,0 +1,59 @@
+package dev.tidemark.work;
+
+import dev.tidemark.Column;
+import dev.tidemark.IndexReader;
+import dev.tidemark.Key;
+import dev.tidemark.Row;
+import dev.tidemark.Transaction;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * The two indexes of a queue's dead letters, which the first letter creates. The id is in the key because an identity
+ * can die more than once, and the history is apart because a payload can fill a row.
+ *
+ * <pre>
+ * letters     (identity..., id)  ->  bytes: the payload
+ * histories   (id)               ->  key: (when it was given up); the History
+ * </pre>
+ */
+record DeadLetters(String letters, String histories) {
+    private static final Column ID = Column.int64("tidemark.id");
+
+    static DeadLetters of(String queueName) {
+        return new DeadLetters(StoredName.TIMERS_DEAD.of(queueName), StoredName.TIMERS_DEAD_HISTORY.of(queueName));
+    }
+
+    void add(Transaction tx, List<Column> identity, ScheduledTimer timer, History history, Instant now) {
+        Key id = Key.of(timer.id());
+        tx.index(letters, Stream.concat(identity.stream(), Stream.of(ID)).toArray(Column[]::new))
+                .put(
+                        timer.identity().concat(id),
+                        StoredValue.writer().bytes(timer.payload()).toBytes());
+        tx.index(histories, ID)
+                .put(id, history.writeTo(StoredValue.writer().key(Key.of(now))).toBytes());
+    }
+
+    ScheduledTimer read(Function<String, ? extends IndexReader> indexes, Row letter) {
+        StoredValue.Reader in =
+                StoredValue.reader(indexes.apply(histories).get(id(letter)).orElseThrow());
+        return new ScheduledTimer(
+                letter.key().slice(0, letter.key().size() - 1),
+                in.key().getInstant(0),
+                letter.id(),
+                StoredValue.reader(letter).bytes(),
+                History.read(in),
+                true);
+    }
+
+    void remove(Transaction tx, Row letter) {
+        tx.index(letters).delete(letter.key());
+        tx.index(histories).delete(id(letter));
+    }
+
+    private static Key id(Row letter) {
+        return letter.key().slice(letter.key().size() - 1, letter.key().size());
+    }
+}

@@ -1,0 +1,86 @@
+package dev.tidemark.work;
+
+import dev.tidemark.Column;
+import dev.tidemark.Index;
+import dev.tidemark.Key;
+import dev.tidemark.Range;
+import dev.tidemark.Row;
+import dev.tidemark.Transaction;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * The index that a drain keeps. A row's key is its kind and then {@link Range#toKey} of the range that it is about.
+ *
+ * <pre>
+ * 0  the header           ->  bytes: the drained index's name
+ * 1  a lap                ->  see Laps
+ * 2  a lap in reverse     ->  the same
+ * 3  a page being handled ->  see PageNotes
+ * </pre>
+ */
+record DrainRecords(String name, String drainedIndex) {
+    static final Range LAPS = Range.all().from(Key.of(1)).through(Key.of(2));
+    static final Range NOTES = Range.all().prefix(Key.of(3));
+
+    private static final Key HEADER = Key.of(0, new byte[0], new byte[0], 0, 0);
+    private static final Column[] COLUMNS = {
+        Column.int64("kind"),
+        Column.bytes("low"),
+        Column.bytes("high"),
+        Column.int64("idAbove"),
+        Column.int64("idAtMost")
+    };
+
+    static Key lapKey(Range range) {
+        return Key.of(range.isReversed() ? 2 : 1).concat(range.toKey());
+    }
+
+    static Key noteKey(Range page) {
+        return Key.of(3).concat(page.toKey());
+    }
+
+    /** Creates the index, or checks that it was made for the same drained index. */
+    void open(Committer committer) {
+        // On a full disk, the drain must open so that it can make room, even if its laps then start again.
+        if (!committer.writeIfRoom(tx -> open(tx, true))) {
+            committer.writeIfRoom(tx -> open(tx, false));
+        }
+    }
+
+    private void open(Transaction tx, boolean keepsLaps) {
+        List<Row> numbered = List.of();
+        if (tx.indexNames().contains(name)) {
+            Index records = tx.index(name);
+            Rows.first(records, Range.all()).ifPresent(this::checkHeader);
+            if (records.columns().size() == 1) {
+                numbered = records.stream(Range.all().after(Key.of(0))).toList();
+                tx.dropIndex(name);
+            }
+        }
+        Index records = tx.index(name, COLUMNS);
+        records.putIfAbsent(HEADER, StoredValue.writer().text(drainedIndex).toBytes());
+        if (keepsLaps) {
+            numbered.forEach(row -> migrate(records, Lap.read(StoredValue.reader(row))));
+        }
+    }
+
+    private void checkHeader(Row header) {
+        String stored = StoredValue.reader(header).text();
+        if (!stored.equals(drainedIndex)) {
+            throw new IllegalArgumentException("'" + name + "' holds a position in index '" + stored + "', not '"
+                    + drainedIndex + "'. Give this drain another name");
+        }
+    }
+
+    /** Release 0.1.0 numbered its laps and did not store their ranges. The rows that a lap spans stand in for one. */
+    private static void migrate(Index records, Lap lap) {
+        if (!lap.ended()) {
+            List<Key> keys =
+                    List.of(lap.first(), lap.position().key(), lap.last().key());
+            Range span = Range.all().from(Collections.min(keys)).through(Collections.max(keys));
+            Laps.Saved saved = new Laps.Saved(lap.reversed() ? span.reversed() : span, 0, lap, false);
+            records.put(saved.key(), saved.toBytes());
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.tidemark.work;
+
+import dev.tidemark.Cursor;
+import dev.tidemark.Key;
+import dev.tidemark.Range;
+import dev.tidemark.Row;
+import dev.tidemark.Snapshot;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The timers that one round starts. Each is taken in hand as it is chosen. */
+final class Selection {
+    final List<Attempt> chosen = new ArrayList<>();
+    /** The timers that may run. */
+    final Range due;
+
+    private final TimerQueue queue;
+    private final Snapshot snapshot;
+    private final LastChances lastChances;
+    private final int othersRunning;
+    private int limit;
+
+    Selection(TimerQueue queue, Snapshot snapshot, Range due, int limit, LastChances lastChances, int othersRunning) {
+        this.queue = queue;
+        this.snapshot = snapshot;
+        this.due = due;
+        this.lastChances = lastChances;
+        this.othersRunning = othersRunning;
+        this.limit = lastChances.hasTheFloor() ? 0 : limit;
+    }
+
+    boolean isFull() {
+        return chosen.size() >= limit;
+    }
+
+    void takeAtMost(int count) {
+        limit = Math.min(limit, count);
+    }
+
+    /** Returns whether the timer, which must exist, was chosen. */
+    boolean offer(Key dueKey) {
+        Key identity = TimerRows.identity(dueKey);
+        InHand inHand = queue.timetable.inHand;
+        if (inHand.holds(identity)) {
+            return false;
+        }
+        Row row = snapshot.index(queue.rows.due()).get(dueKey).orElseThrow();
+        ScheduledTimer timer = queue.rows.timerOfDue(snapshot::index, row);
+        boolean isLastChance = lastChances.appliesTo(timer);
+        if (isLastChance) {
+            if (lastChances.isUnderWay()) {
+                return false;
+            }
+            limit = 0;
+            if (!lastChances.mayBegin(othersRunning + chosen.size())) {
+                return false;
+            }
+        }
+        return inHand.take(identity) && chosen.add(new Attempt(timer, isLastChance, inHand));
+    }
+
+    /** Offers timers earliest first. It reads only the keys of those that are running. */
+    void fillInDueOrder() {
+        try (Cursor cursor = snapshot.cursor(queue.rows.due(), due)) {
+            while (!isFull() && cursor.next()) {
+                offer(cursor.key());
+            }
+        }
+    }
+
+    Instant firstDueAfter(Instant now) {
+        try (Cursor cursor = snapshot.cursor(queue.rows.due(), Range.all().after(Key.of(now)))) {
+            return cursor.next() ? cursor.key().getInstant(0) : Instant.MAX;
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package dev.tidemark.work;
+
+import dev.tidemark.PageToken;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Consecutive timers or dead letters, as one commit had them.
+ *
+ * <pre>{@code
+ * TimerPage page = timers.deadLetters(Range.all(), 50);
+ * while (page.next().isPresent()) {
+ *   page = timers.deadLetters(Range.all(), page.next().get(), 50);
+ * }
+ * }</pre>
+ *
+ * @param timers at most the limit, and fewer if their payloads are large
+ * @param next present exactly when more follow
+ */
+public record TimerPage(List<ScheduledTimer> timers, Optional<PageToken> next) {
+    static final TimerPage EMPTY = new TimerPage(List.of(), Optional.empty());
+
+    /** Copies the timers. */
+    public TimerPage {
+        timers = List.copyOf(timers);
+    }
+}

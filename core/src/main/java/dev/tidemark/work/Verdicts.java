@@ -1,0 +1,137 @@
+package dev.tidemark.work;
+
+import dev.tidemark.Transaction;
+import java.lang.System.Logger.Level;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Decides what becomes of a timer after an attempt, writes that, and keeps the worker's counts. */
+final class Verdicts {
+    private static final System.Logger LOG = System.getLogger("dev.tidemark");
+    /** A handler that is slow to kill the process may never get to do so alone. */
+    private static final int LAST_CHANCES_IN_COMPANY = 3;
+
+    private static final int MAX_CAUSES = 5;
+
+    enum Verdict {
+        DONE,
+        RETRIED,
+        DEAD,
+        /** Kept, skipped, or replaced meanwhile. */
+        NONE
+    }
+
+    final LongAdder done = new LongAdder();
+    final LongAdder retried = new LongAdder();
+    final LongAdder dead = new LongAdder();
+
+    private final TimerQueue queue;
+    private final Retry retry;
+
+    Verdicts(TimerQueue queue, Retry retry) {
+        this.queue = queue;
+        this.retry = retry;
+    }
+
+    /** Whether one more crash could make this timer a dead letter, so that it must run alone to be judged. */
+    boolean isLastChance(ScheduledTimer timer) {
+        History history = timer.history();
+        return history.crashes() > 0 && history.failures() + history.crashes() + 1 >= retry.maxAttempts();
+    }
+
+    Verdict write(Transaction tx, Attempt attempt, Instant now) {
+        ScheduledTimer timer = attempt.timer;
+        Attempt.Ending ending = attempt.ending();
+        queue.attempts.remove(tx, timer.rowId());
+        if (ending instanceof Attempt.Skipped || !tx.index(queue.rows.due()).delete(timer.dueKey(), timer.rowId())) {
+            return Verdict.NONE;
+        }
+        if (ending instanceof Attempt.Returned returned) {
+            return afterReturn(tx, timer, returned.outcome(), now);
+        }
+        if (ending instanceof Attempt.Failed failed) {
+            History history = timer.history().failed(describe(failed.cause()));
+            return history.failures() >= retry.maxAttempts()
+                    ? bury(tx, timer, history, now)
+                    : retryAt(tx, timer, history, now.plus(retry.delayAfter(history)));
+        }
+        if (ending instanceof Attempt.Crashed crashed) {
+            return afterCrash(tx, attempt, crashed.wasAlone(), now);
+        }
+        return retryAt(tx, timer, timer.history().cutShort("The worker closed during the attempt"), timer.dueAt());
+    }
+
+    private Verdict afterReturn(Transaction tx, ScheduledTimer timer, Outcome outcome, Instant now) {
+        if (outcome.isDone()) {
+            queue.timetable.finish(tx, timer, outcome.againAt(), now);
+        } else {
+            History history = timer.history().kept();
+            retryAt(tx, timer, history, now.plus(retry.delayAfter(history)));
+        }
+        outcome.write(tx);
+        return outcome.isDone() ? Verdict.DONE : Verdict.NONE;
+    }
+
+    private Verdict afterCrash(Transaction tx, Attempt attempt, boolean wasAlone, Instant now) {
+        ScheduledTimer timer = attempt.timer;
+        History history = timer.history().crashed();
+        long pastLimit = history.failures() + history.crashes() - retry.maxAttempts();
+        if (wasAlone ? pastLimit >= 0 : attempt.isLastChance && pastLimit >= LAST_CHANCES_IN_COMPANY) {
+            return bury(tx, timer, history, now);
+        }
+        // Most crashes are no handler's doing, so the first costs a timer neither time nor its place.
+        return retryAt(
+                tx, timer, history, history.crashes() == 1 ? timer.dueAt() : now.plus(retry.delayAfter(history)));
+    }
+
+    private Verdict retryAt(Transaction tx, ScheduledTimer timer, History history, Instant dueAt) {
+        queue.timetable.put(tx, timer.identity(), dueAt, timer.payload(), history);
+        return Verdict.RETRIED;
+    }
+
+    private Verdict bury(Transaction tx, ScheduledTimer timer, History history, Instant now) {
+        queue.dead.add(tx, queue.identityColumns(), timer, history, now);
+        queue.timetable.finish(tx, timer, Optional.empty(), now);
+        return Verdict.DEAD;
+    }
+
+    private static String describe(Throwable failure) {
+        StringJoiner text = new StringJoiner(", caused by ");
+        Throwable cause = failure;
+        for (int i = 0; cause != null && i < MAX_CAUSES; i++, cause = cause.getCause()) {
+            text.add(cause.toString());
+        }
+        return text.toString();
+    }
+
+    /** Counts and logs a verdict that has been committed. */
+    void announce(Attempt attempt, Verdict verdict) {
+        switch (verdict) {
+            case DONE -> done.increment();
+            case RETRIED -> {
+                retried.increment();
+                log(Level.WARNING, attempt, "will be tried again");
+            }
+            case DEAD -> {
+                dead.increment();
+                log(Level.ERROR, attempt, "is now a dead letter");
+            }
+            case NONE -> {
+                if (attempt.ending() instanceof Attempt.Failed) {
+                    log(Level.WARNING, attempt, "has been cancelled or replaced");
+                }
+            }
+        }
+    }
+
+    private void log(Level level, Attempt attempt, String fate) {
+        Throwable cause = attempt.ending() instanceof Attempt.Failed failed ? failed.cause() : null;
+        LOG.log(
+                level,
+                () -> "Attempt " + attempt.timer.attempt() + " of timer " + attempt.timer.identity() + " in '"
+                        + queue.name() + (cause == null ? "' was cut off" : "' failed") + ". The timer " + fate,
+                cause);
+    }
+}

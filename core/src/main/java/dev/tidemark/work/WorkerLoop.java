@@ -1,0 +1,243 @@
+package dev.tidemark.work;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The thread of a started {@link Worker}. It decides when a round is worth its commit, and watches the handlers. */
+final class WorkerLoop {
+    private static final System.Logger LOG = System.getLogger("dev.tidemark");
+    /** A sleeping thread is not told when the clock is set or its owner fenced, so it glances at both this often. */
+    private static final long GLANCE_NANOS = MILLISECONDS.toNanos(500);
+    /** How long an interrupted handler has to return before its place is given to another. */
+    private static final long PATIENCE_NANOS = MILLISECONDS.toNanos(1000);
+    /** How long, under a backlog, an ending waits for others to share its commit. */
+    private static final long LINGER_NANOS = MILLISECONDS.toNanos(5);
+    /** A handler that has run for longer than this is not waited for. */
+    private static final long QUICK_NANOS = 4 * LINGER_NANOS;
+
+    private final TimerQueue queue;
+    private final WorkerSettings settings;
+    private final Rounds rounds;
+    private final Handler<ScheduledTimer> handler;
+    private final Thread thread;
+    private final ExecutorService ownThreads;
+    private final Executor executor;
+
+    private final Set<Attempt> running = ConcurrentHashMap.newKeySet();
+    private final List<Attempt> ended = new ArrayList<>();
+    private final List<Attempt> rejected = new ArrayList<>();
+    private long firstEndedNanos;
+    private long glancedNanos = System.nanoTime();
+    private boolean wasHeldUp;
+
+    private volatile boolean isRung = true;
+    private volatile boolean isClosing;
+    private volatile boolean isCuttingShort;
+    private volatile boolean hasCutShort;
+    private volatile @Nullable Throwable failure;
+
+    WorkerLoop(TimerQueue queue, WorkerSettings settings, Verdicts verdicts, Handler<ScheduledTimer> handler) {
+        this.queue = queue;
+        this.settings = settings;
+        this.rounds = new Rounds(queue, verdicts, settings.clock()::instant, settings.tenantColumns());
+        this.handler = handler;
+        String name = "tidemark-worker-" + queue.name();
+        this.thread = new Thread(this::run, name);
+        this.ownThreads = Executors.newCachedThreadPool(task -> {
+            Thread own = new Thread(task, name + "-handler");
+            own.setDaemon(true); // One that hangs must not keep the process alive.
+            return own;
+        });
+        this.executor = settings.executor() != null ? settings.executor() : ownThreads;
+    }
+
+    void start() {
+        Worker.attach(queue, () -> {
+            isRung = true;
+            LockSupport.unpark(thread);
+        });
+        try {
+            rounds.recover();
+            thread.setDaemon(false);
+            thread.start();
+        } catch (RuntimeException | Error e) {
+            rounds.end();
+            throw e;
+        }
+    }
+
+    private void run() {
+        try {
+            while (!isClosing || !running.isEmpty() || !ended.isEmpty()) {
+                step();
+            }
+            rounds.retryUnrecorded();
+        } catch (Throwable e) {
+            failure = e;
+            LOG.log(Level.ERROR, "The worker of '" + queue.name() + "' has stopped", e);
+        } finally {
+            running.forEach(attempt -> attempt.stop(new Attempt.CutShort()));
+            running.forEach(Attempt::letGo);
+            ended.forEach(Attempt::letGo);
+            running.clear();
+            ownThreads.shutdown();
+            rounds.end();
+        }
+    }
+
+    private void step() {
+        long nowNanos = System.nanoTime();
+        if (nowNanos - glancedNanos >= GLANCE_NANOS) {
+            glancedNanos = nowNanos;
+            glance();
+        }
+        long untilTimeout = watchHandlers(nowNanos);
+        long untilRound = nanosUntilRound(nowNanos);
+        if (untilRound <= 0) {
+            round();
+        } else if (!isClosing || !running.isEmpty()) {
+            Thread.interrupted(); // A handler that the executor ran on this thread can have left it set.
+            LockSupport.parkNanos(this, Math.min(GLANCE_NANOS, Math.min(untilRound, untilTimeout)));
+        }
+    }
+
+    private void glance() {
+        queue.committer.checkMayWrite(queue.rows.due());
+        if (wasHeldUp) {
+            rounds.retryUnrecorded();
+            isRung = true;
+        }
+        List<Attempt> again = List.copyOf(rejected);
+        rejected.clear();
+        again.forEach(this::submit);
+    }
+
+    /** Applies timeouts, collects what has ended, and returns the nanoseconds until the next timeout. */
+    private long watchHandlers(long nowNanos) {
+        long untilTimeout = Long.MAX_VALUE;
+        if (isClosing) {
+            rejected.forEach(attempt -> attempt.stop(new Attempt.Skipped()));
+            rejected.clear();
+        }
+        for (Attempt attempt : running) {
+            if (isCuttingShort && !attempt.isOver(PATIENCE_NANOS, nowNanos)) {
+                attempt.stop(new Attempt.CutShort());
+                hasCutShort = true;
+            }
+            untilTimeout = Math.min(untilTimeout, attempt.enforce(settings.timeoutNanos(), nowNanos));
+            if (attempt.isOver(PATIENCE_NANOS, nowNanos)) {
+                firstEndedNanos = ended.isEmpty() ? nowNanos : firstEndedNanos;
+                ended.add(attempt);
+                running.remove(attempt);
+            }
+        }
+        return untilTimeout;
+    }
+
+    private long nanosUntilRound(long nowNanos) {
+        if (!ended.isEmpty()) {
+            boolean isWorthWaiting = rounds.hasBacklog()
+                    && 2 * ended.size() < settings.concurrency()
+                    && running.stream().anyMatch(attempt -> nowNanos - attempt.chosenNanos < QUICK_NANOS);
+            return isWorthWaiting ? firstEndedNanos + LINGER_NANOS - nowNanos : 0;
+        }
+        if (room() == 0) {
+            return Long.MAX_VALUE;
+        }
+        if (isRung || rounds.isUnfinished()) {
+            return 0;
+        }
+        if (rounds.hasBacklog()) {
+            return Long.MAX_VALUE;
+        }
+        Instant now = settings.clock().instant();
+        Instant wakesAt = queue.timetable.alarm.wakesAt();
+        return wakesAt.isAfter(now.plusNanos(GLANCE_NANOS))
+                ? GLANCE_NANOS
+                : NANOSECONDS.convert(Duration.between(now, wakesAt));
+    }
+
+    private int room() {
+        return isClosing ? 0 : settings.concurrency() - running.size();
+    }
+
+    private void round() {
+        isRung = false;
+        List<Attempt> begun = rounds.next(ended, room(), running.size());
+        ended.clear();
+        wasHeldUp = rounds.isHeldUp();
+        running.addAll(begun);
+        begun.forEach(this::submit);
+    }
+
+    private void submit(Attempt attempt) {
+        try {
+            executor.execute(() -> {
+                attempt.run(handler, () -> Worker.isStillWanted(queue, attempt.timer));
+                LockSupport.unpark(thread);
+            });
+        } catch (RejectedExecutionException e) {
+            if (executor instanceof ExecutorService service && service.isShutdown()) {
+                throw e;
+            }
+            rejected.add(attempt); // The timer is not at fault, so it keeps its attempt.
+        }
+    }
+
+    /** Returns whether every handler ended by itself. An interrupt ends the wait as the deadline does, and stays set. */
+    boolean close(long patienceNanos) {
+        isClosing = true;
+        LockSupport.unpark(thread);
+        Thread caller = Thread.currentThread();
+        if (caller.equals(thread) || running.stream().anyMatch(attempt -> attempt.runsOn(caller))) {
+            return false; // It would be waiting for itself.
+        }
+        boolean isInterrupted = !awaitEnd(patienceNanos);
+        isCuttingShort = true;
+        LockSupport.unpark(thread);
+        while (thread.isAlive()) {
+            isInterrupted |= !awaitEnd(Long.MAX_VALUE);
+        }
+        if (isInterrupted) {
+            caller.interrupt();
+        }
+        return !hasCutShort;
+    }
+
+    /** Returns false if it was interrupted. */
+    private boolean awaitEnd(long nanos) {
+        try {
+            NANOSECONDS.timedJoin(thread, nanos);
+            return true;
+        } catch (InterruptedException e) {
+            return false;
+        }
+    }
+
+    int running() {
+        return running.size();
+    }
+
+    boolean isAlive() {
+        return failure == null && thread.isAlive();
+    }
+
+    @Nullable
+    Throwable failure() {
+        return failure;
+    }
+}

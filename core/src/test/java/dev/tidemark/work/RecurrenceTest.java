@@ -1,0 +1,147 @@
+package dev.tidemark.work;
+
+import static java.time.Duration.ofDays;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMinutes;
+import static java.time.Instant.EPOCH;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tidemark.Range;
+import java.time.Instant;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RecurrenceTest extends WorkerTestBase {
+    private static final Recurrence DAILY = Recurrence.every(ofDays(1));
+
+    private void repeat(Recurrence recurrence) {
+        timers.repeat(A, recurrence, EMPTY, clock.instant());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aMonthAwayFiresOnceAndKeepsTheBeat(boolean byWorker) {
+        repeat(DAILY);
+        restart();
+        clock.advance(ofDays(31).plusHours(5));
+        for (int i = 0; i < 3; i++) {
+            if (byWorker) {
+                worker().runDue(this::succeed);
+            } else {
+                timers.fire(clock.instant(), 50, this::succeed);
+            }
+        }
+        assertThat(ran).hasSize(1);
+        assertThat(timers.nextDue()).contains(EPOCH.plus(ofDays(32)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "09:00, 2030-03-30T09:00+01:00, 2030-03-31T09:00+02:00, 2030-04-01T09:00+02:00",
+        "02:30, 2030-03-30T02:30+01:00, 2030-03-31T03:30+02:00, 2030-04-01T02:30+02:00",
+        "02:30, 2030-10-26T02:30+02:00, 2030-10-27T02:30+02:00, 2030-10-28T02:30+01:00"
+    })
+    void aDailyTimerKeepsItsLocalTimeAcrossClockChanges(
+            LocalTime time, OffsetDateTime first, OffsetDateTime second, OffsetDateTime third) {
+        clock.set(first.toInstant().minusSeconds(1));
+        repeat(Recurrence.daily(time, ZoneId.of("Europe/Oslo")));
+        restart();
+        while (ran.size() < 3) {
+            clock.set(timers.nextDue().orElseThrow());
+            worker().runDue(this::succeed);
+        }
+        assertThat(ran)
+                .map(ScheduledTimer::dueAt)
+                .containsExactly(first.toInstant(), second.toInstant(), third.toInstant());
+    }
+
+    @Test
+    void registeringAgainDoesNotMoveItButAnotherRuleDoes() {
+        repeat(DAILY);
+        clock.advance(ofDays(2));
+        assertWritesNothing(() -> repeat(Recurrence.every(ofHours(24))));
+        timers.repeat(A, DAILY, new byte[] {2}, clock.instant());
+        assertThat(timers.nextDue()).contains(EPOCH.plus(ofDays(1)));
+        assertThat(timers.get(A).orElseThrow().payload()).containsExactly(2);
+
+        repeat(Recurrence.every(ofHours(1)));
+        assertThat(timers.nextDue()).contains(clock.instant().plus(ofHours(1)));
+    }
+
+    @Test
+    void aRunThatFailsForGoodLeavesALetterAndTheNextOccurrence() {
+        repeat(DAILY);
+        clock.advance(ofDays(1));
+        Worker worker = worker().withRetry(Retry.fixed(ofMinutes(7)).atMost(2));
+        worker.runDue(this::fail);
+        clock.advance(ofMinutes(7));
+        worker.runDue(this::fail);
+        assertThat(timers.deadCount()).isOne();
+        assertThat(timers.nextDue()).contains(EPOCH.plus(ofDays(2)));
+        assertThat(timers.get(A).orElseThrow().attempt()).isOne();
+
+        assertThat(timers.redrive(Range.all())).isOne();
+        assertThat(worker.runDue(this::succeed)).isOne();
+        assertThat(timers.nextDue()).contains(EPOCH.plus(ofDays(2)));
+    }
+
+    @Test
+    void aClockThatGoesBackRepeatsNoOccurrence() {
+        repeat(Recurrence.daily(LocalTime.NOON, ZoneId.of("UTC")));
+        clock.advance(ofHours(12));
+        try (Worker worker = worker().start(timer -> {
+            clock.set(EPOCH);
+            return Outcome.DONE;
+        })) {
+            until(() -> worker.done() == 1);
+        }
+        assertThat(timers.nextDue()).contains(EPOCH.plus(ofHours(36)));
+    }
+
+    @Test
+    void aFunctionThatIsNotRegisteredAfterARestartRunsOnceAndWaitsForIt() {
+        Recurrence function = after -> after.plusSeconds(60);
+        repeat(function);
+        restart();
+        clock.advance(ofHours(1));
+        assertThat(worker().runDue(this::succeed)).isOne();
+        assertThat(timers.nextDue()).contains(Instant.MAX);
+
+        repeat(function);
+        clock.advance(ofMinutes(1));
+        assertThat(worker().runDue(this::succeed)).isOne();
+        assertThat(timers.nextDue()).contains(EPOCH.plus(ofMinutes(62)));
+    }
+
+    @Test
+    void aChangedFunctionDoesNotWaitForTheOldOnesNextTime() {
+        repeat(after -> after.plus(ofDays(365)));
+        restart();
+        repeat(after -> after.plus(ofHours(1)));
+        assertThat(timers.nextDue()).contains(EPOCH.plus(ofHours(1)));
+
+        clock.advance(ofMinutes(10));
+        assertWritesNothing(() -> repeat(after -> after.plus(ofHours(1))));
+    }
+
+    @Test
+    void cancellingOrSchedulingEndsIt() {
+        repeat(DAILY);
+        timers.repeat(B, DAILY, EMPTY, EPOCH);
+        timers.cancel(A);
+        scheduleNow(B);
+        worker().runDue(this::succeed);
+        assertThat(List.of((long) ran.size(), timers.size())).containsExactly(1L, 0L);
+    }
+
+    @Test
+    void aFunctionThatDoesNotMoveOnIsRefused() {
+        assertRefused(IllegalArgumentException.class, "later than", () -> repeat(after -> after));
+    }
+}

@@ -1,0 +1,150 @@
+package dev.tidemark.work;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tidemark.Key;
+import dev.tidemark.Range;
+import dev.tidemark.Store;
+import dev.tidemark.concurrency.ChildJvm;
+import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real processes that die while a worker runs. {@code -Dworker.kills=100} kills more of them. */
+@Timeout(600)
+class WorkerKillTest {
+    private static final Retry RETRY = Retry.fixed(Duration.ZERO).atMost(3);
+    private static final int HALTED = 9;
+
+    @TempDir
+    Path dir;
+
+    private Process start(Class<?> main, Object... arguments) throws IOException {
+        List<String> flags = List.of("-XX:TieredStopAtLevel=1");
+        return new ProcessBuilder(ChildJvm.command(flags, main, arguments))
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start();
+    }
+
+    @Test
+    void sixteenHandlersLoseNoTimerDoubleNoEffectAndCountEveryAttempt() throws Exception {
+        int kills = Integer.getInteger("worker.kills", 3);
+        SplittableRandom random = new SplittableRandom(kills);
+        WorkerLedger ledger = new WorkerLedger();
+        long cutOff = 0;
+        for (long life = 0; life < kills; life++) {
+            Process service = start(Service.class, dir, life * 1_000_000);
+            try (BufferedReader lines = service.inputReader()) {
+                int left = 100 + random.nextInt(1500);
+                for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                    String[] fields = line.split(" ", -1);
+                    if (fields.length == 1) {
+                        ledger.scheduled(Long.parseLong(fields[0]));
+                    } else {
+                        ledger.began(Long.parseLong(fields[0]), Integer.parseInt(fields[1]));
+                    }
+                    if (--left == 0) {
+                        service.toHandle().destroyForcibly(); // Leaves the pipe open, with its last lines.
+                    }
+                }
+                assertThat(left).as("lines until the kill").isNotPositive();
+            } finally {
+                service.destroyForcibly().waitFor();
+            }
+            try (Store store = Store.open(dir)) {
+                ledger.check(store);
+                cutOff += TimerReader.of(store, "q").running().size();
+                store.verify();
+            }
+        }
+        assertThat(cutOff).as("attempts that a kill cut off").isPositive();
+        System.out.printf("%d kills cut off %d attempts, of %d timers%n", kills, cutOff, ledger.timersRun());
+    }
+
+    /** Prints each timer's number once it is scheduled, and again with the attempt when it starts. */
+    static final class Service {
+        private static final FileOutputStream OUT = new FileOutputStream(FileDescriptor.out);
+
+        public static void main(String[] arguments) throws IOException {
+            TimerQueue timers = WorkerLedger.open(Store.open(Path.of(arguments[0])));
+            Worker.on(timers).withConcurrency(16).withRetry(RETRY.atMost(8)).start(timer -> {
+                print(timer.identity().getLong(0) + " " + timer.attempt());
+                LockSupport.parkNanos(ThreadLocalRandom.current().nextInt(3_000_000));
+                return WorkerLedger.handle(timer);
+            });
+            for (long next = Long.parseLong(arguments[1]); ; next += 20) {
+                long[] numbers = LongStream.range(next, next + 20).toArray();
+                timers.owner()
+                        .write(tx -> LongStream.of(numbers)
+                                .forEach(n -> timers.schedule(tx, Key.of(n), Instant.now(), new byte[0])));
+                for (long n : numbers) {
+                    print(Long.toString(n));
+                }
+                while (timers.size() > 100) {
+                    LockSupport.parkNanos(100_000);
+                }
+            }
+        }
+
+        /** One write, so that a kill leaves no half of a line. */
+        private static void print(String line) throws IOException {
+            OUT.write((line + "\n").getBytes(UTF_8));
+        }
+    }
+
+    @Test
+    void aHandlerThatKillsTheProcessEndsAsADeadLetterAndItsNeighboursDoNot() throws Exception {
+        try (Store store = Store.open(dir)) {
+            TimerQueue timers = WorkerLedger.open(store);
+            LongStream.range(1, 4).forEach(n -> timers.schedule(Key.of(n), Instant.EPOCH, new byte[0]));
+        }
+        int halts = 0;
+        while (start(Poisoned.class, dir).waitFor() == HALTED) {
+            assertThat(++halts).isLessThanOrEqualTo(3);
+        }
+        try (Store store = Store.open(dir)) {
+            assertThat(store.index("effects").stream(Range.all())
+                            .map(row -> row.key().getLong(0)))
+                    .containsExactly(1L, 3L);
+            assertThat(TimerReader.of(store, "q").deadLetters(Range.all(), 9).timers())
+                    .singleElement()
+                    .satisfies(dead -> {
+                        assertThat(List.of(dead.identity(), dead.attempt())).containsExactly(Key.of(2), 3);
+                        assertThat(dead.lastError()).contains("The process ended during the attempt");
+                    });
+        }
+    }
+
+    /** Timer 2 halts the JVM, while its neighbours are still at work if they run beside it. */
+    static final class Poisoned {
+        public static void main(String[] arguments) {
+            try (Store store = Store.open(Path.of(arguments[0]));
+                    Worker worker = Worker.on(WorkerLedger.open(store))
+                            .withRetry(RETRY)
+                            .start(timer -> {
+                                if (timer.identity().equals(Key.of(2))) {
+                                    Runtime.getRuntime().halt(HALTED);
+                                }
+                                Thread.sleep(200);
+                                return WorkerLedger.handle(timer);
+                            })) {
+                while (worker.backlog() > 0) {
+                    LockSupport.parkNanos(1_000_000);
+                }
+            }
+        }
+    }
+}
