@@ -31,7 +31,7 @@ import java.util.function.Function;
 public final class Backfill {
     private static final System.Logger LOG = System.getLogger("dev.tidemark");
 
-    private final Committer committer;
+    private final WorkflowCommitter committer;
     private final BackfillRecords records;
     private final AtomicLong freshSinceOpening = new AtomicLong();
 
@@ -45,19 +45,19 @@ public final class Backfill {
         COMPLETE
     }
 
-    private Backfill(Committer committer, String name) {
+    private Backfill(WorkflowCommitter committer, String name) {
         this.committer = committer;
         this.records = new BackfillRecords(name);
     }
 
     /** Opens the named job where it left off, or creates it. */
     public static Backfill open(Store store, String name) {
-        return new Backfill(new Committer(store, null), name);
+        return new Backfill(new WorkflowCommitter(store, null), name);
     }
 
     /** Opens a job whose commits are the owner's, so that they can write what it guards, and stop when it is fenced. */
     public static Backfill open(Store store, Owner owner, String name) {
-        return new Backfill(new Committer(store, requireNonNull(owner, "owner")), name);
+        return new Backfill(new WorkflowCommitter(store, requireNonNull(owner, "owner")), name);
     }
 
     /**

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * The commits of one slice. Each works out the frontier and the watermark from what is stored, under the writer lock,
  * so neither the order in which workers finish nor a crash between commits can lose a parent that is not done.
  */
-record BackfillProgress(Committer committer, BackfillRecords records, SliceGroup group, ParentSource source) {
+record BackfillProgress(WorkflowCommitter committer, BackfillRecords records, SliceGroup group, ParentSource source) {
     private enum Standing {
         WORK_LEFT,
         CAUGHT_UP,

@@ -24,7 +24,7 @@ sealed interface BackfillView {
     }
 
     /** On a full disk the body runs a second time, and is told to do without new rows. */
-    static <T> T commit(Committer committer, Function<Writing, T> body) {
+    static <T> T commit(WorkflowCommitter committer, Function<Writing, T> body) {
         try {
             return committer.compute(tx -> body.apply(new Writing(tx, false)));
         } catch (StoreFullException | Outcome.WritesFailed e) {

@@ -26,14 +26,14 @@ import java.util.function.Function;
  * no closing, and threads that share one are offered different rows.
  */
 public final class Drain {
-    private final Committer committer;
+    private final WorkflowCommitter committer;
     private final Laps laps;
     private final PageNotes notes;
     private final InHand inHand;
     private final Function<Row, Key> subject;
 
     /** Two rows with the same {@code subject} are never handled at once. */
-    Drain(Committer committer, String name, String indexName, InHand inHand, Function<Row, Key> subject) {
+    Drain(WorkflowCommitter committer, String name, String indexName, InHand inHand, Function<Row, Key> subject) {
         this.committer = committer;
         this.inHand = inHand;
         this.subject = subject;
@@ -49,15 +49,15 @@ public final class Drain {
      * @throws IllegalArgumentException if the index is missing, or the name is that of another index's drain
      */
     public static Drain open(Store store, String name, String indexName) {
-        return open(new Committer(store, null), name, indexName);
+        return open(new WorkflowCommitter(store, null), name, indexName);
     }
 
     /** Opens a drain whose commits are the owner's, as an index that the owner guards needs. */
     public static Drain open(Store store, Owner owner, String name, String indexName) {
-        return open(new Committer(store, requireNonNull(owner, "owner")), name, indexName);
+        return open(new WorkflowCommitter(store, requireNonNull(owner, "owner")), name, indexName);
     }
 
-    private static Drain open(Committer committer, String name, String indexName) {
+    private static Drain open(WorkflowCommitter committer, String name, String indexName) {
         String storedName = StoredName.DRAIN_LAPS.of(name);
         committer.checkMayWrite(committer.store().index(indexName).name());
         return new Drain(committer, storedName, indexName, new InHand(), Row::key);

@@ -41,7 +41,7 @@ record DrainRecords(String name, String drainedIndex) {
     }
 
     /** Creates the index, or checks that it was made for the same drained index. */
-    void open(Committer committer) {
+    void open(WorkflowCommitter committer) {
         // On a full disk, the drain must open so that it can make room, even if its laps then start again.
         if (!committer.writeIfRoom(tx -> open(tx, true))) {
             committer.writeIfRoom(tx -> open(tx, false));

@@ -50,7 +50,7 @@ final class PageNotes {
         }
     }
 
-    PageNotes(Committer committer, DrainRecords records) {
+    PageNotes(WorkflowCommitter committer, DrainRecords records) {
         index = records.name();
         IndexReader drained = committer.store().index(records.drainedIndex());
         for (Row row : committer.store().index(index).stream(DrainRecords.NOTES).toList()) {

@@ -23,7 +23,7 @@ import java.util.function.BiConsumer;
  * is one roster.
  */
 final class ParentList implements ParentSource {
-    private final Committer committer;
+    private final WorkflowCommitter committer;
     private final BackfillRecords records;
     private final ParentRoster roster;
     private final SliceGroup group;
@@ -37,7 +37,12 @@ final class ParentList implements ParentSource {
         static final Reach NONE = new Reach(List.of(), Optional.empty());
     }
 
-    ParentList(Committer committer, BackfillRecords records, SliceGroup group, Parents.Listed own, BackfillView view) {
+    ParentList(
+            WorkflowCommitter committer,
+            BackfillRecords records,
+            SliceGroup group,
+            Parents.Listed own,
+            BackfillView view) {
         this.committer = committer;
         this.records = records;
         this.roster = records.roster;

@@ -24,7 +24,7 @@ final class Rounds {
     private static final int UNFAIR_ROUNDS = 1000;
 
     private final TimerQueue queue;
-    private final Committer committer;
+    private final WorkflowCommitter committer;
     private final Verdicts verdicts;
     private final Supplier<Instant> clock;
     private final int tenantColumns;

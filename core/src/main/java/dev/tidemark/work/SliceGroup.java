@@ -22,7 +22,7 @@ final class SliceGroup implements AutoCloseable {
     final AtomicReference<ParentList.Reach> list = new AtomicReference<>(ParentList.Reach.NONE);
 
     private final Id id;
-    private final ConcurrentSkipListMap<Key, Committer> underWay = new ConcurrentSkipListMap<>();
+    private final ConcurrentSkipListMap<Key, WorkflowCommitter> underWay = new ConcurrentSkipListMap<>();
     private int slices;
 
     private SliceGroup(Id id) {
@@ -49,11 +49,11 @@ final class SliceGroup implements AutoCloseable {
         return underWay.containsKey(parent);
     }
 
-    void claim(Key parent, Committer committer) {
+    void claim(Key parent, WorkflowCommitter committer) {
         underWay.put(parent, committer);
     }
 
-    void release(Key parent, Committer committer) {
+    void release(Key parent, WorkflowCommitter committer) {
         underWay.remove(parent, committer);
     }
 

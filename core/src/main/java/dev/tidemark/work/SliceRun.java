@@ -20,7 +20,7 @@ final class SliceRun {
     static final int MAX_FAILURES = 100;
 
     private final BackfillProgress progress;
-    private final Committer committer;
+    private final WorkflowCommitter committer;
     private final SliceGroup group;
     private final Dispatcher dispatcher;
     private final Slice slice;

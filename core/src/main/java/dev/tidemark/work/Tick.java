@@ -18,7 +18,7 @@ import java.util.Set;
 
 /** Handles one page of a drain, then commits the outcomes together with the new position. */
 final class Tick {
-    private final Committer committer;
+    private final WorkflowCommitter committer;
     private final Laps laps;
     private final PageNotes notes;
     private final Range range;
@@ -48,7 +48,13 @@ final class Tick {
 
     private record Committed(Progress progress, Runnable afterwards) {}
 
-    Tick(Committer committer, Laps laps, PageNotes notes, Range range, Optional<Laps.Saved> saved, Lap.Step step) {
+    Tick(
+            WorkflowCommitter committer,
+            Laps laps,
+            PageNotes notes,
+            Range range,
+            Optional<Laps.Saved> saved,
+            Lap.Step step) {
         this.committer = committer;
         this.laps = laps;
         this.notes = notes;

@@ -39,7 +39,7 @@ public final class TimerQueue extends TimerReader {
 
     private static final int BATCH_ROWS = 1000;
 
-    final Committer committer;
+    final WorkflowCommitter committer;
     final Timetable timetable;
     private final Owner owner;
     private final Drain drain;
@@ -57,7 +57,7 @@ public final class TimerQueue extends TimerReader {
     private TimerQueue(Store store, Owner owner, String name) {
         super(store, name);
         this.owner = owner;
-        this.committer = new Committer(store, owner);
+        this.committer = new WorkflowCommitter(store, owner);
         this.timetable = Timetable.of(owner, name);
         this.drain = new Drain(
                 committer,
@@ -84,7 +84,7 @@ public final class TimerQueue extends TimerReader {
      * @throws FencedException if the owner has been fenced, or another guards the queue
      */
     public static TimerQueue open(Store store, Owner owner, String name, Column... identity) {
-        Committer committer = new Committer(store, requireNonNull(owner, "owner"));
+        WorkflowCommitter committer = new WorkflowCommitter(store, requireNonNull(owner, "owner"));
         Stream.of(guardedNames(name)).forEach(committer::checkMayWrite);
         owner.write(tx -> TimerRows.of(name).create(tx::index, List.of(identity)));
         owner.guard(guardedNames(name));

@@ -14,7 +14,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a workflow's transactions: through its owner if it has one, and straight on the store if not. */
-record Committer(Store store, @Nullable Owner owner) {
+record WorkflowCommitter(Store store, @Nullable Owner owner) {
     <T> T compute(Function<Transaction, T> body) {
         return owner == null ? store.compute(body) : owner.compute(body);
     }
