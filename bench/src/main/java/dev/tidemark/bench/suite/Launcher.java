@@ -14,7 +14,7 @@ public final class Launcher {
 
     public static void main(String[] args) throws Exception {
         if (args.length == 2 && args[0].equals("--suite")) {
-            System.exit(Suite.run(Request.read(Path.of(args[1])), System.out));
+            System.exit(SuiteRun.run(Request.read(Path.of(args[1])), System.out));
         }
         Stream<String> figures = Stream.of("-prof", Figures.class.getName());
         org.openjdk.jmh.Main.main(Stream.concat(figures, Arrays.stream(args)).toArray(String[]::new));

@@ -122,7 +122,7 @@ public final class BenchCommand implements Callable<Integer> {
         if (smoke) {
             stdout.println("Every benchmark ran.");
         } else {
-            new Summary(JmhFile.read(results), stdout).print();
+            new Headlines(JmhFile.read(results), stdout).print();
             stdout.print(ReportCommand.writeTargetsOf(results));
         }
         stdout.println();

@@ -22,13 +22,13 @@ record Checkout(Path root) {
     }
 
     /**
-     * Has each fork of Tidemark's benchmarks load its own data, inside the scratch folder. Data kept from another build
+     * Has each fork of Tidemark's benchmarks load its own data, inside the workspace. Data kept from another build
      * would hide a change in how pages are filled.
      */
-    static ProcessBuilder withOwnData(ProcessBuilder command, Scratch scratch) {
+    static ProcessBuilder withOwnData(ProcessBuilder command, Workspace workspace) {
         command.environment().remove("TIDEMARK_BENCH_DATA");
         command.environment()
-                .putIfAbsent("TIDEMARK_BENCH_SCRATCH", scratch.newPath().toString());
+                .putIfAbsent("TIDEMARK_BENCH_SCRATCH", workspace.newPath().toString());
         return command;
     }
 
@@ -53,14 +53,14 @@ record Checkout(Path root) {
         return new ProcessBuilder(command);
     }
 
-    /** Builds a revision in the scratch folder and returns its benchmark jar. The repository is only read. */
-    Path build(String revision, Scratch scratch) {
-        Path sources = scratch.newPath();
-        Path index = scratch.newPath();
+    /** Builds a revision in the workspace and returns its benchmark jar. The repository is only read. */
+    Path build(String revision, Workspace workspace) {
+        Path sources = workspace.newPath();
+        Path index = workspace.newPath();
         String failure = "cannot check out '" + revision + "' from " + root;
-        require(git(index, "read-tree", "--end-of-options", revision + "^{commit}"), scratch, failure);
-        require(git(index, "checkout-index", "--all", "--prefix=" + sources + "/"), scratch, failure);
-        require(new ProcessBuilder(BUILD).directory(sources.toFile()), scratch, "'" + revision + "' does not build");
+        require(git(index, "read-tree", "--end-of-options", revision + "^{commit}"), workspace, failure);
+        require(git(index, "checkout-index", "--all", "--prefix=" + sources + "/"), workspace, failure);
+        require(new ProcessBuilder(BUILD).directory(sources.toFile()), workspace, "'" + revision + "' does not build");
         Path jar = sources.resolve(BENCHMARKS);
         if (!Files.isRegularFile(jar)) {
             throw new BadInputException("'" + revision + "' has no benchmarks: its build made no " + BENCHMARKS + ".");
@@ -76,9 +76,9 @@ record Checkout(Path root) {
         return git;
     }
 
-    private static void require(ProcessBuilder command, Scratch scratch, String failure) {
-        if (scratch.run(command) != 0) {
-            throw new BadInputException(failure + ":\n" + scratch.outputTail());
+    private static void require(ProcessBuilder command, Workspace workspace, String failure) {
+        if (workspace.run(command) != 0) {
+            throw new BadInputException(failure + ":\n" + workspace.outputTail());
         }
     }
 }

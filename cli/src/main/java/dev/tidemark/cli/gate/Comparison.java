@@ -10,7 +10,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Matches two suites into series, and notes what makes them less comparable. */
+/** Matches two sides into series, and notes what makes them less comparable. */
 final class Comparison {
     private final Rules rules;
     private final List<Series> series = new ArrayList<>();
@@ -20,7 +20,7 @@ final class Comparison {
         this.rules = rules;
     }
 
-    static Outcome ofFiles(Suite base, Suite next, Rules rules) {
+    static Outcome ofFiles(Side base, Side next, Rules rules) {
         if (Collections.disjoint(base.ids(), next.ids())) {
             throw new BadInputException(base.source() + " and " + next.source()
                     + " have no benchmark in common (by name, mode, parameters and threads). The first starts with "
@@ -31,7 +31,7 @@ final class Comparison {
         return new Outcome(base.source(), next.source(), comparison.judge(false), comparison.notes());
     }
 
-    static Comparison of(Suite base, Suite next, Rules rules) {
+    static Comparison of(Side base, Side next, Rules rules) {
         Comparison comparison = new Comparison(rules);
         Set<BenchmarkId> ids = new LinkedHashSet<>(base.ids());
         ids.addAll(next.ids());

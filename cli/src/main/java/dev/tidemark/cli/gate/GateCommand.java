@@ -96,7 +96,7 @@ public final class GateCommand implements Callable<Integer> {
         Path base = Path.of(arguments.get(0));
         Path next = Path.of(arguments.get(1));
         outputs.check(base, next);
-        return Comparison.ofFiles(Suite.read(base), Suite.read(next), rules);
+        return Comparison.ofFiles(Side.read(base), Side.read(next), rules);
     }
 
     private Outcome runJars() {
@@ -107,10 +107,10 @@ public final class GateCommand implements Callable<Integer> {
         String pattern = operands.size() == 3 ? checked(operands.get(2)) : ".*";
         JmhFlags flags = new JmhFlags(jmhFlags());
         outputs.check(base, next);
-        try (Scratch scratch = new Scratch()) {
+        try (Workspace workspace = new Workspace()) {
             return pair(
-                    new JmhJar(base.toString(), base, pattern, flags, scratch),
-                    new JmhJar(next.toString(), next, pattern, flags, scratch));
+                    new JmhJar(base.toString(), base, pattern, flags, workspace),
+                    new JmhJar(next.toString(), next, pattern, flags, workspace));
         }
     }
 
@@ -122,12 +122,12 @@ public final class GateCommand implements Callable<Integer> {
         Checkout checkout = Checkout.current();
         Path next = checkout.benchmarks();
         outputs.check(next);
-        try (Scratch scratch = new Scratch()) {
+        try (Workspace workspace = new Workspace()) {
             progress("Building " + baseRevision);
-            Path base = checkout.build(baseRevision, scratch);
+            Path base = checkout.build(baseRevision, workspace);
             return pair(
-                    new JmhJar(baseRevision, base, pattern, flags, scratch),
-                    new JmhJar("the working copy", next, pattern, flags, scratch));
+                    new JmhJar(baseRevision, base, pattern, flags, workspace),
+                    new JmhJar("the working copy", next, pattern, flags, workspace));
         }
     }
 
@@ -140,9 +140,9 @@ public final class GateCommand implements Callable<Integer> {
                 .map(OptionSpec::longestName)
                 .allMatch(List.of("--counts", "--update")::contains);
         require(arguments.isEmpty() && onlyOwnOptions, "--counts takes nothing but --update.");
-        try (Scratch scratch = new Scratch()) {
-            int exitCode = scratch.run(Checkout.current().countGate(update));
-            (exitCode <= 1 ? spec.commandLine().getOut() : spec.commandLine().getErr()).print(scratch.output());
+        try (Workspace workspace = new Workspace()) {
+            int exitCode = workspace.run(Checkout.current().countGate(update));
+            (exitCode <= 1 ? spec.commandLine().getOut() : spec.commandLine().getErr()).print(workspace.output());
             return Math.min(exitCode, 2);
         }
     }

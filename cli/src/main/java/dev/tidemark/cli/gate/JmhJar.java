@@ -22,15 +22,15 @@ final class JmhJar implements Build {
     private final Path jar;
     private final String pattern;
     private final JmhFlags flags;
-    private final Scratch scratch;
+    private final Workspace workspace;
     private String lastOutput = "";
 
-    JmhJar(String name, Path jar, String pattern, JmhFlags flags, Scratch scratch) {
+    JmhJar(String name, Path jar, String pattern, JmhFlags flags, Workspace workspace) {
         this.name = name;
         this.jar = existing(jar);
         this.pattern = pattern;
         this.flags = flags;
-        this.scratch = scratch;
+        this.workspace = workspace;
     }
 
     static Path existing(Path jar) {
@@ -48,7 +48,8 @@ final class JmhJar implements Build {
     @Override
     public List<String> methods() {
         run(List.of(pattern, "-l"), flags.all());
-        List<String> methods = scratch.output()
+        List<String> methods = workspace
+                .output()
                 .lines()
                 .dropWhile(line -> !line.startsWith("Benchmarks:"))
                 .filter(METHOD.asMatchPredicate())
@@ -78,7 +79,7 @@ final class JmhJar implements Build {
 
     private List<JmhResult> measure(String method, List<String> options) {
         // A new file each time, so that an aborted run can never pass off the previous results as its own.
-        Path results = scratch.newPath();
+        Path results = workspace.newPath();
         String only = "^" + Pattern.quote(method) + "$";
         run(List.of(only, "-f", "1", "-rf", "json", "-rff", results.toString()), options);
         return JmhFile.readAllowingNone(results);
@@ -90,8 +91,8 @@ final class JmhJar implements Build {
                 new ArrayList<>(List.of(JAVA, "-jar", jar.toAbsolutePath().toString()));
         command.addAll(task);
         command.addAll(options);
-        int exitCode = scratch.run(Checkout.withOwnData(new ProcessBuilder(command), scratch));
-        lastOutput = scratch.outputTail();
+        int exitCode = workspace.run(Checkout.withOwnData(new ProcessBuilder(command), workspace));
+        lastOutput = workspace.outputTail();
         if (exitCode != 0) {
             throw new BadInputException(
                     name + ": did not run as a JMH jar (exit code " + exitCode + "):\n" + lastOutput);

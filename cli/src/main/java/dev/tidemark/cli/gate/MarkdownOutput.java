@@ -11,12 +11,12 @@ import java.util.stream.IntStream;
 final class MarkdownOutput {
     private static final Pattern BACKTICKS = Pattern.compile("`+");
     private static final List<Integer> QUOTED_COLUMNS =
-            List.of(Cells.HEADINGS.indexOf("Benchmark"), Cells.HEADINGS.indexOf("Unit"));
+            List.of(CellText.HEADINGS.indexOf("Benchmark"), CellText.HEADINGS.indexOf("Unit"));
 
     private MarkdownOutput() {}
 
     static String render(Outcome outcome) {
-        Cells cells = new Cells(outcome);
+        CellText cells = new CellText(outcome);
         List<Finding> changed = outcome.findings().stream()
                 .filter(finding -> finding.verdict() != Verdict.OK)
                 .toList();
@@ -33,20 +33,20 @@ final class MarkdownOutput {
             blocks.add(table(unchanged, cells));
             blocks.add("</details>");
         }
-        blocks.add(Cells.LEGEND);
-        outcome.notes().forEach(note -> blocks.add("Note: " + code(Cells.oneLine(note))));
+        blocks.add(CellText.LEGEND);
+        outcome.notes().forEach(note -> blocks.add("Note: " + code(CellText.oneLine(note))));
         return String.join("\n\n", blocks) + "\n";
     }
 
-    private static String table(List<Finding> findings, Cells cells) {
-        List<String> alignments = IntStream.range(0, Cells.HEADINGS.size())
-                .mapToObj(column -> Cells.isNumeric(column) ? "--:" : "---")
+    private static String table(List<Finding> findings, CellText cells) {
+        List<String> alignments = IntStream.range(0, CellText.HEADINGS.size())
+                .mapToObj(column -> CellText.isNumeric(column) ? "--:" : "---")
                 .toList();
-        return line(Cells.HEADINGS, "Remark") + "\n" + line(alignments, "---") + "\n"
+        return line(CellText.HEADINGS, "Remark") + "\n" + line(alignments, "---") + "\n"
                 + findings.stream().map(finding -> row(finding, cells)).collect(joining("\n"));
     }
 
-    private static String row(Finding finding, Cells cells) {
+    private static String row(Finding finding, CellText cells) {
         List<String> row = new ArrayList<>(cells.row(finding));
         QUOTED_COLUMNS.forEach(column -> row.set(column, code(row.get(column)).replace("|", "\\|")));
         return line(row, finding.remark());

@@ -89,8 +89,8 @@ final class PairedRun {
 
     /** Forks of both builds. For a benchmark that both can run, the i-th forks of the two sides are a pair. */
     private final class Measurements {
-        private final Suite before = new Suite(base.name());
-        private final Suite after = new Suite(next.name());
+        private final Side before = new Side(base.name());
+        private final Side after = new Side(next.name());
 
         /** The first round runs whole methods, as only JMH knows their modes and parameters. */
         void discover() {
@@ -115,11 +115,11 @@ final class PairedRun {
             }
         }
 
-        private boolean discover(Build build, String method, Suite suite) {
+        private boolean discover(Build build, String method, Side side) {
             List<JmhResult> results = build.forkEach(method);
             for (JmhResult result : results) {
-                if (suite.get(result.id()).isEmpty()) {
-                    suite.add(result);
+                if (side.get(result.id()).isEmpty()) {
+                    side.add(result);
                 }
             }
             return !results.isEmpty();

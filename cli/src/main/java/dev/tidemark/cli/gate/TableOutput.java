@@ -9,17 +9,17 @@ final class TableOutput {
     private TableOutput() {}
 
     static String render(Outcome outcome) {
-        Cells cells = new Cells(outcome);
-        List<List<String>> rows = new ArrayList<>(List.of(Cells.HEADINGS));
+        CellText cells = new CellText(outcome);
+        List<List<String>> rows = new ArrayList<>(List.of(CellText.HEADINGS));
         outcome.findings().forEach(finding -> rows.add(cells.row(finding)));
-        int[] widths = IntStream.range(0, Cells.HEADINGS.size())
+        int[] widths = IntStream.range(0, CellText.HEADINGS.size())
                 .map(column -> rows.stream()
                         .mapToInt(row -> row.get(column).length())
                         .max()
                         .orElseThrow())
                 .toArray();
 
-        List<String> lines = new ArrayList<>(List.of(line(Cells.HEADINGS, widths)));
+        List<String> lines = new ArrayList<>(List.of(line(CellText.HEADINGS, widths)));
         for (int i = 0; i < outcome.findings().size(); i++) {
             lines.add(line(rows.get(i + 1), widths));
             String remark = outcome.findings().get(i).remark();
@@ -27,8 +27,8 @@ final class TableOutput {
                 lines.add(" ".repeat(widths[0] + 4) + remark);
             }
         }
-        lines.addAll(List.of("", Cells.LEGEND));
-        outcome.notes().forEach(note -> lines.add("Note: " + Cells.oneLine(note)));
+        lines.addAll(List.of("", CellText.LEGEND));
+        outcome.notes().forEach(note -> lines.add("Note: " + CellText.oneLine(note)));
         lines.add(outcome.summary());
         return String.join("\n", lines) + "\n";
     }
@@ -38,7 +38,7 @@ final class TableOutput {
         for (int column = 0; column < widths.length; column++) {
             String cell = row.get(column);
             String padding = " ".repeat(widths[column] - cell.length());
-            padded.add(Cells.isNumeric(column) ? padding + cell : cell + padding);
+            padded.add(CellText.isNumeric(column) ? padding + cell : cell + padding);
         }
         return String.join("  ", padded);
     }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The ways in which programs quote, escape and leave out the cells of a table. */
 enum Dialect {
     /** RFC 4180, as spreadsheets write it and people type it. */
-    CSV(Cells.format(',')),
+    CSV(PlainCsv.format(',')),
     /** {@code COPY TO}. */
     POSTGRES(CSVFormat.POSTGRESQL_TEXT),
     /** {@code COPY TO ... (FORMAT csv)}. */

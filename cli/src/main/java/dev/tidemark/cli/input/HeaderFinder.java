@@ -104,7 +104,8 @@ final class HeaderFinder {
             int offsetChars = starts.get(line - 1);
             String rest = head.substring(offsetChars);
             for (char delimiter : delimiters()) {
-                List<String> names = Cells.firstRecord(rest, options.dialect().format(delimiter, null))
+                List<String> names = PlainCsv.firstRecord(
+                                rest, options.dialect().format(delimiter, null))
                         .orElse(List.of());
                 readings.add(new Header(line, offsetChars, delimiter, names));
             }

@@ -86,7 +86,7 @@ public final class InputOptions {
 
     List<String> columnNames() {
         return Optional.ofNullable(columns)
-                .flatMap(Cells::ofArgument)
+                .flatMap(PlainCsv::ofArgument)
                 .filter(names -> names.stream().noneMatch(String::isBlank))
                 .orElseThrow(
                         () -> new BadInputException("--columns takes a name for each column, as in id,dueAt,note"));

@@ -30,7 +30,7 @@ public final class KeyParser {
 
     /** Reads the first parts of a key, separated by commas and quoted as in CSV. */
     public Key parseBound(String argument) {
-        List<String> parts = Cells.ofArgument(argument)
+        List<String> parts = PlainCsv.ofArgument(argument)
                 .filter(cells -> cells.size() <= columns.size())
                 .orElseThrow(() -> new BadInputException(Terminal.quote(argument) + " is not the start of a key of "
                         + KeyText.of(columns) + ". Separate parts with commas, and put double quotes around one"

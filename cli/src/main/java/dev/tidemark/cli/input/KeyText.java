@@ -23,7 +23,7 @@ public final class KeyText {
 
     /** Reads the argument of {@code --key}. */
     public static List<Column> parseColumns(String argument) {
-        List<Column> columns = Cells.ofArgument(argument).orElseThrow(() -> notAColumn(argument)).stream()
+        List<Column> columns = PlainCsv.ofArgument(argument).orElseThrow(() -> notAColumn(argument)).stream()
                 .map(KeyText::parseColumn)
                 .toList();
         if (columns.stream().map(Column::name).distinct().count() < columns.size()) {
@@ -49,7 +49,7 @@ public final class KeyText {
     }
 
     private static String joined(Stream<String> parts) {
-        return Terminal.escape(Cells.format(',').format(parts.toArray()));
+        return Terminal.escape(PlainCsv.format(',').format(parts.toArray()));
     }
 
     private static Column parseColumn(String text) {

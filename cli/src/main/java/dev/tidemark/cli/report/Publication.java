@@ -24,7 +24,7 @@ final class Publication {
     Publication(Path results) throws IOException {
         this.results = results;
         List<JmhResult> entries = JmhFile.read(results);
-        if (!Suite.holds(entries)) {
+        if (!SuiteResults.holds(entries)) {
             throw new BadInputException(results + ": --publish needs the results of tidemark bench.");
         }
         RunFile run = RunFile.beside(results);

@@ -50,7 +50,7 @@ public final class ReportCommand implements Callable<Integer> {
 
     /** The verdicts of a run of the suite on scattered writes, as text. Empty if it measured none. */
     public static String writeTargetsOf(Path results) throws IOException {
-        return WriteTargets.of(new Suite(JmhFile.read(results)))
+        return WriteTargets.of(new SuiteResults(JmhFile.read(results)))
                 .map(section -> "\n" + Markdown.section(section).stripTrailing() + "\n")
                 .orElse("");
     }
@@ -79,7 +79,7 @@ public final class ReportCommand implements Callable<Integer> {
 
     private static Output page(Path results, @Nullable Path out) throws IOException {
         List<JmhResult> entries = JmhFile.read(results);
-        Document document = Suite.holds(entries)
+        Document document = SuiteResults.holds(entries)
                 ? new SuiteReport(entries, RunFile.beside(results)).document()
                 : GeneralReport.of(String.valueOf(results.getFileName()), entries);
         return Output.page(out == null ? results.resolveSibling(DEFAULT_PAGE) : out, document);

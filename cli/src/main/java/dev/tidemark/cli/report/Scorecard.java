@@ -28,12 +28,12 @@ final class Scorecard {
     private final List<Outcome> outcomes = new ArrayList<>();
     private final List<List<Cell>> unmeasured = new ArrayList<>();
 
-    Section section(String title, Suite suite) {
+    Section section(String title, SuiteResults suite) {
         long met = outcomes.stream().filter(Outcome::met).count();
         String note = met + " met, " + (outcomes.size() - met) + " missed"
                 + (unmeasured.isEmpty() ? "" : ", " + unmeasured.size() + " not measured")
-                + ". The targets are set at " + Quantity.count(Suite.TARGET_ROWS) + " rows"
-                + (suite.rows() == Suite.TARGET_ROWS || suite.rows() == 0
+                + ". The targets are set at " + Quantity.count(SuiteResults.TARGET_ROWS) + " rows"
+                + (suite.rows() == SuiteResults.TARGET_ROWS || suite.rows() == 0
                         ? "."
                         : ", but this run is judged at " + Quantity.count(suite.rows()) + ", so it only hints at them.")
                 + " \"Within noise\" means that the range reaches both sides of the target.";

@@ -19,9 +19,9 @@ final class SuiteCharts {
     private static final Map<String, String> FIFTY = Map.of("limit", "50");
     private static final List<String> POSITIONS = List.of("START", "MIDDLE", "END");
 
-    private final Suite suite;
+    private final SuiteResults suite;
 
-    SuiteCharts(Suite suite) {
+    SuiteCharts(SuiteResults suite) {
         this.suite = suite;
     }
 

@@ -16,7 +16,7 @@ final class SuiteReport {
     private static final String FLOOR = "The floor is not a store, but a flat mapped array and a raw sync.";
 
     private final List<JmhResult> results;
-    private final Suite suite;
+    private final SuiteResults suite;
     private final RunFile run;
     private final SuiteTables tables;
     private final SuiteCharts charts;
@@ -24,7 +24,7 @@ final class SuiteReport {
     SuiteReport(List<JmhResult> results, RunFile run) {
         this.results = results;
         this.run = run;
-        suite = new Suite(results);
+        suite = new SuiteResults(results);
         tables = new SuiteTables(suite);
         charts = new SuiteCharts(suite);
     }

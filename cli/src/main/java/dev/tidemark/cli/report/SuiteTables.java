@@ -11,9 +11,9 @@ import java.util.Set;
 
 /** The suite's figures as tables. */
 final class SuiteTables {
-    private final Suite suite;
+    private final SuiteResults suite;
 
-    SuiteTables(Suite suite) {
+    SuiteTables(SuiteResults suite) {
         this.suite = suite;
     }
 

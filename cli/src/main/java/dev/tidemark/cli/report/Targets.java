@@ -21,10 +21,10 @@ final class Targets {
     private static final double SMALL_HEAP_BYTES = 64 << 20;
     private static final long MANY_PARENTS = 1_000_000;
 
-    private final Suite suite;
+    private final SuiteResults suite;
     private final Scorecard scorecard = new Scorecard();
 
-    private Targets(Suite suite) {
+    private Targets(SuiteResults suite) {
         this.suite = suite;
         pages();
         lookups();
@@ -34,7 +34,7 @@ final class Targets {
         footprint();
     }
 
-    static Section of(Suite suite) {
+    static Section of(SuiteResults suite) {
         return new Targets(suite).scorecard.section("Targets", suite);
     }
 
@@ -54,7 +54,7 @@ final class Targets {
                     Titles.word(benchmark) + " of 50 at 100M rows",
                     2,
                     "that at 10M",
-                    ratio(fiftyAt(benchmark, 100_000_000), fiftyAt(benchmark, Suite.TARGET_ROWS)));
+                    ratio(fiftyAt(benchmark, 100_000_000), fiftyAt(benchmark, SuiteResults.TARGET_ROWS)));
         }
     }
 

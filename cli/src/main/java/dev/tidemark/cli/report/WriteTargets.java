@@ -15,10 +15,10 @@ final class WriteTargets {
     private static final double SHORT_COMMIT_NANOS = 50e6;
     private static final long HUGE_ROWS = 100_000_000;
 
-    private final Suite suite;
+    private final SuiteResults suite;
     private final Scorecard scorecard = new Scorecard();
 
-    private WriteTargets(Suite suite) {
+    private WriteTargets(SuiteResults suite) {
         this.suite = suite;
         write("insert", 1, 1_500);
         write("insertBatch", 1, 1_500);
@@ -44,7 +44,7 @@ final class WriteTargets {
     }
 
     /** Empty for a run that has neither scattered writes nor a baseline. */
-    static Optional<Section> of(Suite suite) {
+    static Optional<Section> of(SuiteResults suite) {
         boolean measured = suite.stores().contains(Stores.BASELINE)
                 || suite.contests().stream().anyMatch(contest -> Topic.of(contest.key()) == Topic.SCATTERED);
         return measured

@@ -61,11 +61,11 @@ class ProcessesTest {
                         .anyMatch(folder -> new File(folder, "git").canExecute()),
                 "git is not installed");
         Path folder;
-        try (Scratch scratch = new Scratch()) {
-            folder = scratch.newPath().getParent();
-            assertThat(scratch.run(new ProcessBuilder("git", "init", dir.toString())))
+        try (Workspace workspace = new Workspace()) {
+            folder = workspace.newPath().getParent();
+            assertThat(workspace.run(new ProcessBuilder("git", "init", dir.toString())))
                     .isZero();
-            assertThatThrownBy(() -> new Checkout(dir).build("no-such-branch", scratch))
+            assertThatThrownBy(() -> new Checkout(dir).build("no-such-branch", workspace))
                     .isInstanceOf(BadInputException.class)
                     .hasMessageContaining("cannot check out 'no-such-branch'");
         }

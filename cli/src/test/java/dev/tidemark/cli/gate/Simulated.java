@@ -17,8 +17,8 @@ import java.util.function.ToDoubleFunction;
 record Simulated(String name, List<String> methods, ToDoubleFunction<String> nanos) implements Build {
     private static final RunSetup SETUP = new RunSetup("", "", "", "", "", List.of(), 1, 0, "", 1, "", 1);
 
-    Suite suite(int forks) {
-        Suite suite = new Suite(name);
+    Side suite(int forks) {
+        Side suite = new Side(name);
         for (int fork = 0; fork < forks; fork++) {
             methods.forEach(method -> forkEach(method).forEach(suite::add));
         }

@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** The three headline results in plain words, at the largest size that the peers ran. What did not run is left out. */
-final class Summary {
+final class Headlines {
     private static final String TIDEMARK = "tidemark";
     private static final double PROJECTED_PARENTS = 1_000_000;
 
@@ -25,7 +25,7 @@ final class Summary {
     private final PrintWriter out;
     private final long rows;
 
-    Summary(List<JmhResult> all, PrintWriter out) {
+    Headlines(List<JmhResult> all, PrintWriter out) {
         this.out = out;
         results = all.stream()
                 .filter(result -> result.id().mode() != Mode.SAMPLE_TIME)
@@ -140,7 +140,7 @@ final class Summary {
 
     private static String line(JmhResult result, List<JmhResult> stores) {
         Optional<JmhResult> tidemark =
-                stores.stream().filter(Summary::isTidemark).findFirst();
+                stores.stream().filter(Headlines::isTidemark).findFirst();
         String ratio = tidemark.isEmpty() || isTidemark(result)
                 ? ""
                 : "  " + verdict(result.nanosPerOp() / tidemark.get().nanosPerOp());

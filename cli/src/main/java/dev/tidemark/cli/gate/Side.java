@@ -13,18 +13,18 @@ import java.util.Map;
 import java.util.Set;
 
 /** The results of one side by benchmark. Several results for one benchmark count as more forks of it. */
-final class Suite {
+final class Side {
     private final String source;
     private final Map<BenchmarkId, List<JmhResult>> results = new LinkedHashMap<>();
 
-    Suite(String source) {
+    Side(String source) {
         this.source = source;
     }
 
-    static Suite read(Path file) {
-        Suite suite = new Suite(file.toString());
-        JmhFile.read(file).forEach(suite::add);
-        return suite;
+    static Side read(Path file) {
+        Side side = new Side(file.toString());
+        JmhFile.read(file).forEach(side::add);
+        return side;
     }
 
     void add(JmhResult result) {

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** The text of each cell, shared by the table and the Markdown. */
-final class Cells {
+final class CellText {
     static final List<String> HEADINGS = List.of(
             "Verdict", "Benchmark", "Base", "New", "Unit", "Change", "Interval", "Detectable", "Limit", "Forks");
     static final String LEGEND = "Change is in time per operation, or in a count's own unit: + is worse in every mode. "
@@ -23,7 +23,7 @@ final class Cells {
 
     private final Map<String, Set<String>> namesByShortName;
 
-    Cells(Outcome outcome) {
+    CellText(Outcome outcome) {
         namesByShortName = outcome.findings().stream()
                 .map(finding -> finding.series().id())
                 .collect(groupingBy(BenchmarkId::shortName, mapping(BenchmarkId::name, toSet())));

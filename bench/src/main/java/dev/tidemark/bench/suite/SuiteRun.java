@@ -19,7 +19,7 @@ import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.results.RunResult;
 
 /** Runs a plan fork by fork, with a line of progress for each. A failure is printed at once, and the run goes on. */
-final class Suite {
+final class SuiteRun {
     private static final int FAILED = 1;
     private static final int BAD_REQUEST = 2;
     /** The benchmarks' own, and three of JMH's percentiles. */
@@ -30,7 +30,7 @@ final class Suite {
     private final PrintStream out;
     private final long startNanos = System.nanoTime();
 
-    private Suite(Request request, ResultFiles files, PrintStream out) {
+    private SuiteRun(Request request, ResultFiles files, PrintStream out) {
         this.request = request;
         this.files = files;
         this.out = out;
@@ -59,7 +59,7 @@ final class Suite {
             return 0;
         }
         ResultFiles files = new ResultFiles(request, Environment.machine(disk), Environment.versions());
-        return new Suite(request, files, out).runAll(forks);
+        return new SuiteRun(request, files, out).runAll(forks);
     }
 
     private int runAll(List<Cell> forks) throws IOException {

@@ -18,7 +18,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** The results of Tidemark's own benchmarks, arranged as contests between stores. */
-final class Suite {
+final class SuiteResults {
     static final long TARGET_ROWS = 10_000_000;
 
     private static final String PACKAGE = "dev.tidemark.bench.";
@@ -29,7 +29,7 @@ final class Suite {
     private final List<Contest> contests = new ArrayList<>();
     private final long rows;
 
-    Suite(List<JmhResult> results) {
+    SuiteResults(List<JmhResult> results) {
         Map<Contest.Key, Map<String, Measure>> scores = new LinkedHashMap<>();
         for (JmhResult result : results) {
             Map<String, String> params = new LinkedHashMap<>(result.id().params());

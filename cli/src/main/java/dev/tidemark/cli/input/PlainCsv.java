@@ -10,8 +10,8 @@ import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
 /** The CSV of plain files, {@code --key} and bounds: RFC 4180, less the spaces outside quotes. */
-final class Cells {
-    private Cells() {}
+final class PlainCsv {
+    private PlainCsv() {}
 
     static CSVFormat format(char delimiter) {
         return CSVFormat.RFC4180

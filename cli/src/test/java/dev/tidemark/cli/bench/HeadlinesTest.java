@@ -14,7 +14,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class SummaryTest {
+class HeadlinesTest {
     private final List<Map<String, Object>> entries = new ArrayList<>();
 
     @TempDir
@@ -49,7 +49,7 @@ class SummaryTest {
         Path file = folder.resolve("jmh.json");
         new ObjectMapper().writeValue(file.toFile(), entries);
         StringWriter text = new StringWriter();
-        new Summary(JmhFile.read(file), new PrintWriter(text)).print();
+        new Headlines(JmhFile.read(file), new PrintWriter(text)).print();
         return text.toString();
     }
 

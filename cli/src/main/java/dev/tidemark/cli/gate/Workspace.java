@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A temporary folder and the one child process at work in it. Both go on close, and when the JVM is told to stop. */
-final class Scratch implements AutoCloseable {
+final class Workspace implements AutoCloseable {
     private static final int TAIL_LINES = 40;
 
     private final Path folder;
@@ -23,7 +23,7 @@ final class Scratch implements AutoCloseable {
     private boolean discarded;
     private int pathsGiven;
 
-    Scratch() {
+    Workspace() {
         try {
             folder = Files.createTempDirectory("tidemark-gate-");
         } catch (IOException e) {

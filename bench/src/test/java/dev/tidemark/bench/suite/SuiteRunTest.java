@@ -16,7 +16,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class SuiteTest {
+class SuiteRunTest {
     private final ByteArrayOutputStream progress = new ByteArrayOutputStream();
 
     @TempDir
@@ -25,7 +25,7 @@ class SuiteTest {
     private int smoke(long rows, List<String> stores, String benchmark) throws Exception {
         Request request = new Request(
                 Profile.SMOKE, stores, List.of(rows), List.of(benchmark), 0, 0, "", false, out.toString(), "bench");
-        return Suite.run(request, new PrintStream(progress, true, UTF_8));
+        return SuiteRun.run(request, new PrintStream(progress, true, UTF_8));
     }
 
     private JsonNode read(String name) throws IOException {
