@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.cli.bench.BenchCommand;
 import dev.tidemark.cli.demo.DemoCommand;
-import dev.tidemark.cli.gate.GateCommand;
-import dev.tidemark.cli.report.ReportCommand;
+import dev.tidemark.cli.measure.GateCommand;
+import dev.tidemark.cli.measure.ReportCommand;
 import dev.tidemark.cli.store.BackupCommand;
 import dev.tidemark.cli.store.CompactCommand;
 import dev.tidemark.cli.store.CountCommand;

@@ -1,4 +1,4 @@
-/** The {@code tidemark} command: its entry point and error handling. Each subpackage owns its subcommands. */
+/** The {@code tidemark} command: its entry point and error handling. The subcommands are in its subpackages. */
 @NullMarked
 package dev.tidemark.cli;
 

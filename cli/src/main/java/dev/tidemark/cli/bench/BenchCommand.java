@@ -5,7 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.cli.BadInputException;
 import dev.tidemark.cli.Terminal;
 import dev.tidemark.cli.jmh.JmhFile;
-import dev.tidemark.cli.report.ReportCommand;
+import dev.tidemark.cli.report.Output;
+import dev.tidemark.cli.suite.Reports;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.URL;
@@ -115,7 +116,7 @@ public final class BenchCommand implements Callable<Integer> {
         }
         Path results = out.resolve("jmh.json");
         if (code != ExitCode.OK) {
-            ReportCommand.removeBeside(results);
+            Reports.removeBeside(results);
             spec.commandLine().getErr().println("tidemark: the run FAILED. What did finish is in " + results);
             return ExitCode.SOFTWARE;
         }
@@ -123,11 +124,13 @@ public final class BenchCommand implements Callable<Integer> {
             stdout.println("Every benchmark ran.");
         } else {
             new Headlines(JmhFile.read(results), stdout).print();
-            stdout.print(ReportCommand.writeTargetsOf(results));
+            stdout.print(Reports.writeTargets(results));
         }
         stdout.println();
         stdout.println("Results: " + results);
-        stdout.println("Report:  " + ReportCommand.writeBeside(results));
+        Output report = Reports.page(results, Reports.beside(results));
+        report.write();
+        stdout.println("Report:  " + report.file());
         return ExitCode.OK;
     }
 

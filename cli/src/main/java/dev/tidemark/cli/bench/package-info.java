@@ -1,6 +1,6 @@
 /**
- * {@code tidemark bench}: runs the suite in {@code benchmarks.jar} and sums up its results. Uses {@code jmh} and
- * {@code report}.
+ * {@code tidemark bench}: runs the suite in {@code benchmarks.jar} and sums up its results. Uses {@code jmh}, {@code
+ * report} and {@code suite}.
  */
 @NullMarked
 package dev.tidemark.cli.bench;

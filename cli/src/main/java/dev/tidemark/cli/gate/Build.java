@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** One side of a paired run: something that can run a fork of a benchmark. A fork that throws gives no result. */
-interface Build {
+public interface Build {
     String name();
 
     /** The full names of the selected benchmark methods. */

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Matches two sides into series, and notes what makes them less comparable. */
-final class Comparison {
+public final class Comparison {
     private final Rules rules;
     private final List<Series> series = new ArrayList<>();
     private final Set<String> notes = new LinkedHashSet<>();
@@ -20,7 +20,7 @@ final class Comparison {
         this.rules = rules;
     }
 
-    static Outcome ofFiles(Side base, Side next, Rules rules) {
+    public static Outcome ofFiles(Side base, Side next, Rules rules) {
         if (Collections.disjoint(base.ids(), next.ids())) {
             throw new BadInputException(base.source() + " and " + next.source()
                     + " have no benchmark in common (by name, mode, parameters and threads). The first starts with "

@@ -7,13 +7,13 @@ import java.util.List;
 import java.util.Set;
 
 /** The user's flags for JMH, and what a paired run adds to them. */
-final class JmhFlags {
+public final class JmhFlags {
     private static final Set<String> RESERVED = Set.of("-f", "-rf", "-rff", "-o", "-l", "-lp");
     private static final Set<String> SELECTING = Set.of("-p", "-bm");
 
     private final List<String> flags;
 
-    JmhFlags(List<String> given) {
+    public JmhFlags(List<String> given) {
         for (String flag : given) {
             if (RESERVED.contains(name(flag))) {
                 throw new BadInputException(

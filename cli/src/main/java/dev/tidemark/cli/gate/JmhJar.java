@@ -9,11 +9,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** An executable JMH jar, run on the JVM that runs the gate. */
-final class JmhJar implements Build {
-    static final String JAVA =
+public final class JmhJar implements Build {
+    public static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     private static final Pattern METHOD = Pattern.compile("(\\p{javaJavaIdentifierPart}+\\.)+\\S+");
@@ -23,14 +24,23 @@ final class JmhJar implements Build {
     private final String pattern;
     private final JmhFlags flags;
     private final Workspace workspace;
+    private final UnaryOperator<ProcessBuilder> setUp;
     private String lastOutput = "";
 
-    JmhJar(String name, Path jar, String pattern, JmhFlags flags, Workspace workspace) {
+    /** @param setUp adjusts each process before it starts */
+    public JmhJar(
+            String name,
+            Path jar,
+            String pattern,
+            JmhFlags flags,
+            Workspace workspace,
+            UnaryOperator<ProcessBuilder> setUp) {
         this.name = name;
         this.jar = existing(jar);
         this.pattern = pattern;
         this.flags = flags;
         this.workspace = workspace;
+        this.setUp = setUp;
     }
 
     static Path existing(Path jar) {
@@ -91,7 +101,7 @@ final class JmhJar implements Build {
                 new ArrayList<>(List.of(JAVA, "-jar", jar.toAbsolutePath().toString()));
         command.addAll(task);
         command.addAll(options);
-        int exitCode = workspace.run(Checkout.withOwnData(new ProcessBuilder(command), workspace));
+        int exitCode = workspace.run(setUp.apply(new ProcessBuilder(command)));
         lastOutput = workspace.outputTail();
         if (exitCode != 0) {
             throw new BadInputException(

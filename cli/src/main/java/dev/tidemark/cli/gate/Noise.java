@@ -10,9 +10,9 @@ import org.apache.commons.statistics.inference.TTest;
  * @param variancePerFork the variance of the difference if each side had one fork
  * @param freedomPerFork the degrees of freedom that one more fork on each side adds
  */
-record Noise(double standardError, double freedom, double variancePerFork, double freedomPerFork) {
+public record Noise(double standardError, double freedom, double variancePerFork, double freedomPerFork) {
     /** Past this many forks the advice is to quieten the benchmark. */
-    static final int MAX_FORKS = 1000;
+    public static final int MAX_FORKS = 1000;
 
     /** Advice on forks aims at confirming the slowdown nine times in ten. */
     private static final double POWER_Z = NormalDistribution.of(0, 1).inverseCumulativeProbability(0.9);

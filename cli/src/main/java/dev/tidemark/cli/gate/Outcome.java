@@ -10,12 +10,12 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Everything that one run of the gate found, worst first. There is at least one finding. */
-record Outcome(String baseSource, String nextSource, List<Finding> findings, List<String> notes) {
-    Outcome {
+public record Outcome(String baseSource, String nextSource, List<Finding> findings, List<String> notes) {
+    public Outcome {
         findings = findings.stream().sorted(Finding.WORST_FIRST).toList();
     }
 
-    int exitCode() {
+    public int exitCode() {
         return findings.get(0).verdict().exitCode();
     }
 

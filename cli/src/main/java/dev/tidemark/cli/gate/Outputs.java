@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that say where the outcome goes. */
-final class Outputs {
+public final class Outputs {
     enum Format {
         TABLE,
         MARKDOWN,
@@ -28,7 +28,7 @@ final class Outputs {
     private @Nullable Path jsonFile;
 
     /** Finds a mistaken path before a long run, and before it overwrites an input. */
-    void check(Path... inputs) {
+    public void check(Path... inputs) {
         List<Path> taken = new ArrayList<>(List.of(inputs));
         for (Path file : new Path[] {markdownFile, jsonFile}) {
             if (file != null) {
@@ -55,7 +55,7 @@ final class Outputs {
         }
     }
 
-    void publish(Outcome outcome, PrintWriter out) {
+    public void publish(Outcome outcome, PrintWriter out) {
         out.print(render(format, outcome));
         out.flush();
         write(markdownFile, Format.MARKDOWN, outcome);

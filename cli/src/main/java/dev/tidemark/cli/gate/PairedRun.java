@@ -17,8 +17,8 @@ import java.util.function.Consumer;
  * <p>A short screening picks the suspects. They are then judged on fresh forks alone, because the forks that singled
  * them out are biased against them.
  */
-final class PairedRun {
-    static final int DEFAULT_FORKS = 4;
+public final class PairedRun {
+    public static final int DEFAULT_FORKS = 4;
 
     /** A suspect is judged after 1, 2 and 4 batches of fresh pairs, and each look is charged as a test. */
     private static final List<Integer> LOOKS = List.of(1, 2, 4);
@@ -32,7 +32,7 @@ final class PairedRun {
     private final Consumer<String> progress;
 
     /** An odd number of {@code forks} is rounded up, to keep the order balanced. */
-    PairedRun(Build base, Build next, Rules rules, int forks, Consumer<String> progress) {
+    public PairedRun(Build base, Build next, Rules rules, int forks, Consumer<String> progress) {
         this.base = base;
         this.next = next;
         this.rules = rules;
@@ -40,7 +40,7 @@ final class PairedRun {
         this.progress = progress;
     }
 
-    Outcome run() {
+    public Outcome run() {
         Comparison screening = screen();
         List<Finding> screened = screening.judge(true);
         int suspects = (int) screened.stream().filter(PairedRun::isSuspect).count();

@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
 /** The options that say what passes. */
-final class Rules {
+public final class Rules {
     private static final double DEFAULT_THRESHOLD = 0.10;
 
     @Option(
@@ -70,7 +70,7 @@ final class Rules {
         }
     }
 
-    void check() {
+    public void check() {
         floors.forEach((metric, floor) -> {
             if (!Double.isFinite(floor) || floor < 0) {
                 throw new BadInputException("--count " + metric + " needs a floor of 0 or more, not " + floor + ".");

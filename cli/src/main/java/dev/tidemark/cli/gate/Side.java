@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** The results of one side by benchmark. Several results for one benchmark count as more forks of it. */
-final class Side {
+public final class Side {
     private final String source;
     private final Map<BenchmarkId, List<JmhResult>> results = new LinkedHashMap<>();
 
@@ -21,7 +21,7 @@ final class Side {
         this.source = source;
     }
 
-    static Side read(Path file) {
+    public static Side read(Path file) {
         Side side = new Side(file.toString());
         JmhFile.read(file).forEach(side::add);
         return side;

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A temporary folder and the one child process at work in it. Both go on close, and when the JVM is told to stop. */
-final class Workspace implements AutoCloseable {
+public final class Workspace implements AutoCloseable {
     private static final int TAIL_LINES = 40;
 
     private final Path folder;
@@ -23,7 +23,7 @@ final class Workspace implements AutoCloseable {
     private boolean discarded;
     private int pathsGiven;
 
-    Workspace() {
+    public Workspace() {
         try {
             folder = Files.createTempDirectory("tidemark-gate-");
         } catch (IOException e) {
@@ -34,12 +34,12 @@ final class Workspace implements AutoCloseable {
     }
 
     /** A path in the folder that does not exist yet. */
-    Path newPath() {
+    public Path newPath() {
         return folder.resolve(Integer.toString(pathsGiven++));
     }
 
     /** Runs a command to its end and returns its exit code. */
-    int run(ProcessBuilder command) {
+    public int run(ProcessBuilder command) {
         try {
             Process process = start(command.redirectErrorStream(true).redirectOutput(log.toFile()));
             process.getOutputStream().close();
@@ -67,7 +67,7 @@ final class Workspace implements AutoCloseable {
     }
 
     /** What the latest command printed. */
-    String output() {
+    public String output() {
         try {
             return new String(Files.readAllBytes(log), Charset.defaultCharset());
         } catch (IOException e) {
@@ -75,7 +75,7 @@ final class Workspace implements AutoCloseable {
         }
     }
 
-    String outputTail() {
+    public String outputTail() {
         List<String> lines = output().lines().filter(line -> !line.isBlank()).toList();
         return String.join("\n", lines.subList(Math.max(0, lines.size() - TAIL_LINES), lines.size()));
     }

@@ -9,14 +9,14 @@ import java.util.Optional;
  * @param units the value axis's units, each a thousand of the one before
  * @param across the name of a line chart's horizontal axis
  */
-record Chart(
+public record Chart(
         String title, String note, Kind kind, boolean log, List<String> units, String across, List<Series> series) {
-    static final String ACCENT = "#0b7a8c";
+    public static final String ACCENT = "#0b7a8c";
 
     /** Past this span, the short bars of a linear axis could not be told apart. */
     private static final double MAX_LINEAR_SPAN = 30;
 
-    enum Kind {
+    public enum Kind {
         /** One row for each point: a bar or, since a logarithmic axis has no zero to start from, a dot. */
         ROWS,
         /** Lines over evenly spaced labels. */
@@ -26,20 +26,20 @@ record Chart(
     }
 
     /** An empty colour leaves the choice to the chart. */
-    record Series(String name, String colour, boolean dashed, List<Point> points) {}
+    public record Series(String name, String colour, boolean dashed, List<Point> points) {}
 
-    record Point(String label, double x, double y, double low, double high, String text, String colour) {
-        static Point of(String label, double x, Measure measure, String colour) {
+    public record Point(String label, double x, double y, double low, double high, String text, String colour) {
+        public static Point of(String label, double x, Measure measure, String colour) {
             return new Point(label, x, measure.value(), measure.lowest(), measure.highest(), measure.text(), colour);
         }
     }
 
-    static Optional<Chart> rows(String title, Quantity quantity, List<Point> points) {
+    public static Optional<Chart> rows(String title, Quantity quantity, List<Point> points) {
         return of(title, Kind.ROWS, quantity, "", List.of(new Series("", ACCENT, false, points)));
     }
 
     /** Leaves out points without a value above zero. Empty if nothing is left to compare. */
-    static Optional<Chart> of(String title, Kind kind, Quantity quantity, String across, List<Series> all) {
+    public static Optional<Chart> of(String title, Kind kind, Quantity quantity, String across, List<Series> all) {
         List<Series> series = all.stream()
                 .map(Chart::drawable)
                 .filter(line -> !line.points().isEmpty())

@@ -3,4 +3,4 @@ package dev.tidemark.cli.report;
 import java.util.List;
 
 /** A whole report, before it takes a format. */
-record Document(String title, String summary, List<String> warnings, List<Section> sections) {}
+public record Document(String title, String summary, List<String> warnings, List<Section> sections) {}

@@ -13,10 +13,10 @@ import java.util.Locale;
 import java.util.function.Function;
 
 /** The report of any JMH file: a section for each class and mode, in which like is compared with like. */
-final class GeneralReport {
+public final class GeneralReport {
     private GeneralReport() {}
 
-    static Document of(String fileName, List<JmhResult> results) {
+    public static Document of(String fileName, List<JmhResult> results) {
         List<Section> sections = new ArrayList<>();
         List<JmhResult> lone = new ArrayList<>();
         for (List<JmhResult> ofClass : grouped(
@@ -77,13 +77,13 @@ final class GeneralReport {
         return name.substring(0, Math.max(0, name.lastIndexOf('.')));
     }
 
-    static String method(JmhResult result) {
+    public static String method(JmhResult result) {
         String name = result.id().name();
         return name.substring(name.lastIndexOf('.') + 1);
     }
 
     /** Groups in order of first appearance. */
-    static <T> Collection<List<T>> grouped(List<T> items, Function<T, Object> key) {
+    public static <T> Collection<List<T>> grouped(List<T> items, Function<T, Object> key) {
         return items.stream()
                 .collect(groupingBy(key, LinkedHashMap::new, toList()))
                 .values();

@@ -10,12 +10,12 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** What a result file itself says of how it was measured. */
-final class JmhSettings {
+public final class JmhSettings {
     private static final int MAX_VALUES = 6;
 
     private JmhSettings() {}
 
-    static Map<String, String> of(List<JmhResult> results) {
+    public static Map<String, String> of(List<JmhResult> results) {
         Map<String, String> facts = new LinkedHashMap<>();
         facts.put("JMH", values(results, RunSetup::jmhVersion));
         facts.put("JVM", values(results, setup -> setup.vmName() + " " + setup.jdkVersion()));

@@ -9,12 +9,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Writes sections and tables as GitHub's Markdown, in which their text stays text. */
-final class Markdown {
+public final class Markdown {
     private static final Pattern SPECIAL = Pattern.compile("[\\\\`*_\\[\\]<>|&~$#]");
 
     private Markdown() {}
 
-    static String section(Section section) {
+    public static String section(Section section) {
         StringBuilder text = new StringBuilder("### " + paragraph(section.title()) + paragraph(section.note()));
         for (Table table : section.tables()) {
             text.append(table.title().isEmpty() ? "" : "#### " + paragraph(table.title()));
@@ -23,11 +23,11 @@ final class Markdown {
         return text.toString();
     }
 
-    static String paragraph(String text) {
+    public static String paragraph(String text) {
         return text.isEmpty() ? "" : escape(text) + "\n\n";
     }
 
-    static String table(Table table) {
+    public static String table(Table table) {
         if (table.header().isEmpty()) {
             return table.rows().stream()
                     .map(row -> row.stream().map(Markdown::cell).collect(joining(": ", "- ", "\n")))

@@ -12,8 +12,8 @@ import java.util.Set;
  *
  * @param forks one sample for each fork, since the iterations of a fork share its luck
  */
-record Measure(double value, Quantity quantity, List<Double> forks) {
-    static Measure of(Metric metric) {
+public record Measure(double value, Quantity quantity, List<Double> forks) {
+    public static Measure of(Metric metric) {
         Optional<ScoreUnit> timing = ScoreUnit.parse(metric.unit());
         Quantity quantity = timing.map(unit -> unit.isRate() ? Quantity.OPERATIONS : Quantity.TIME)
                 .orElse(Set.of("B", "B/op").contains(metric.unit()) ? Quantity.BYTES : Quantity.NUMBER);
@@ -25,7 +25,7 @@ record Measure(double value, Quantity quantity, List<Double> forks) {
     }
 
     /** Whether it can stand in a ratio, or on a logarithmic axis. */
-    boolean isPositive() {
+    public boolean isPositive() {
         return value > 0 && Double.isFinite(value);
     }
 
@@ -42,7 +42,7 @@ record Measure(double value, Quantity quantity, List<Double> forks) {
         return hasSpread() ? forks.stream().max(Double::compare).orElseThrow() : value;
     }
 
-    String text() {
+    public String text() {
         return quantity.format(value);
     }
 }

@@ -12,11 +12,11 @@ import java.nio.file.Path;
 import java.util.UUID;
 
 /** A file's new text, made in full before anything is written. */
-record Output(Path file, String text) {
+public record Output(Path file, String text) {
     private static final int HEAD_BYTES = 512;
 
     /** A page, which may take the place of an earlier report but of no other file. */
-    static Output page(Path file, Document document) throws IOException {
+    public static Output page(Path file, Document document) throws IOException {
         Path folder = file.toAbsolutePath().getParent();
         if (folder == null || !Files.isDirectory(folder)) {
             throw new BadInputException(file + ": its folder does not exist.");
@@ -28,7 +28,7 @@ record Output(Path file, String text) {
         return new Output(file, Html.render(document));
     }
 
-    static boolean isReplaceable(Path file) throws IOException {
+    public static boolean isReplaceable(Path file) throws IOException {
         if (!Files.isRegularFile(file)) {
             return false;
         }
@@ -39,7 +39,7 @@ record Output(Path file, String text) {
     }
 
     /** Replaces the file in one step, so that a full disk leaves the old one whole. */
-    void write() throws IOException {
+    public void write() throws IOException {
         Path target = Files.exists(file) ? file.toRealPath() : file;
         Path draft = target.resolveSibling(".report-" + UUID.randomUUID());
         try {

@@ -50,7 +50,7 @@ public enum Quantity {
     }
 
     /** An exact count, as short as it can be: 10M, 30k or 1,234. */
-    static String count(long count) {
+    public static String count(long count) {
         if (count > 0 && count % 1_000_000 == 0) {
             return count / 1_000_000 + "M";
         }

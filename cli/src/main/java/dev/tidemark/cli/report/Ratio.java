@@ -10,12 +10,12 @@ import org.apache.commons.statistics.distribution.TDistribution;
  *
  * @param margin the range is from {@code value / margin} to {@code value * margin}; NaN if a side has one fork
  */
-record Ratio(double value, double margin) {
-    static final String METHOD = "A ratio's range is its 95% confidence interval, with each fork as one sample."
+public record Ratio(double value, double margin) {
+    public static final String METHOD = "A ratio's range is its 95% confidence interval, with each fork as one sample."
             + " Where either side ran in one fork there is no range, and a small difference may be noise.";
 
     /** Empty unless both figures are above zero. */
-    static Optional<Ratio> of(Measure above, Measure below) {
+    public static Optional<Ratio> of(Measure above, Measure below) {
         double value = above.value() / below.value();
         if (!above.isPositive() || !below.isPositive() || !Double.isFinite(value)) {
             return Optional.empty();
@@ -41,15 +41,15 @@ record Ratio(double value, double margin) {
     }
 
     /** Whether the range holds this value. Without a range, it does not. */
-    boolean spans(double other) {
+    public boolean spans(double other) {
         return value / margin <= other && other <= value * margin;
     }
 
-    String text() {
+    public String text() {
         return Quantity.NUMBER.format(value) + "×";
     }
 
-    String range() {
+    public String range() {
         return Double.isNaN(margin)
                 ? "one fork"
                 : Quantity.NUMBER.format(value / margin) + "–" + Quantity.NUMBER.format(value * margin);

@@ -8,10 +8,10 @@ import org.mozilla.javascript.Context;
 import org.mozilla.javascript.Scriptable;
 
 /** Draws charts as an image, by running the page's scripts in Rhino. It needs no browser, display or font. */
-final class Svg {
+public final class Svg {
     private final Scriptable scope;
 
-    Svg() throws IOException {
+    public Svg() throws IOException {
         try (Context context = enter()) {
             scope = context.initSafeStandardObjects();
             context.evaluateString(scope, Assets.read("/report/image.js"), "image.js", 1, null);
@@ -20,7 +20,7 @@ final class Svg {
     }
 
     /** Two charts to a row, above a caption. */
-    String draw(List<Chart> charts, String caption) throws IOException {
+    public String draw(List<Chart> charts, String caption) throws IOException {
         try (Context context = enter()) {
             scope.put(
                     "request",

@@ -9,8 +9,8 @@ import java.util.stream.IntStream;
  *
  * @param folded whether a page shows only its title until it is opened
  */
-record Table(String title, List<String> header, List<List<Cell>> rows, boolean folded) {
-    enum Tone {
+public record Table(String title, List<String> header, List<List<Cell>> rows, boolean folded) {
+    public enum Tone {
         PLAIN,
         GOOD,
         BAD,
@@ -18,24 +18,24 @@ record Table(String title, List<String> header, List<List<Cell>> rows, boolean f
     }
 
     /** A value, with a lesser remark such as its range. */
-    record Cell(String text, String detail, Tone tone) {
-        static final Cell EMPTY = of("");
+    public record Cell(String text, String detail, Tone tone) {
+        public static final Cell EMPTY = of("");
 
-        static Cell of(String text) {
+        public static Cell of(String text) {
             return of(text, "");
         }
 
-        static Cell of(String text, String detail) {
+        public static Cell of(String text, String detail) {
             return new Cell(text, detail, Tone.PLAIN);
         }
     }
 
-    Table(String title, List<String> header, List<List<Cell>> rows) {
+    public Table(String title, List<String> header, List<List<Cell>> rows) {
         this(title, header, rows, false);
     }
 
     /** Names and their values, without a header, and without the names that have no value. */
-    static Table facts(Map<String, String> facts) {
+    public static Table facts(Map<String, String> facts) {
         List<List<Cell>> rows = facts.entrySet().stream()
                 .filter(fact -> !fact.getValue().isBlank())
                 .map(fact -> List.of(Cell.of(fact.getKey()), Cell.of(fact.getValue())))
@@ -43,7 +43,7 @@ record Table(String title, List<String> header, List<List<Cell>> rows, boolean f
         return new Table("", List.of(), rows);
     }
 
-    Table withoutEmptyColumns() {
+    public Table withoutEmptyColumns() {
         List<Integer> kept = IntStream.range(0, header.size())
                 .filter(column -> rows.stream().anyMatch(row -> !row.get(column).equals(Cell.EMPTY)))
                 .boxed()

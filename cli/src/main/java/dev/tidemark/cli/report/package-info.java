@@ -1,7 +1,7 @@
 /**
- * {@code tidemark report}: turns JMH results into one offline page, and a full run into the published figures. {@code
- * GeneralReport} and {@code SuiteReport} choose the charts and tables; {@code Html}, {@code Markdown} and {@code Svg}
- * write them out. Uses {@code jmh}.
+ * The report of any JMH file, and what every report is made of. {@code GeneralReport} chooses the charts and tables of
+ * a {@code Document}; {@code Html}, {@code Markdown} and {@code Svg} write them out. Uses {@code jmh}, and knows
+ * nothing of Tidemark's own suite.
  */
 @NullMarked
 package dev.tidemark.cli.report;

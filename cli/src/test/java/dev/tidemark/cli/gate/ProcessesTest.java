@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.tidemark.cli.BadInputException;
 import dev.tidemark.cli.jmh.BenchmarkId;
 import dev.tidemark.cli.jmh.Mode;
+import dev.tidemark.cli.suite.Checkout;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tidemark.cli.jmh.JmhFile;
+import dev.tidemark.cli.suite.Reports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -152,11 +153,12 @@ class ReportCommandTest {
     @Test
     void anOutdatedReportIsRemovedButNoOtherFile() throws IOException {
         Path input = one().save(folder);
-        Path page = ReportCommand.writeBeside(input);
-        ReportCommand.removeBeside(input);
+        Path page = Reports.beside(input);
+        Reports.page(input, page).write();
+        Reports.removeBeside(input);
         assertThat(page).doesNotExist();
         Files.writeString(page, "mine");
-        ReportCommand.removeBeside(input);
+        Reports.removeBeside(input);
         assertThat(page).hasContent("mine");
     }
 }

@@ -14,14 +14,14 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Builds a JMH result file with made-up figures. */
-final class Results {
+public final class Results {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final ArrayNode entries = JSON.createArrayNode();
     private ObjectNode last;
 
     /** Adds a result with one score for each fork. Parameters are written as {@code a=1;b=2}. */
-    Results add(String name, String mode, String unit, String params, double... forks) {
+    public Results add(String name, String mode, String unit, String params, double... forks) {
         last = entries.addObject().put("benchmark", name).put("mode", mode).put("threads", 1);
         for (String param :
                 params.lines().flatMap(line -> Arrays.stream(line.split(";"))).toList()) {
@@ -33,7 +33,7 @@ final class Results {
     }
 
     /** Adds a result of the suite at 10M rows, in microseconds. */
-    Results suite(String benchmark, String store, String params, double... forks) {
+    public Results suite(String benchmark, String store, String params, double... forks) {
         return add(
                 "dev.tidemark.bench.Any." + benchmark,
                 "avgt",
@@ -42,13 +42,13 @@ final class Results {
                 forks);
     }
 
-    Results growth(String benchmark, long parents, double bytes) {
+    public Results growth(String benchmark, long parents, double bytes) {
         return add("dev.tidemark.bench.Any." + benchmark, "ss", "ms/op", "parents=" + parents, 1)
                 .with("bytesWritten", "B", bytes);
     }
 
     /** Gives the last result a secondary metric. */
-    Results with(String name, String unit, double... forks) {
+    public Results with(String name, String unit, double... forks) {
         last.withObjectProperty("secondaryMetrics").set(name, metric(unit, forks));
         return this;
     }
@@ -62,11 +62,11 @@ final class Results {
         return metric;
     }
 
-    Path save(Path folder) throws IOException {
+    public Path save(Path folder) throws IOException {
         return Files.writeString(Files.createDirectories(folder).resolve("jmh.json"), entries.toString());
     }
 
-    static void saveRun(Path folder, String profile, String cpu) throws IOException {
+    public static void saveRun(Path folder, String profile, String cpu) throws IOException {
         Map<String, Object> run = Map.of(
                 "command",
                 "./tidemark bench --" + profile,
@@ -80,7 +80,7 @@ final class Results {
     }
 
     /** Runs the command, and returns its exit code followed by its errors. */
-    static String report(Object... args) {
+    public static String report(Object... args) {
         StringWriter err = new StringWriter();
         String[] words = Stream.concat(Stream.of("report"), Arrays.stream(args).map(String::valueOf))
                 .toArray(String[]::new);

@@ -1,5 +1,8 @@
-package dev.tidemark.cli.report;
+package dev.tidemark.cli.suite;
 
+import dev.tidemark.cli.report.Measure;
+import dev.tidemark.cli.report.Quantity;
+import dev.tidemark.cli.report.Ratio;
 import dev.tidemark.cli.report.Table.Cell;
 import dev.tidemark.cli.report.Table.Tone;
 import java.util.ArrayList;

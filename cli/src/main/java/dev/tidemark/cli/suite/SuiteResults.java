@@ -1,8 +1,11 @@
-package dev.tidemark.cli.report;
+package dev.tidemark.cli.suite;
 
 import dev.tidemark.cli.jmh.JmhResult;
 import dev.tidemark.cli.jmh.Metric;
 import dev.tidemark.cli.jmh.Mode;
+import dev.tidemark.cli.report.GeneralReport;
+import dev.tidemark.cli.report.Measure;
+import dev.tidemark.cli.report.PowerLaw;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;

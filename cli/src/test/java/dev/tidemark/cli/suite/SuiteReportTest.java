@@ -1,8 +1,9 @@
-package dev.tidemark.cli.report;
+package dev.tidemark.cli.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.cli.jmh.JmhFile;
+import dev.tidemark.cli.report.Results;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

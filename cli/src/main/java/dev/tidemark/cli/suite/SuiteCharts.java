@@ -1,7 +1,9 @@
-package dev.tidemark.cli.report;
+package dev.tidemark.cli.suite;
 
+import dev.tidemark.cli.report.Chart;
 import dev.tidemark.cli.report.Chart.Point;
 import dev.tidemark.cli.report.Chart.Series;
+import dev.tidemark.cli.report.Quantity;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.tidemark.cli.report;
+package dev.tidemark.cli.suite;
 
 /** The parts that the suite's figures are listed in. */
 enum Topic {

@@ -1,7 +1,8 @@
-package dev.tidemark.cli.report;
+package dev.tidemark.cli.suite;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.cli.report.Quantity;
 import java.util.Locale;
 import java.util.Map;
 

@@ -1,10 +1,13 @@
-package dev.tidemark.cli.report;
+package dev.tidemark.cli.suite;
 
-import static dev.tidemark.cli.report.Scorecard.ratio;
+import static dev.tidemark.cli.suite.Scorecard.ratio;
 
-import dev.tidemark.cli.report.Scorecard.Outcome;
-import dev.tidemark.cli.report.Scorecard.Rivals;
+import dev.tidemark.cli.report.Quantity;
+import dev.tidemark.cli.report.Ratio;
+import dev.tidemark.cli.report.Section;
 import dev.tidemark.cli.report.Table.Cell;
+import dev.tidemark.cli.suite.Scorecard.Outcome;
+import dev.tidemark.cli.suite.Scorecard.Rivals;
 import java.util.Map;
 import java.util.Optional;
 

@@ -1,8 +1,10 @@
-package dev.tidemark.cli.report;
+package dev.tidemark.cli.suite;
 
 import dev.tidemark.cli.BadInputException;
 import dev.tidemark.cli.jmh.JmhFile;
 import dev.tidemark.cli.jmh.JmhResult;
+import dev.tidemark.cli.report.Output;
+import dev.tidemark.cli.report.Svg;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +41,7 @@ final class Publication {
 
     List<Output> outputs() throws IOException {
         List<Output> outputs = new ArrayList<>(docs());
-        outputs.add(Output.page(results.resolveSibling(ReportCommand.DEFAULT_PAGE), report.document()));
+        outputs.add(Output.page(Reports.beside(results), report.document()));
         if (isWrites()) {
             return outputs;
         }

@@ -1,4 +1,4 @@
-package dev.tidemark.cli.report;
+package dev.tidemark.cli.suite;
 
 import static java.util.stream.Collectors.joining;
 
@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.tidemark.cli.BadInputException;
 import dev.tidemark.cli.Terminal;
+import dev.tidemark.cli.report.Quantity;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,17 @@
-package dev.tidemark.cli.report;
+package dev.tidemark.cli.suite;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.cli.Terminal;
 import dev.tidemark.cli.jmh.JmhResult;
+import dev.tidemark.cli.report.Chart;
+import dev.tidemark.cli.report.Document;
+import dev.tidemark.cli.report.JmhSettings;
+import dev.tidemark.cli.report.Markdown;
+import dev.tidemark.cli.report.Quantity;
+import dev.tidemark.cli.report.Ratio;
+import dev.tidemark.cli.report.Section;
+import dev.tidemark.cli.report.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,9 +1,11 @@
-package dev.tidemark.cli.report;
+package dev.tidemark.cli.suite;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.tidemark.cli.report.Output;
+import dev.tidemark.cli.report.Results;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,15 +1,17 @@
-package dev.tidemark.cli.gate;
+package dev.tidemark.cli.suite;
 
 import dev.tidemark.cli.BadInputException;
+import dev.tidemark.cli.gate.JmhJar;
+import dev.tidemark.cli.gate.Workspace;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A working copy of Tidemark: its benchmark jar, its count baseline and its history. */
-record Checkout(Path root) {
+public record Checkout(Path root) {
     /** The common reads and writes. Each case costs eight forks or more, so the rest are left to a pattern. */
-    static final String DEFAULT_SELECTION =
+    public static final String DEFAULT_SELECTION =
             "\\.(Pages\\.(cursor|page)|Lookups\\.get|Puts\\.put|SyncedCheckpoints\\.checkpoint)$";
 
     private static final String BENCHMARKS = "bench/target/benchmarks.jar";
@@ -17,7 +19,7 @@ record Checkout(Path root) {
             List.of("mvn", "-B", "-q", "-Dquick", "-Dmaven.test.skip", "-pl", "bench", "-am", "package");
 
     /** The one that the launcher belongs to, or else the current directory. */
-    static Checkout current() {
+    public static Checkout current() {
         return new Checkout(Path.of(System.getProperty("tidemark.home", "")).toAbsolutePath());
     }
 
@@ -25,14 +27,14 @@ record Checkout(Path root) {
      * Has each fork of Tidemark's benchmarks load its own data, inside the workspace. Data kept from another build
      * would hide a change in how pages are filled.
      */
-    static ProcessBuilder withOwnData(ProcessBuilder command, Workspace workspace) {
+    public static ProcessBuilder withOwnData(ProcessBuilder command, Workspace workspace) {
         command.environment().remove("TIDEMARK_BENCH_DATA");
         command.environment()
                 .putIfAbsent("TIDEMARK_BENCH_SCRATCH", workspace.newPath().toString());
         return command;
     }
 
-    Path benchmarks() {
+    public Path benchmarks() {
         Path jar = root.resolve(BENCHMARKS);
         if (!Files.isRegularFile(jar)) {
             throw new BadInputException(jar + " is not built. Use ./tidemark, or run: " + String.join(" ", BUILD));
@@ -40,7 +42,7 @@ record Checkout(Path root) {
         return jar;
     }
 
-    ProcessBuilder countGate(boolean update) {
+    public ProcessBuilder countGate(boolean update) {
         List<String> command = new ArrayList<>(List.of(
                 JmhJar.JAVA,
                 "-cp",
@@ -54,7 +56,7 @@ record Checkout(Path root) {
     }
 
     /** Builds a revision in the workspace and returns its benchmark jar. The repository is only read. */
-    Path build(String revision, Workspace workspace) {
+    public Path build(String revision, Workspace workspace) {
         Path sources = workspace.newPath();
         Path index = workspace.newPath();
         String failure = "cannot check out '" + revision + "' from " + root;

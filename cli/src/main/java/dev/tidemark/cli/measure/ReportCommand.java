@@ -1,11 +1,10 @@
-package dev.tidemark.cli.report;
+package dev.tidemark.cli.measure;
 
 import dev.tidemark.cli.BadInputException;
 import dev.tidemark.cli.Terminal;
-import dev.tidemark.cli.jmh.JmhFile;
-import dev.tidemark.cli.jmh.JmhResult;
+import dev.tidemark.cli.report.Output;
+import dev.tidemark.cli.suite.Reports;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -20,8 +19,6 @@ import picocli.CommandLine.Spec;
 /** Turns JMH results into one offline page: {@code tidemark report jmh-result.json --out report.html}. */
 @Command(name = "report", description = "Makes one offline HTML page of charts and tables from any JMH result file.")
 public final class ReportCommand implements Callable<Integer> {
-    static final String DEFAULT_PAGE = "report.html";
-
     @Spec
     private CommandSpec spec;
 
@@ -41,47 +38,20 @@ public final class ReportCommand implements Callable<Integer> {
                     + " the page, and rewrite only that run's figures.")
     private boolean publish;
 
-    /** Writes {@code report.html} beside a result file, and returns its path. */
-    public static Path writeBeside(Path results) throws IOException {
-        Output page = page(results, null);
-        page.write();
-        return page.file();
-    }
-
-    /** The verdicts of a run of the suite on scattered writes, as text. Empty if it measured none. */
-    public static String writeTargetsOf(Path results) throws IOException {
-        return WriteTargets.of(new SuiteResults(JmhFile.read(results)))
-                .map(section -> "\n" + Markdown.section(section).stripTrailing() + "\n")
-                .orElse("");
-    }
-
-    /** Removes the report beside a result file that has changed since. Any other file of that name stays. */
-    public static void removeBeside(Path results) throws IOException {
-        Path page = results.resolveSibling(DEFAULT_PAGE);
-        if (Output.isReplaceable(page)) {
-            Files.delete(page);
-        }
-    }
-
     @Override
     public Integer call() throws IOException {
         if (publish && out != null) {
             throw new BadInputException("--publish chooses its own files, so it takes no --out");
         }
-        for (Output output : publish ? new Publication(results).outputs() : List.of(page(results, out))) {
+        List<Output> outputs = publish
+                ? Reports.publication(results)
+                : List.of(Reports.page(results, out == null ? Reports.beside(results) : out));
+        for (Output output : outputs) {
             output.write();
             spec.commandLine()
                     .getOut()
                     .println("Wrote " + Terminal.escape(output.file().toString()));
         }
         return ExitCode.OK;
-    }
-
-    private static Output page(Path results, @Nullable Path out) throws IOException {
-        List<JmhResult> entries = JmhFile.read(results);
-        Document document = SuiteResults.holds(entries)
-                ? new SuiteReport(entries, RunFile.beside(results)).document()
-                : GeneralReport.of(String.valueOf(results.getFileName()), entries);
-        return Output.page(out == null ? results.resolveSibling(DEFAULT_PAGE) : out, document);
     }
 }

@@ -1,6 +1,18 @@
-package dev.tidemark.cli.gate;
+package dev.tidemark.cli.measure;
 
 import dev.tidemark.cli.BadInputException;
+import dev.tidemark.cli.gate.Build;
+import dev.tidemark.cli.gate.Comparison;
+import dev.tidemark.cli.gate.JmhFlags;
+import dev.tidemark.cli.gate.JmhJar;
+import dev.tidemark.cli.gate.Noise;
+import dev.tidemark.cli.gate.Outcome;
+import dev.tidemark.cli.gate.Outputs;
+import dev.tidemark.cli.gate.PairedRun;
+import dev.tidemark.cli.gate.Rules;
+import dev.tidemark.cli.gate.Side;
+import dev.tidemark.cli.gate.Workspace;
+import dev.tidemark.cli.suite.Checkout;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -109,8 +121,8 @@ public final class GateCommand implements Callable<Integer> {
         outputs.check(base, next);
         try (Workspace workspace = new Workspace()) {
             return pair(
-                    new JmhJar(base.toString(), base, pattern, flags, workspace),
-                    new JmhJar(next.toString(), next, pattern, flags, workspace));
+                    jar(base.toString(), base, pattern, flags, workspace),
+                    jar(next.toString(), next, pattern, flags, workspace));
         }
     }
 
@@ -126,9 +138,13 @@ public final class GateCommand implements Callable<Integer> {
             progress("Building " + baseRevision);
             Path base = checkout.build(baseRevision, workspace);
             return pair(
-                    new JmhJar(baseRevision, base, pattern, flags, workspace),
-                    new JmhJar("the working copy", next, pattern, flags, workspace));
+                    jar(baseRevision, base, pattern, flags, workspace),
+                    jar("the working copy", next, pattern, flags, workspace));
         }
+    }
+
+    private static Build jar(String name, Path jar, String pattern, JmhFlags flags, Workspace workspace) {
+        return new JmhJar(name, jar, pattern, flags, workspace, command -> Checkout.withOwnData(command, workspace));
     }
 
     private Outcome pair(Build base, Build next) {

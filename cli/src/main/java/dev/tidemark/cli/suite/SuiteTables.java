@@ -1,7 +1,10 @@
-package dev.tidemark.cli.report;
+package dev.tidemark.cli.suite;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.cli.report.GeneralReport;
+import dev.tidemark.cli.report.Ratio;
+import dev.tidemark.cli.report.Table;
 import dev.tidemark.cli.report.Table.Cell;
 import dev.tidemark.cli.report.Table.Tone;
 import java.util.ArrayList;
