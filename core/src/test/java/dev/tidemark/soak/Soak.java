@@ -3,6 +3,7 @@ package dev.tidemark.soak;
 import dev.tidemark.crash.CrashRun;
 import dev.tidemark.crash.KillRun;
 import dev.tidemark.damage.DamageRun;
+import dev.tidemark.linear.ConcurrentRun;
 import dev.tidemark.model.HistoryRun;
 import java.security.SecureRandom;
 import java.util.List;
@@ -56,6 +57,11 @@ class Soak {
             HistoryRun.run(seed);
             return 1;
         });
+    }
+
+    @Test
+    void concurrentHistoriesAreLinearizable() {
+        repeat("concurrent histories", Long.getLong("soak.races", 12_000), ConcurrentRun::run);
     }
 
     /** Gives {@code run} one seed after another until the counts that it returns reach {@code wanted}. */
