@@ -2,8 +2,8 @@ package dev.tidemark;
 
 import dev.tidemark.internal.tree.KeyBytes;
 import dev.tidemark.internal.tree.RowCursor;
-import dev.tidemark.internal.txn.PinnedVersion;
-import dev.tidemark.internal.txn.Reading;
+import dev.tidemark.internal.version.PinnedVersion;
+import dev.tidemark.internal.version.Reading;
 import java.nio.BufferOverflowException;
 import java.nio.ByteBuffer;
 

@@ -1,6 +1,6 @@
 package dev.tidemark;
 
-import dev.tidemark.internal.txn.Engine;
+import dev.tidemark.internal.engine.Engine;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;

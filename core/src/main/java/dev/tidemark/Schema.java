@@ -1,9 +1,9 @@
 package dev.tidemark;
 
+import dev.tidemark.internal.catalog.Catalog;
+import dev.tidemark.internal.catalog.IndexDefinition;
+import dev.tidemark.internal.engine.WriteTransaction;
 import dev.tidemark.internal.tree.Bounds;
-import dev.tidemark.internal.txn.Catalog;
-import dev.tidemark.internal.txn.IndexDefinition;
-import dev.tidemark.internal.txn.WriteTransaction;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,6 +1,6 @@
 package dev.tidemark;
 
-import dev.tidemark.internal.txn.PinnedVersion;
+import dev.tidemark.internal.version.PinnedVersion;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,14 +1,14 @@
 package dev.tidemark;
 
+import dev.tidemark.internal.engine.Engine;
+import dev.tidemark.internal.engine.SpaceUsage;
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.store.Audit;
+import dev.tidemark.internal.store.Tuning;
+import dev.tidemark.internal.telemetry.Counters;
 import dev.tidemark.internal.tree.Bounds;
-import dev.tidemark.internal.txn.Audit;
-import dev.tidemark.internal.txn.Counters;
-import dev.tidemark.internal.txn.Engine;
-import dev.tidemark.internal.txn.Reading;
-import dev.tidemark.internal.txn.SpaceUsage;
-import dev.tidemark.internal.txn.Tuning;
+import dev.tidemark.internal.version.Reading;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -162,8 +162,8 @@ public final class Store implements AutoCloseable {
                 space.heldBytes(),
                 space.logBytes(),
                 space.logFileBytes(),
-                engine.openSnapshots(),
-                engine.oldestSnapshotAge(),
+                engine.readers().openSnapshots(),
+                engine.readers().oldestSnapshotAge(),
                 work.commits().sum(),
                 work.pagesRead().sum(),
                 work.pagesWritten().sum(),

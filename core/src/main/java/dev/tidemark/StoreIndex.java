@@ -1,6 +1,6 @@
 package dev.tidemark;
 
-import dev.tidemark.internal.txn.Engine;
+import dev.tidemark.internal.engine.Engine;
 import java.util.OptionalLong;
 import java.util.function.Function;
 

@@ -1,8 +1,8 @@
 package dev.tidemark;
 
+import dev.tidemark.internal.engine.WriteTransaction;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.TreeWriter;
-import dev.tidemark.internal.txn.WriteTransaction;
 import java.util.Optional;
 import java.util.OptionalLong;
 

@@ -1,7 +1,7 @@
 package dev.tidemark;
 
-import dev.tidemark.internal.txn.Catalog;
-import dev.tidemark.internal.txn.WriteTransaction;
+import dev.tidemark.internal.catalog.Catalog;
+import dev.tidemark.internal.engine.WriteTransaction;
 import java.util.Optional;
 
 /** A watermark inside a transaction. */

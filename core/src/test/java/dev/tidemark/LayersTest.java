@@ -2,6 +2,7 @@ package dev.tidemark;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.base.DescribedPredicate;
@@ -20,15 +21,31 @@ class LayersTest {
             "dev.tidemark.work",
             "dev.tidemark.map",
             "dev.tidemark",
-            "dev.tidemark.internal.txn",
+            "dev.tidemark.internal.engine",
+            "dev.tidemark.internal.store",
+            "dev.tidemark.internal.version",
+            "dev.tidemark.internal.catalog",
             "dev.tidemark.internal.tree",
             "dev.tidemark.internal.page",
             "dev.tidemark.internal.log",
-            "dev.tidemark.internal.file");
+            "dev.tidemark.internal.file",
+            "dev.tidemark.internal.telemetry");
+
+    @Test
+    void everyPackageIsALayer() {
+        classes()
+                .that()
+                .resideOutsideOfPackage("dev.tidemark.fixtures")
+                .should()
+                .resideInAnyPackage(TOP_DOWN.toArray(String[]::new))
+                .orShould()
+                .haveNameMatching("module-info")
+                .check(CORE);
+    }
 
     @Test
     void noLayerUsesOneAboveItExceptToThrow() {
-        for (int layer = TOP_DOWN.indexOf("dev.tidemark"); layer < TOP_DOWN.size(); layer++) {
+        for (int layer = 1; layer < TOP_DOWN.size(); layer++) {
             String[] above = TOP_DOWN.subList(0, layer).toArray(String[]::new);
             noClasses()
                     .that()

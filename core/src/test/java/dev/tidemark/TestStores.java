@@ -2,7 +2,7 @@ package dev.tidemark;
 
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.LocalDisk;
-import dev.tidemark.internal.txn.Tuning;
+import dev.tidemark.internal.store.Tuning;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;

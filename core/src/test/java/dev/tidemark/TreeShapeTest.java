@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.internal.file.DiskFile;
-import dev.tidemark.internal.txn.Tuning;
+import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SimulatedDisk;
 import java.io.IOException;
 import java.io.InputStream;

@@ -6,7 +6,7 @@ import dev.tidemark.TestStores;
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.file.LocalDisk;
-import dev.tidemark.internal.txn.Tuning;
+import dev.tidemark.internal.store.Tuning;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;

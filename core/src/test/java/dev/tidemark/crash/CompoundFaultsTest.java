@@ -1,7 +1,7 @@
 package dev.tidemark.crash;
 
-import static dev.tidemark.internal.txn.StoreDirectory.DATA;
-import static dev.tidemark.internal.txn.StoreDirectory.LOG;
+import static dev.tidemark.internal.store.StoreDirectory.DATA;
+import static dev.tidemark.internal.store.StoreDirectory.LOG;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;

@@ -1,7 +1,7 @@
 package dev.tidemark.crash;
 
-import static dev.tidemark.internal.txn.StoreDirectory.DATA;
-import static dev.tidemark.internal.txn.StoreDirectory.LOG;
+import static dev.tidemark.internal.store.StoreDirectory.DATA;
+import static dev.tidemark.internal.store.StoreDirectory.LOG;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -14,7 +14,7 @@ import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
-import dev.tidemark.internal.txn.Tuning;
+import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SimulatedDisk;
 import dev.tidemark.sim.Step;
 import java.nio.ByteBuffer;

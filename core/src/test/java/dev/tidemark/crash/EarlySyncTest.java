@@ -12,7 +12,7 @@ import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
-import dev.tidemark.internal.txn.Tuning;
+import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SimulatedDisk;
 import dev.tidemark.sim.Step;
 import java.util.concurrent.CompletableFuture;

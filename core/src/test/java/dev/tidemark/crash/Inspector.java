@@ -8,7 +8,7 @@ import dev.tidemark.Stats;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.Verification;
-import dev.tidemark.internal.txn.StoreDirectory;
+import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.model.Room;
 import dev.tidemark.sim.SimulatedDisk;
 import java.util.SplittableRandom;

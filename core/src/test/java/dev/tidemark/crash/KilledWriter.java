@@ -8,7 +8,7 @@ import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.Transaction;
 import dev.tidemark.internal.file.LocalDisk;
-import dev.tidemark.internal.txn.Tuning;
+import dev.tidemark.internal.store.Tuning;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.SplittableRandom;

@@ -8,7 +8,7 @@ import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
-import dev.tidemark.internal.txn.Tuning;
+import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SimulatedDisk;
 import java.util.List;
 import java.util.Queue;

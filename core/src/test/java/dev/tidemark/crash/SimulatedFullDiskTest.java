@@ -11,7 +11,7 @@ import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.TestStores;
-import dev.tidemark.internal.txn.Tuning;
+import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SimulatedDisk;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -8,7 +8,7 @@ import dev.tidemark.ScratchDirectory;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.crash.Contents;
-import dev.tidemark.internal.txn.StoreDirectory;
+import dev.tidemark.internal.store.StoreDirectory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

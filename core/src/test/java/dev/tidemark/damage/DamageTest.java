@@ -14,7 +14,7 @@ import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.UnsupportedFormatException;
 import dev.tidemark.damage.DamageRun.Outcome;
-import dev.tidemark.internal.txn.StoreDirectory;
+import dev.tidemark.internal.store.StoreDirectory;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;

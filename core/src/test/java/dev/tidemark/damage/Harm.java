@@ -2,7 +2,7 @@ package dev.tidemark.damage;
 
 import static dev.tidemark.damage.Specimen.BLOCK_BYTES;
 
-import dev.tidemark.internal.txn.StoreDirectory;
+import dev.tidemark.internal.store.StoreDirectory;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 

@@ -5,7 +5,7 @@ import dev.tidemark.Store;
 import dev.tidemark.crash.Contents;
 import dev.tidemark.crash.Ledger;
 import dev.tidemark.crash.Workload;
-import dev.tidemark.internal.txn.StoreDirectory;
+import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.sim.SimulatedDisk;
 import java.util.ArrayList;
 import java.util.Arrays;

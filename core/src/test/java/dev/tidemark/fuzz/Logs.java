@@ -15,7 +15,7 @@ import dev.tidemark.internal.log.Log;
 import dev.tidemark.internal.log.LogFormat;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.HeaderSlots;
-import dev.tidemark.internal.txn.StoreDirectory;
+import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.sim.SimulatedDisk;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -3,7 +3,7 @@ package dev.tidemark.model;
 import dev.tidemark.Options;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
-import dev.tidemark.internal.txn.Tuning;
+import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SimulatedDisk;
 import java.nio.file.Path;
 import java.util.SplittableRandom;

@@ -13,7 +13,7 @@ import dev.tidemark.Range;
 import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
-import dev.tidemark.internal.txn.Tuning;
+import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SimulatedDisk;
 import java.nio.file.Path;
 import java.util.ArrayList;

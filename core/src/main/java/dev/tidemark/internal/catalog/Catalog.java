@@ -1,0 +1,78 @@
+package dev.tidemark.internal.catalog;
+
+import dev.tidemark.internal.tree.Root;
+import java.util.Objects;
+
+/**
+ * Everything in a store that has a name.
+ *
+ * @param watermarks each one's key, in a form that only the public API interprets
+ * @param epochs each owner's current epoch
+ * @param guards the owner of each guarded name
+ */
+public record Catalog(
+        NameMap<IndexState> indexes, NameMap<byte[]> watermarks, NameMap<Long> epochs, NameMap<String> guards) {
+
+    /** No owner has this name. Its epoch is one that every later epoch exceeds. */
+    private static final String EPOCH_FLOOR = "";
+
+    private static final long EPOCHS_LEFT_TO_THE_ORIGINAL = 1L << 32;
+
+    public static final Catalog EMPTY = new Catalog(
+            new NameMap<>(index -> index.definition().maxStoredBytes() + Integer.BYTES + Long.BYTES),
+            new NameMap<>(key -> Character.BYTES + key.length),
+            new NameMap<>(epoch -> Long.BYTES),
+            new NameMap<>(FieldWriter::maxNameBytes));
+
+    /** An index, and its rows at one commit. */
+    public record IndexState(IndexDefinition definition, Root root) {}
+
+    /** Throws {@code IllegalStateException} if the index was dropped, even if another has taken its name. */
+    public IndexState stateOf(IndexDefinition index) {
+        IndexState state = indexes.get(index.name());
+        if (state == null || state.definition.id() != index.id()) {
+            throw new IllegalStateException("The index '" + index.name() + "' was dropped after this handle was made");
+        }
+        return state;
+    }
+
+    /** An owner's current epoch, or 0 if the name has never been acquired. */
+    public long epochOf(String owner) {
+        return Objects.requireNonNullElse(epochs.get(owner), 0L);
+    }
+
+    public long nextEpochOf(String owner) {
+        return Math.max(epochOf(owner), epochOf(EPOCH_FLOOR)) + 1;
+    }
+
+    /** For a copy whose original goes on: every owner's next epoch is out of the original's reach. */
+    public Catalog withEpochsFarAhead() {
+        long highest = epochs.names().stream().mapToLong(this::epochOf).max().orElse(0);
+        return withEpoch(EPOCH_FLOOR, Math.addExact(highest, EPOCHS_LEFT_TO_THE_ORIGINAL));
+    }
+
+    /** The most that the entries take in a manifest. */
+    long storedBytes() {
+        return indexes.storedBytes() + watermarks.storedBytes() + epochs.storedBytes() + guards.storedBytes();
+    }
+
+    Catalog withIndex(IndexDefinition definition, Root root) {
+        return withIndexes(indexes.with(definition.name(), new IndexState(definition, root)));
+    }
+
+    Catalog withIndexes(NameMap<IndexState> changed) {
+        return new Catalog(changed, watermarks, epochs, guards);
+    }
+
+    Catalog withWatermarks(NameMap<byte[]> changed) {
+        return new Catalog(indexes, changed, epochs, guards);
+    }
+
+    Catalog withEpoch(String owner, long epoch) {
+        return new Catalog(indexes, watermarks, epochs.with(owner, epoch), guards);
+    }
+
+    Catalog withGuards(NameMap<String> changed) {
+        return new Catalog(indexes, watermarks, epochs, changed);
+    }
+}

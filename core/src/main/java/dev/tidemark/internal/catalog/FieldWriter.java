@@ -1,0 +1,76 @@
+package dev.tidemark.internal.catalog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tidemark.internal.tree.Bounds;
+import java.nio.ByteBuffer;
+
+/**
+ * Builds a log record or a manifest. A name is a one-byte length and UTF-8, a key has a two-byte length, and a value a
+ * four-byte one. {@link FieldReader} reads them.
+ */
+final class FieldWriter {
+    private ByteBuffer buffer = ByteBuffer.allocate(256);
+
+    FieldWriter putByte(int value) {
+        room(1).put((byte) value);
+        return this;
+    }
+
+    FieldWriter putInt(int value) {
+        room(Integer.BYTES).putInt(value);
+        return this;
+    }
+
+    FieldWriter putLong(long value) {
+        room(Long.BYTES).putLong(value);
+        return this;
+    }
+
+    FieldWriter putName(String name) {
+        byte[] bytes = name.getBytes(UTF_8);
+        room(1 + bytes.length).put((byte) bytes.length).put(bytes);
+        return this;
+    }
+
+    /** An upper bound that needs no encoding. */
+    static int maxNameBytes(String name) {
+        return 1 + Math.min(3 * name.length(), 255);
+    }
+
+    FieldWriter putKey(byte[] key) {
+        room(Character.BYTES + key.length).putChar((char) key.length).put(key);
+        return this;
+    }
+
+    FieldWriter putValue(byte[] value) {
+        room(Integer.BYTES + value.length).putInt(value.length).put(value);
+        return this;
+    }
+
+    FieldWriter putBounds(Bounds bounds) {
+        bounds.writeTo(room(bounds.storedBytes()));
+        return this;
+    }
+
+    int size() {
+        return buffer.position();
+    }
+
+    /** A view of what was written, valid until the next change. */
+    ByteBuffer bytes() {
+        return buffer.slice(0, buffer.position());
+    }
+
+    void clear() {
+        buffer.clear();
+    }
+
+    private ByteBuffer room(int bytes) {
+        if (buffer.remaining() < bytes) {
+            int capacity = Math.max(buffer.position() + bytes, 2 * buffer.capacity());
+            buffer = ByteBuffer.allocate(capacity).put(buffer.flip());
+        }
+        return buffer;
+    }
+}

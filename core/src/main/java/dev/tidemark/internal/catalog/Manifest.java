@@ -1,0 +1,86 @@
+package dev.tidemark.internal.catalog;
+
+import dev.tidemark.internal.page.PageChain;
+import dev.tidemark.internal.tree.Root;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/**
+ * What a flush saves beside the trees. Each of the first four sections is a list of {@code | 1 | name | entry |} that
+ * ends with a zero byte.
+ *
+ * <pre>
+ * indexes     | definition | root page 4 | root generation 8 |
+ * watermarks  | key |
+ * epochs      | epoch 8 |
+ * guards      | owner's name |
+ * free pages  | word number 4 | 64 bits, lowest page in the lowest bit |  for each word that is not zero
+ * end         | FFFFFFFF |  and anything after it is ignored
+ * </pre>
+ *
+ * @param free may include the manifest's own pages, which are allocated after it is encoded
+ */
+public record Manifest(Catalog catalog, BitSet free) {
+    private static final int END_OF_FREE_PAGES = -1;
+    private static final int FRAMING_BYTES = 4 + Integer.BYTES;
+
+    /** The most pages that a manifest of this catalog can take, whichever pages are free. */
+    public static int maxPages(Catalog catalog, int pageCount) {
+        long freeBytes = (pageCount / Long.SIZE + 1L) * (Integer.BYTES + Long.BYTES);
+        return PageChain.pagesFor(catalog.storedBytes() + freeBytes + FRAMING_BYTES);
+    }
+
+    public byte[] encode() {
+        FieldWriter out = new FieldWriter();
+        writeSection(out, catalog.indexes(), (fields, index) -> {
+            index.definition().writeTo(fields);
+            fields.putInt(index.root().page()).putLong(index.root().generation());
+        });
+        writeSection(out, catalog.watermarks(), FieldWriter::putKey);
+        writeSection(out, catalog.epochs(), FieldWriter::putLong);
+        writeSection(out, catalog.guards(), FieldWriter::putName);
+        long[] words = free.toLongArray();
+        for (int word = 0; word < words.length; word++) {
+            if (words[word] != 0) {
+                out.putInt(word).putLong(words[word]);
+            }
+        }
+        out.putInt(END_OF_FREE_PAGES);
+        byte[] bytes = new byte[out.size()];
+        out.bytes().get(bytes);
+        return bytes;
+    }
+
+    public static Manifest decode(byte[] bytes, int pageCount) {
+        ByteBuffer in = ByteBuffer.wrap(bytes);
+        Catalog catalog = new Catalog(
+                readSection(in, Catalog.EMPTY.indexes(), Manifest::readIndex),
+                readSection(in, Catalog.EMPTY.watermarks(), FieldReader::key),
+                readSection(in, Catalog.EMPTY.epochs(), ByteBuffer::getLong),
+                readSection(in, Catalog.EMPTY.guards(), FieldReader::name));
+        long[] words = new long[pageCount / Long.SIZE + 1];
+        for (int word = in.getInt(); word != END_OF_FREE_PAGES; word = in.getInt()) {
+            words[word] = in.getLong();
+        }
+        return new Manifest(catalog, BitSet.valueOf(words));
+    }
+
+    private static Catalog.IndexState readIndex(ByteBuffer in) {
+        return new Catalog.IndexState(IndexDefinition.readFrom(in), new Root(in.getInt(), in.getLong()));
+    }
+
+    private static <V> void writeSection(FieldWriter out, NameMap<V> entries, BiConsumer<FieldWriter, V> writer) {
+        entries.forEach((name, value) -> writer.accept(out.putByte(1).putName(name), value));
+        out.putByte(0);
+    }
+
+    private static <V> NameMap<V> readSection(ByteBuffer in, NameMap<V> empty, Function<ByteBuffer, V> reader) {
+        NameMap<V> entries = empty;
+        while (in.get() != 0) {
+            entries = entries.with(FieldReader.name(in), reader.apply(in));
+        }
+        return entries;
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Names, definitions, the draft that changes them, the manifest and the commit record. May use the tree layer and
+ * those below it.
+ */
+@NullMarked
+package dev.tidemark.internal.catalog;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,159 @@
+package dev.tidemark.internal.engine;
+
+import dev.tidemark.OutcomeUnknownException;
+import dev.tidemark.internal.log.Log;
+import dev.tidemark.internal.telemetry.Telemetry;
+import dev.tidemark.internal.version.Version;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes commits from logged to durable, and shows them to readers. One thread syncs at a time, outside the writer's
+ * lock, and its sync covers every commit logged before it started. After one failure nothing more is promised.
+ */
+final class CommitGate {
+    private final String store;
+    private final Log log;
+    private final boolean showsOnlyDurable;
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Condition turnEnded = lock.newCondition();
+    private boolean isTurnTaken;
+    private volatile Version newest;
+    private volatile Version visible;
+    private volatile long durableCommit;
+    /** Why writes are refused. */
+    private volatile @Nullable Throwable failure;
+    /** Set too if a write or sync of the log or a header failed, after which a sync would prove nothing. */
+    private volatile boolean isDiskInDoubt;
+
+    CommitGate(String store, Log log, boolean showsOnlyDurable, Version first) {
+        this.store = store;
+        this.log = log;
+        this.showsOnlyDurable = showsOnlyDurable;
+        newest = first;
+        visible = first;
+        durableCommit = first.commit;
+    }
+
+    Version visible() {
+        return visible;
+    }
+
+    Version newest() {
+        return newest;
+    }
+
+    /** The writer calls this once a commit's record is in the log. */
+    void logged(Version version) {
+        newest = version;
+        if (!showsOnlyDurable) {
+            visible = version;
+        }
+    }
+
+    void awaitDurable(long commit) {
+        if (durableCommit < commit && takeTurnUnlessDurable(commit)) {
+            try {
+                Version covered = newest;
+                log.syncThrough(covered.logEnd);
+                if (showsOnlyDurable) {
+                    visible = covered;
+                }
+                durableCommit = covered.commit;
+            } catch (RuntimeException | Error thrown) {
+                throw fail(thrown);
+            } finally {
+                endTurn();
+            }
+        }
+    }
+
+    /** The writer calls this to make a version durable without the log. No sync of the log runs meanwhile. */
+    void makeDurable(Supplier<Version> flush) {
+        syncInTurn(() -> {
+            Version flushed = flush.get();
+            newest = flushed;
+            visible = flushed;
+            durableCommit = flushed.commit;
+        });
+    }
+
+    /** Runs any other sync. The OS tells only one caller of a failed write, so no two syncs of a file may overlap. */
+    void syncInTurn(Runnable sync) {
+        takeTurnUnlessDurable(Long.MAX_VALUE);
+        try {
+            sync.run();
+        } catch (RuntimeException | Error thrown) {
+            throw fail(thrown);
+        } finally {
+            endTurn();
+        }
+    }
+
+    private boolean takeTurnUnlessDurable(long commit) {
+        lock.lock();
+        try {
+            while (isTurnTaken && durableCommit < commit) {
+                turnEnded.awaitUninterruptibly();
+            }
+            if (durableCommit >= commit) {
+                return false;
+            }
+            requireSyncable();
+            isTurnTaken = true;
+            return true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void endTurn() {
+        lock.lock();
+        try {
+            isTurnTaken = false;
+            turnEnded.signalAll();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Stops all later writes and syncs. A failed sync may have dropped what it covered, so a retry would prove nothing. */
+    OutcomeUnknownException fail(Throwable cause) {
+        try {
+            return stopWrites(cause);
+        } finally {
+            isDiskInDoubt = true;
+        }
+    }
+
+    /** Stops all later writes, but lets the commits already logged be synced. */
+    OutcomeUnknownException stopWrites(Throwable cause) {
+        if (failure == null) {
+            failure = cause;
+            Telemetry.failed(store, cause);
+        }
+        return new OutcomeUnknownException(
+                "The outcome of the latest commits to " + store + " is unknown, and it must be reopened: " + cause,
+                cause);
+    }
+
+    boolean hasFailed() {
+        return failure != null;
+    }
+
+    void requireSyncable() {
+        if (isDiskInDoubt) {
+            requireHealthy();
+        }
+    }
+
+    void requireHealthy() {
+        Throwable cause = failure;
+        if (cause != null) {
+            throw new OutcomeUnknownException(
+                    store + " refuses writes until it is reopened, after this failure: " + cause, cause);
+        }
+    }
+}

@@ -1,0 +1,253 @@
+package dev.tidemark.internal.engine;
+
+import dev.tidemark.internal.catalog.Catalog;
+import dev.tidemark.internal.file.Cleanup;
+import dev.tidemark.internal.file.Disk;
+import dev.tidemark.internal.store.Audit;
+import dev.tidemark.internal.store.StoreDirectory;
+import dev.tidemark.internal.store.StoreImage;
+import dev.tidemark.internal.store.Tuning;
+import dev.tidemark.internal.telemetry.Counters;
+import dev.tidemark.internal.version.PinnedVersion;
+import dev.tidemark.internal.version.Readers;
+import dev.tidemark.internal.version.Reading;
+import dev.tidemark.internal.version.Version;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** An open store. It lets one thread at a time write, and lets readers pin the visible version without waiting. */
+public final class Engine implements AutoCloseable {
+    private final StoreDirectory directory;
+    private final Tuning tuning;
+    private final boolean isSynced;
+    private final Counters counters = new Counters();
+    private final Committer committer;
+    private final CommitGate gate;
+    private final BackgroundSync backgroundSync;
+    private final ReentrantLock writerLock = new ReentrantLock();
+    private final Readers readers;
+    private volatile SpaceUsage usage;
+
+    /** With {@code isSynced}, a commit is durable before it returns or shows. */
+    public static Engine open(Disk disk, Tuning tuning, boolean isSynced, boolean mayCreate) {
+        StoreDirectory directory = StoreDirectory.lock(disk, mayCreate);
+        try {
+            if (!directory.holdsStore()) {
+                StoreImage.empty(tuning.random().getAsLong()).writeTo(directory, tuning);
+                directory.installNewData();
+            }
+            return new Engine(directory, tuning, isSynced);
+        } catch (RuntimeException failure) {
+            throw Cleanup.after(failure, directory::close);
+        } catch (Error failure) {
+            throw Cleanup.after(failure, directory::close);
+        }
+    }
+
+    private Engine(StoreDirectory directory, Tuning tuning, boolean isSynced) {
+        this.directory = directory;
+        this.tuning = tuning;
+        this.isSynced = isSynced;
+        readers = new Readers(directory.name(), counters.pagesRead());
+        committer = Committer.open(directory, tuning, counters, isSynced);
+        gate = committer.gate;
+        usage = committer.usage();
+        backgroundSync = new BackgroundSync(gate);
+        if (!isSynced && tuning.syncsInBackground()) {
+            backgroundSync.start();
+        }
+    }
+
+    public Catalog catalog() {
+        requireOpen();
+        return readable().catalog;
+    }
+
+    /** What a transaction reads decides what it writes, so its thread also sees the commits that await their sync. */
+    private Version readable() {
+        return writerLock.isHeldByCurrentThread() ? gate.newest() : gate.visible();
+    }
+
+    public <T> T read(Function<Reading, T> call) {
+        Version version = pinVisible();
+        try {
+            return readers.read(version, call);
+        } finally {
+            version.unpin();
+        }
+    }
+
+    public PinnedVersion snapshot() {
+        return readers.snapshot(pinVisible());
+    }
+
+    /** Only a version that is no longer visible is retired, so a failed pin means that there is a newer one. */
+    private Version pinVisible() {
+        while (true) {
+            requireOpen();
+            Version version = readable();
+            if (version.tryPin()) {
+                return version;
+            }
+        }
+    }
+
+    /**
+     * A transaction sees commits that are still waiting for their sync. So even one that changes nothing, or throws,
+     * waits for them before it tells what it saw.
+     */
+    public <T extends @Nullable Object> T write(Function<WriteTransaction, T> body) {
+        lockWriter();
+        long commit;
+        T result;
+        try {
+            try {
+                result = committer.write(body);
+            } finally {
+                commit = gate.newest().commit;
+                unlockWriter();
+            }
+        } catch (Throwable failure) {
+            // Any kind, since other JVM languages throw checked exceptions freely.
+            Cleanup.after(failure, () -> awaitIfSynced(gate.newest().commit));
+            throw failure;
+        }
+        awaitIfSynced(commit);
+        return result;
+    }
+
+    private void awaitIfSynced(long commit) {
+        if (isSynced) {
+            gate.awaitDurable(commit);
+        }
+    }
+
+    public void sync() {
+        requireOpen();
+        gate.requireSyncable();
+        gate.awaitDurable(gate.newest().commit);
+    }
+
+    /** Stops writers only while it takes stock. The trees are walked beside them. */
+    public Audit verify() {
+        record Started(Audit audit, Version version) {}
+        Started started = asWriter(() -> {
+            Audit audit = committer.startAudit();
+            Version version = gate.newest();
+            version.tryPin();
+            return new Started(audit, version);
+        });
+        try {
+            return readers.read(started.version, reading -> started.audit.finish(started.version));
+        } finally {
+            started.version.unpin();
+        }
+    }
+
+    /** The copy's ids resume far above the original's, which goes on handing them out. */
+    public void backup(Disk target) {
+        Version version = pinVisible();
+        try (StoreDirectory copy = directory.lockForBackup(target)) {
+            awaitIfSynced(version.commit);
+            long idReservation = tuning.firstIdOfBackup(version.lastId + 1);
+            StoreImage image = new StoreImage(
+                    version.catalog.withEpochsFarAhead(),
+                    version.file::reread,
+                    version.generation,
+                    tuning.random().getAsLong(),
+                    idReservation);
+            try {
+                readers.read(version, reading -> {
+                    image.writeTo(copy, tuning);
+                    return image;
+                });
+                copy.installNewData();
+            } catch (RuntimeException failure) {
+                throw Cleanup.after(failure, copy::discardAllData);
+            }
+        } finally {
+            version.unpin();
+        }
+    }
+
+    public void compact() {
+        asWriter(() -> {
+            committer.compact();
+            return committer;
+        });
+    }
+
+    private <T> T asWriter(Supplier<T> work) {
+        lockWriter();
+        try {
+            return work.get();
+        } finally {
+            unlockWriter();
+        }
+    }
+
+    private void lockWriter() {
+        requireOutsideTransaction();
+        writerLock.lock();
+        if (readers.isClosed()) {
+            writerLock.unlock();
+            requireOpen();
+        }
+    }
+
+    private void unlockWriter() {
+        try {
+            usage = committer.usage();
+        } finally {
+            writerLock.unlock();
+        }
+    }
+
+    private void requireOutsideTransaction() {
+        if (writerLock.isHeldByCurrentThread()) {
+            throw new IllegalStateException("This thread is inside a transaction, so it must write through that"
+                    + " transaction's handles, and cannot start another write or verify, compact or close the store");
+        }
+    }
+
+    public boolean runs(WriteTransaction transaction) {
+        return transaction.commitsThrough(gate);
+    }
+
+    public SpaceUsage usage() {
+        return usage;
+    }
+
+    public Counters counters() {
+        return counters;
+    }
+
+    public Readers readers() {
+        return readers;
+    }
+
+    public void requireOpen() {
+        readers.requireOpen();
+    }
+
+    /** Waits for a running transaction. Readers are not waited for: they find out after their read. */
+    @Override
+    public void close() {
+        requireOutsideTransaction();
+        writerLock.lock();
+        try {
+            if (!readers.isClosed()) {
+                readers.close();
+                backgroundSync.close();
+                try (directory;
+                        committer) {
+                    committer.flushForClose();
+                }
+            }
+        } finally {
+            writerLock.unlock();
+        }
+    }
+}

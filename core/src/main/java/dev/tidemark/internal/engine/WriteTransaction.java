@@ -1,0 +1,266 @@
+package dev.tidemark.internal.engine;
+
+import dev.tidemark.FencedException;
+import dev.tidemark.internal.catalog.Catalog;
+import dev.tidemark.internal.catalog.CommitRecord;
+import dev.tidemark.internal.catalog.Draft;
+import dev.tidemark.internal.catalog.IndexDefinition;
+import dev.tidemark.internal.page.PageFile;
+import dev.tidemark.internal.tree.Bounds;
+import dev.tidemark.internal.tree.TreeReader;
+import dev.tidemark.internal.tree.TreeWriter;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One transaction: checks each change against the fences, applies it to the draft, and records it for the log. */
+public final class WriteTransaction {
+    private record Writable(IndexDefinition index, Catalog catalog, TreeWriter tree) {}
+
+    private final Draft draft;
+    private final CommitRecord record;
+    private final Ids ids;
+    private final PageFile file;
+    private final LongSupplier random;
+    private final CommitGate gate;
+    private @Nullable Thread thread = Thread.currentThread();
+    private @Nullable String owner;
+    private @Nullable Writable lastWritable;
+    /** What interrupted a change half way, after which only a rollback is safe. */
+    private @Nullable Throwable failure;
+
+    WriteTransaction(Draft draft, CommitRecord record, Ids ids, PageFile file, LongSupplier random, CommitGate gate) {
+        this.gate = gate;
+        this.draft = draft;
+        this.record = record;
+        this.ids = ids;
+        this.file = file;
+        this.random = random;
+    }
+
+    /** Current but for the roots of indexes. */
+    public Catalog catalog() {
+        requireUsable();
+        return draft.catalog();
+    }
+
+    public long lastId() {
+        requireUsable();
+        return ids.last();
+    }
+
+    /** {@code reading} must not keep the reader. */
+    public <T> T read(IndexDefinition index, Function<TreeReader, T> reading) {
+        TreeReader reader = new TreeReader(draft.pages(), tree(index).root());
+        try {
+            return reading.apply(reader);
+        } catch (InternalError fault) {
+            throw file.unreadable(fault);
+        }
+    }
+
+    public IndexDefinition createIndex(String name, long columnTypes, List<String> columnNames) {
+        requireUsable();
+        IndexDefinition definition = new IndexDefinition(name, random.getAsLong(), columnTypes, columnNames);
+        return change(() -> {
+            draft.createIndex(definition);
+            record.createIndex(definition);
+            return definition;
+        });
+    }
+
+    public boolean dropIndex(String name) {
+        requireUnfenced(name);
+        return draft.catalog().indexes().get(name) != null
+                && change(() -> {
+                    draft.dropIndex(name);
+                    record.dropIndex(name);
+                    return true;
+                });
+    }
+
+    /** Returns the row's id, or 0 if the row there did not have {@code expectedId}. */
+    public long put(IndexDefinition index, byte[] key, byte[] value, long expectedId) {
+        TreeWriter tree = writableTree(index);
+        long id = ids.peek();
+        try {
+            if (!tree.put(key, id, value, expectedId)) {
+                return 0;
+            }
+            ids.advance();
+            record.put(index.name(), key, id, value);
+            return id;
+        } catch (RuntimeException | Error thrown) {
+            throw fail(thrown);
+        }
+    }
+
+    public boolean delete(IndexDefinition index, byte[] key, long expectedId) {
+        TreeWriter tree = writableTree(index);
+        return change(() -> {
+            boolean deleted = tree.delete(key, expectedId);
+            if (deleted) {
+                record.delete(index.name(), key);
+            }
+            return deleted;
+        });
+    }
+
+    public long deleteRange(IndexDefinition index, Bounds bounds) {
+        TreeWriter tree = writableTree(index);
+        return change(() -> {
+            long deleted = tree.deleteRange(bounds);
+            if (deleted > 0) {
+                record.deleteRange(index.name(), bounds);
+            }
+            return deleted;
+        });
+    }
+
+    /** An empty key resets it. */
+    public void setWatermark(String name, byte[] key) {
+        requireUnfenced(name);
+        change(() -> {
+            draft.setWatermark(name, key);
+            record.setWatermark(name, key);
+            return true;
+        });
+    }
+
+    /** Raises an owner's epoch, adds to the names that it guards, and returns the epoch. */
+    public long acquire(String name, List<String> guardedNames) {
+        guard(name, guardedNames);
+        return raiseEpoch(name);
+    }
+
+    public void guard(String name, List<String> guardedNames) {
+        for (String guarded : guardedNames) {
+            String guard = catalog().guards().get(guarded);
+            if (guard != null && !guard.equals(name)) {
+                throw new FencedException("'" + guarded + "' is guarded by the owner '" + guard + "', so '" + name
+                        + "' cannot guard it too. Release the other owner first.");
+            }
+        }
+        guardedNames.stream()
+                .filter(guarded -> catalog().guards().get(guarded) == null)
+                .forEach(guarded -> setGuard(guarded, name));
+    }
+
+    /** Lifts an owner's guards, and fences its handles. */
+    public void release(String name) {
+        catalog().guards().forEach((guarded, guard) -> {
+            if (guard.equals(name)) {
+                setGuard(guarded, "");
+            }
+        });
+        raiseEpoch(name);
+    }
+
+    private void setGuard(String guarded, String guard) {
+        draft.setGuard(guarded, guard);
+        record.setGuard(guarded, guard);
+    }
+
+    private long raiseEpoch(String name) {
+        long epoch = catalog().nextEpochOf(name);
+        draft.setEpoch(name, epoch);
+        record.setEpoch(name, epoch);
+        return epoch;
+    }
+
+    private long epochOf(String name) {
+        return catalog().epochOf(name);
+    }
+
+    /** Lets this transaction change what the owner guards. It holds the writer's lock, so the check stays true. */
+    public void actAs(String name, long epoch) {
+        if (epochOf(name) != epoch) {
+            throw new FencedException(
+                    "Epoch " + epoch + " of the owner '" + name + "' is over: it is now at epoch " + epochOf(name));
+        }
+        owner = name;
+        lastWritable = null;
+    }
+
+    /** Acts as the owner for the length of {@code body} only. */
+    public <T extends @Nullable Object> T actingAs(String name, long epoch, Supplier<T> body) {
+        String outer = owner;
+        actAs(name, epoch);
+        try {
+            return body.get();
+        } finally {
+            owner = outer;
+            lastWritable = null;
+        }
+    }
+
+    boolean commitsThrough(CommitGate other) {
+        return gate.equals(other);
+    }
+
+    public void requireUnfenced(String name) {
+        String guard = catalog().guards().get(name);
+        if (guard != null && !guard.equals(owner)) {
+            throw new FencedException("'" + name + "' is guarded by the owner '" + guard
+                    + "', and only that owner's write may change it");
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Both are immutable, so the same objects pass the same checks.
+    private TreeWriter writableTree(IndexDefinition index) {
+        Writable last = lastWritable;
+        if (last == null || last.index != index || last.catalog != catalog()) {
+            requireUnfenced(index.name());
+            last = new Writable(index, catalog(), tree(index));
+            lastWritable = last;
+        }
+        return last.tree;
+    }
+
+    private TreeWriter tree(IndexDefinition index) {
+        catalog().stateOf(index);
+        try {
+            return draft.tree(index.name());
+        } catch (InternalError fault) {
+            throw file.unreadable(fault);
+        }
+    }
+
+    private <T> T change(Supplier<T> change) {
+        try {
+            return change.get();
+        } catch (RuntimeException | Error thrown) {
+            throw fail(thrown);
+        }
+    }
+
+    private RuntimeException fail(Throwable thrown) {
+        failure = thrown;
+
+        if (thrown instanceof Error error) {
+            // It may have struck between two steps of the account of pages, which a rollback would trust.
+            RuntimeException stopped = gate.stopWrites(error);
+            return error instanceof InternalError fault ? file.unreadable(fault) : stopped;
+        }
+        return (RuntimeException) thrown;
+    }
+
+    /** Throws unless the transaction is running, on this thread, and is whole. */
+    public void requireUsable() {
+        if (thread != Thread.currentThread()) {
+            throw new IllegalStateException(
+                    thread == null
+                            ? "This transaction has ended, and its handles with it"
+                            : "A transaction and its handles belong to the thread that runs it");
+        }
+        if (failure != null) {
+            throw new IllegalStateException("An earlier write in this transaction failed, so it rolls back", failure);
+        }
+    }
+
+    void end() {
+        thread = null;
+    }
+}

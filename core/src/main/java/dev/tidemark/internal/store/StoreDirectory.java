@@ -1,0 +1,176 @@
+package dev.tidemark.internal.store;
+
+import dev.tidemark.CorruptStoreException;
+import dev.tidemark.internal.file.Cleanup;
+import dev.tidemark.internal.file.Disk;
+import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.page.HeaderSlots;
+import java.util.List;
+import java.util.Set;
+
+/** A store's locked directory, and the rules for which files belong in it. */
+public final class StoreDirectory implements AutoCloseable {
+    public static final String DATA = "tidemark.data";
+    public static final String LOG = "tidemark.log";
+    public static final String LOCK = "tidemark.lock";
+    /** A data file that is being made. It takes its real name only when it is whole and durable. */
+    public static final String NEW_DATA = "tidemark.new";
+
+    private static final Set<String> HARMLESS = Set.of(LOCK, NEW_DATA, "lost+found");
+
+    private final Disk disk;
+    private final Runnable unlock;
+
+    private StoreDirectory(Disk disk) {
+        this.disk = disk;
+        this.unlock = disk.lock(LOCK);
+    }
+
+    /** Locks a store, or a place for one. Anything else is refused before a file is created. */
+    public static StoreDirectory lock(Disk disk, boolean mayCreate) {
+        disk.requireLocal();
+        List<String> files = disk.list();
+        if (files.contains(DATA)) {
+            disk.createWith(disk.rightsOf(DATA, false));
+        }
+        // A log without its data is damage, which is judged under the lock.
+        if (!files.contains(DATA) && !files.contains(LOG)) {
+            requireEmpty(disk, files, " is not a Tidemark store, and a new one needs an empty directory");
+            if (!mayCreate) {
+                throw new IllegalArgumentException("There is no Tidemark store at " + disk.name());
+            }
+        }
+        return new StoreDirectory(disk);
+    }
+
+    /** Locks a place for a backup of this store, which nobody may read who cannot read the store. */
+    public StoreDirectory lockForBackup(Disk target) {
+        target.createWith(disk.rightsOf(DATA, true));
+        return lockEmpty(target);
+    }
+
+    private static StoreDirectory lockEmpty(Disk disk) {
+        String complaint = " cannot take a backup, which needs an empty directory";
+        requireEmpty(disk, disk.list(), complaint);
+        StoreDirectory directory = new StoreDirectory(disk);
+        try {
+            requireEmpty(disk, disk.list(), complaint);
+            return directory;
+        } catch (RuntimeException failure) {
+            throw Cleanup.after(failure, directory::close);
+        }
+    }
+
+    private static void requireEmpty(Disk disk, List<String> files, String complaint) {
+        for (String file : files) {
+            if (!HARMLESS.contains(file) && !file.startsWith(".")) {
+                throw new IllegalArgumentException(disk.name() + complaint + ": it holds '" + file + "'");
+            }
+        }
+    }
+
+    public String name() {
+        return disk.name();
+    }
+
+    public long usableBytes() {
+        return disk.usableBytes();
+    }
+
+    public boolean holdsStore() {
+        List<String> files = disk.list();
+        if (!files.contains(DATA) && files.contains(LOG)) {
+            throw missing(DATA);
+        }
+        return files.contains(DATA);
+    }
+
+    public void requireInPlace() {
+        disk.requireInPlace();
+    }
+
+    public boolean dataHasNoOtherName() {
+        return disk.hasNoOtherName(DATA);
+    }
+
+    /** Reads the header first, so that a file which is not this release's to write is left as it is. */
+    public DiskFile openData() {
+        DiskFile file = disk.open(DATA);
+        try {
+            new HeaderSlots(file).read();
+            file.claim();
+            return file;
+        } catch (RuntimeException failure) {
+            throw Cleanup.after(failure, file::close);
+        }
+    }
+
+    /** The log matters only if the header says that it is in use. */
+    public DiskFile openLog(boolean isInUse) {
+        if (isInUse && !disk.list().contains(LOG)) {
+            throw missing(LOG);
+        }
+        // A killed process may have left its rename in the cache, and a log must never be durable before its data.
+        disk.syncDirectory();
+        DiskFile log = disk.open(LOG);
+        try {
+            disk.syncDirectory();
+            return log;
+        } catch (RuntimeException failure) {
+            throw Cleanup.after(failure, log::close);
+        }
+    }
+
+    DiskFile createNewData() {
+        discardNewData();
+        if (disk.list().contains(DATA)) {
+            disk.createWith(disk.rightsOf(DATA, false));
+        }
+        return disk.open(NEW_DATA);
+    }
+
+    /** For a file that this process has mapped. The mappings would keep its space until they are collected. */
+    void abandonNewData() {
+        try (DiskFile file = disk.open(NEW_DATA)) {
+            file.setLength(0);
+        } finally {
+            discardNewData();
+        }
+    }
+
+    public void discardNewData() {
+        disk.delete(NEW_DATA);
+    }
+
+    /** For a backup that failed, perhaps after its rename. */
+    public void discardAllData() {
+        disk.delete(DATA);
+        discardNewData();
+    }
+
+    public void installNewData() {
+        disk.rename(NEW_DATA, DATA);
+        disk.syncDirectory();
+    }
+
+    /** Claims the new data file before it takes the name, so that no opener finds the store without an owner. */
+    public DiskFile replaceData() {
+        DiskFile file = disk.open(NEW_DATA);
+        try {
+            file.claim();
+            installNewData();
+            return file;
+        } catch (RuntimeException failure) {
+            throw Cleanup.after(failure, file::close);
+        }
+    }
+
+    private CorruptStoreException missing(String file) {
+        return new CorruptStoreException("The store at " + disk.name() + " is missing its file " + file);
+    }
+
+    @Override
+    public void close() {
+        unlock.run();
+    }
+}

@@ -1,0 +1,78 @@
+package dev.tidemark.internal.store;
+
+import dev.tidemark.StoreFullException;
+import dev.tidemark.internal.catalog.Catalog;
+import dev.tidemark.internal.catalog.Draft;
+import dev.tidemark.internal.catalog.Manifest;
+import dev.tidemark.internal.file.Cleanup;
+import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.page.FreeSpace;
+import dev.tidemark.internal.page.Header;
+import dev.tidemark.internal.page.HeaderSlots;
+import dev.tidemark.internal.page.PageChain;
+import dev.tidemark.internal.page.PageFile;
+import dev.tidemark.internal.page.PageFormat;
+import dev.tidemark.internal.page.PageSource;
+import dev.tidemark.internal.page.PageWriter;
+import dev.tidemark.internal.telemetry.Counters;
+import dev.tidemark.internal.tree.Bounds;
+import dev.tidemark.internal.tree.TreeReader;
+import dev.tidemark.internal.tree.TreeWriter;
+import java.util.BitSet;
+import java.util.stream.IntStream;
+
+/**
+ * A whole, tightly packed data file, written under a temporary name. Creating, backing up and compacting a store each
+ * write one and then rename it, which makes them atomic.
+ *
+ * @param source has the pages of the catalog's trees
+ * @param lastGeneration of the source. The copy starts above it, so that no page of the old file passes for a new one.
+ */
+public record StoreImage(Catalog catalog, PageSource source, long lastGeneration, long storeId, long idReservation) {
+    /** Rows arrive in order, so a small buffer is as good as a large one. */
+    private static final int BUFFER_PAGES = 64;
+
+    public static StoreImage empty(long storeId) {
+        PageSource noPages = (page, generation, view) -> {
+            throw new IllegalStateException("An empty store has no pages");
+        };
+        return new StoreImage(Catalog.EMPTY, noPages, 0, storeId, 1);
+    }
+
+    /** Leaves the new data file durable and verified, or gone. */
+    public void writeTo(StoreDirectory directory, Tuning tuning) {
+        try (DiskFile file = directory.createNewData()) {
+            Counters uncounted = new Counters();
+            write(file, new PageFile(file, tuning.chunkShift(), uncounted.pagesWritten()), tuning);
+            DataFile written = DataFile.load(file, tuning, uncounted, 0);
+            written.startAudit().finish(written.versions.newest());
+        } catch (RuntimeException failure) {
+            throw Cleanup.after(failure, directory::abandonNewData);
+        } catch (Error failure) {
+            throw Cleanup.after(failure, directory::abandonNewData);
+        }
+    }
+
+    private void write(DiskFile file, PageFile pages, Tuning tuning) {
+        FreeSpace space = new FreeSpace(HeaderSlots.COUNT, new BitSet(), tuning.reservePages());
+        PageWriter writer = new PageWriter(pages, space, lastGeneration, BUFFER_PAGES, 0, TreeWriter.finisher());
+        writer.begin((firstPage, count, birth) ->
+                IntStream.range(firstPage, firstPage + count).forEach(space::free));
+        Draft draft = new Draft(writer, catalog);
+        catalog.indexes().forEach((name, index) -> copy(index, draft));
+        Catalog copied = draft.finish();
+        space.reserveForManifest(Manifest.maxPages(copied, space.pageCount()));
+        if (!writer.refillReserve()) {
+            // Opening flushes, so a file without its reserve could not be opened until the disk had room.
+            throw new StoreFullException("No space left to write " + file.name());
+        }
+        PageChain manifest = PageChain.write(writer, new Manifest(copied, space.toBitSet()).encode(), page -> {});
+        file.setLength((long) space.pageCount() * PageFormat.SIZE);
+        new HeaderSlots(file).write(new Header(storeId, 1, manifest, space.pageCount(), idReservation, 0, 0));
+    }
+
+    private void copy(Catalog.IndexState index, Draft draft) {
+        draft.createIndex(index.definition());
+        draft.tree(index.definition().name()).putAll(new TreeReader(source, index.root()).cursor(Bounds.ALL, false));
+    }
+}

@@ -1,5 +1,0 @@
-package dev.tidemark.internal.txn;
-
-/** How the files were used when the writer last finished. */
-public record SpaceUsage(
-        long dataFileBytes, long usedBytes, long freeBytes, long heldBytes, long logBytes, long logFileBytes) {}
