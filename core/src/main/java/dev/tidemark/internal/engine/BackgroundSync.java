@@ -11,8 +11,8 @@ final class BackgroundSync implements AutoCloseable {
     private final Thread thread;
     private volatile boolean isStopping;
 
-    BackgroundSync(CommitGate gate) {
-        thread = new Thread(() -> run(gate), "tidemark-sync");
+    BackgroundSync(CommitGate gate, Health health) {
+        thread = new Thread(() -> run(gate, health), "tidemark-sync");
         thread.setDaemon(true);
     }
 
@@ -20,7 +20,7 @@ final class BackgroundSync implements AutoCloseable {
         thread.start();
     }
 
-    private void run(CommitGate gate) {
+    private void run(CommitGate gate, Health health) {
         try {
             while (!isStopping) {
                 gate.awaitDurable(gate.newest().commit);
@@ -30,7 +30,7 @@ final class BackgroundSync implements AutoCloseable {
         } catch (OutcomeUnknownException failed) {
             // The gate has logged it, and tells the next writer.
         } catch (Error failure) {
-            throw gate.stopWrites(failure);
+            throw health.stopWrites(failure);
         }
     }
 

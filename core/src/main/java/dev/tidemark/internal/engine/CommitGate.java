@@ -1,20 +1,17 @@
 package dev.tidemark.internal.engine;
 
-import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.internal.log.Log;
-import dev.tidemark.internal.telemetry.Telemetry;
 import dev.tidemark.internal.version.Version;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Takes commits from logged to durable, and shows them to readers. One thread syncs at a time, outside the writer's
- * lock, and its sync covers every commit logged before it started. After one failure nothing more is promised.
+ * lock, and its sync covers every commit logged before it started.
  */
 final class CommitGate {
-    private final String store;
+    private final Health health;
     private final Log log;
     private final boolean showsOnlyDurable;
     private final ReentrantLock lock = new ReentrantLock();
@@ -23,13 +20,9 @@ final class CommitGate {
     private volatile Version newest;
     private volatile Version visible;
     private volatile long durableCommit;
-    /** Why writes are refused. */
-    private volatile @Nullable Throwable failure;
-    /** Set too if a write or sync of the log or a header failed, after which a sync would prove nothing. */
-    private volatile boolean isDiskInDoubt;
 
-    CommitGate(String store, Log log, boolean showsOnlyDurable, Version first) {
-        this.store = store;
+    CommitGate(Health health, Log log, boolean showsOnlyDurable, Version first) {
+        this.health = health;
         this.log = log;
         this.showsOnlyDurable = showsOnlyDurable;
         newest = first;
@@ -63,7 +56,7 @@ final class CommitGate {
                 }
                 durableCommit = covered.commit;
             } catch (RuntimeException | Error thrown) {
-                throw fail(thrown);
+                throw health.fail(thrown);
             } finally {
                 endTurn();
             }
@@ -86,7 +79,7 @@ final class CommitGate {
         try {
             sync.run();
         } catch (RuntimeException | Error thrown) {
-            throw fail(thrown);
+            throw health.fail(thrown);
         } finally {
             endTurn();
         }
@@ -101,7 +94,7 @@ final class CommitGate {
             if (durableCommit >= commit) {
                 return false;
             }
-            requireSyncable();
+            health.requireSyncable();
             isTurnTaken = true;
             return true;
         } finally {
@@ -116,44 +109,6 @@ final class CommitGate {
             turnEnded.signalAll();
         } finally {
             lock.unlock();
-        }
-    }
-
-    /** Stops all later writes and syncs. A failed sync may have dropped what it covered, so a retry would prove nothing. */
-    OutcomeUnknownException fail(Throwable cause) {
-        try {
-            return stopWrites(cause);
-        } finally {
-            isDiskInDoubt = true;
-        }
-    }
-
-    /** Stops all later writes, but lets the commits already logged be synced. */
-    OutcomeUnknownException stopWrites(Throwable cause) {
-        if (failure == null) {
-            failure = cause;
-            Telemetry.failed(store, cause);
-        }
-        return new OutcomeUnknownException(
-                "The outcome of the latest commits to " + store + " is unknown, and it must be reopened: " + cause,
-                cause);
-    }
-
-    boolean hasFailed() {
-        return failure != null;
-    }
-
-    void requireSyncable() {
-        if (isDiskInDoubt) {
-            requireHealthy();
-        }
-    }
-
-    void requireHealthy() {
-        Throwable cause = failure;
-        if (cause != null) {
-            throw new OutcomeUnknownException(
-                    store + " refuses writes until it is reopened, after this failure: " + cause, cause);
         }
     }
 }

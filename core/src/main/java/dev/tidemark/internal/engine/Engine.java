@@ -19,10 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An open store. It lets one thread at a time write, and lets readers pin the visible version without waiting. */
 public final class Engine implements AutoCloseable {
-    private final StoreDirectory directory;
-    private final Tuning tuning;
+    private final Workspace store;
     private final boolean isSynced;
-    private final Counters counters = new Counters();
+    private final Flusher flusher;
     private final Committer committer;
     private final CommitGate gate;
     private final BackgroundSync backgroundSync;
@@ -33,29 +32,32 @@ public final class Engine implements AutoCloseable {
     /** With {@code isSynced}, a commit is durable before it returns or shows. */
     public static Engine open(Disk disk, Tuning tuning, boolean isSynced, boolean mayCreate) {
         StoreDirectory directory = StoreDirectory.lock(disk, mayCreate);
-        try {
-            if (!directory.holdsStore()) {
-                StoreImage.empty(tuning.random().getAsLong()).writeTo(directory, tuning);
-                directory.installNewData();
-            }
-            return new Engine(directory, tuning, isSynced);
-        } catch (RuntimeException failure) {
-            throw Cleanup.after(failure, directory::close);
-        } catch (Error failure) {
-            throw Cleanup.after(failure, directory::close);
-        }
+        return Cleanup.onFailure(
+                () -> {
+                    if (!directory.holdsStore()) {
+                        StoreImage.empty(tuning.random().getAsLong()).writeTo(directory, tuning);
+                        directory.installNewData();
+                    }
+                    Workspace store = Workspace.open(directory, tuning, new Counters(), isSynced);
+                    return Cleanup.onFailure(() -> new Engine(store, isSynced), store::close);
+                },
+                directory::close);
     }
 
-    private Engine(StoreDirectory directory, Tuning tuning, boolean isSynced) {
-        this.directory = directory;
-        this.tuning = tuning;
+    private Engine(Workspace store, boolean isSynced) {
+        this.store = store;
         this.isSynced = isSynced;
-        readers = new Readers(directory.name(), counters.pagesRead());
-        committer = Committer.open(directory, tuning, counters, isSynced);
-        gate = committer.gate;
-        usage = committer.usage();
-        backgroundSync = new BackgroundSync(gate);
-        if (!isSynced && tuning.syncsInBackground()) {
+        gate = store.gate;
+        readers = new Readers(store.directory.name(), store.counters.pagesRead());
+        flusher = new Flusher(store);
+        committer = new Committer(store, flusher);
+        committer.enableEarlySync();
+        new Recovery(store, flusher).run();
+        committer.rebuildDeepTrees();
+        store.data().trim();
+        usage = store.usage();
+        backgroundSync = new BackgroundSync(gate, store.health);
+        if (!isSynced && store.tuning.syncsInBackground()) {
             backgroundSync.start();
         }
     }
@@ -126,7 +128,7 @@ public final class Engine implements AutoCloseable {
 
     public void sync() {
         requireOpen();
-        gate.requireSyncable();
+        store.health.requireSyncable();
         gate.awaitDurable(gate.newest().commit);
     }
 
@@ -134,7 +136,10 @@ public final class Engine implements AutoCloseable {
     public Audit verify() {
         record Started(Audit audit, Version version) {}
         Started started = asWriter(() -> {
-            Audit audit = committer.startAudit();
+            store.health.requireHealthy();
+            store.directory.requireInPlace();
+            store.log.verify();
+            Audit audit = store.data().startAudit();
             Version version = gate.newest();
             version.tryPin();
             return new Started(audit, version);
@@ -149,7 +154,8 @@ public final class Engine implements AutoCloseable {
     /** The copy's ids resume far above the original's, which goes on handing them out. */
     public void backup(Disk target) {
         Version version = pinVisible();
-        try (StoreDirectory copy = directory.lockForBackup(target)) {
+        Tuning tuning = store.tuning;
+        try (StoreDirectory copy = store.directory.lockForBackup(target)) {
             awaitIfSynced(version.commit);
             long idReservation = tuning.firstIdOfBackup(version.lastId + 1);
             StoreImage image = new StoreImage(
@@ -174,7 +180,8 @@ public final class Engine implements AutoCloseable {
 
     public void compact() {
         asWriter(() -> {
-            committer.compact();
+            new Compaction(store, flusher).run();
+            committer.enableEarlySync();
             return committer;
         });
     }
@@ -199,7 +206,7 @@ public final class Engine implements AutoCloseable {
 
     private void unlockWriter() {
         try {
-            usage = committer.usage();
+            usage = store.usage();
         } finally {
             writerLock.unlock();
         }
@@ -213,7 +220,7 @@ public final class Engine implements AutoCloseable {
     }
 
     public boolean runs(WriteTransaction transaction) {
-        return transaction.commitsThrough(gate);
+        return transaction.isWatchedBy(store.health);
     }
 
     public SpaceUsage usage() {
@@ -221,7 +228,7 @@ public final class Engine implements AutoCloseable {
     }
 
     public Counters counters() {
-        return counters;
+        return store.counters;
     }
 
     public Readers readers() {
@@ -241,9 +248,9 @@ public final class Engine implements AutoCloseable {
             if (!readers.isClosed()) {
                 readers.close();
                 backgroundSync.close();
-                try (directory;
-                        committer) {
-                    committer.flushForClose();
+                try (store.directory;
+                        store) {
+                    flusher.flushForClose();
                 }
             }
         } finally {

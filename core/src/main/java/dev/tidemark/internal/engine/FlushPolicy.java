@@ -5,7 +5,6 @@ import dev.tidemark.internal.page.PageFormat;
 import dev.tidemark.internal.store.DataFile;
 import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.internal.store.Tuning;
-import dev.tidemark.internal.telemetry.Telemetry;
 
 /** Decides when a flush is worth its syncs for the space that it wins back, and how large the log is after one. */
 final class FlushPolicy {
@@ -20,13 +19,6 @@ final class FlushPolicy {
     FlushPolicy(Tuning tuning, StoreDirectory directory) {
         this.tuning = tuning;
         this.directory = directory;
-    }
-
-    void noteDiskFull(DataFile data) {
-        if (!data.space.isDiskFull()) {
-            Telemetry.diskFull(directory.name());
-        }
-        data.space.noteDiskFull();
     }
 
     /** Holding at most half as many pages as are in use keeps the file within one and a half times its rows. */

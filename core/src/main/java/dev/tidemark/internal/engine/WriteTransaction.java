@@ -24,15 +24,15 @@ public final class WriteTransaction {
     private final Ids ids;
     private final PageFile file;
     private final LongSupplier random;
-    private final CommitGate gate;
+    private final Health health;
     private @Nullable Thread thread = Thread.currentThread();
     private @Nullable String owner;
     private @Nullable Writable lastWritable;
     /** What interrupted a change half way, after which only a rollback is safe. */
     private @Nullable Throwable failure;
 
-    WriteTransaction(Draft draft, CommitRecord record, Ids ids, PageFile file, LongSupplier random, CommitGate gate) {
-        this.gate = gate;
+    WriteTransaction(Draft draft, CommitRecord record, Ids ids, PageFile file, LongSupplier random, Health health) {
+        this.health = health;
         this.draft = draft;
         this.record = record;
         this.ids = ids;
@@ -196,8 +196,8 @@ public final class WriteTransaction {
         }
     }
 
-    boolean commitsThrough(CommitGate other) {
-        return gate.equals(other);
+    boolean isWatchedBy(Health other) {
+        return health.equals(other);
     }
 
     public void requireUnfenced(String name) {
@@ -241,7 +241,7 @@ public final class WriteTransaction {
 
         if (thrown instanceof Error error) {
             // It may have struck between two steps of the account of pages, which a rollback would trust.
-            RuntimeException stopped = gate.stopWrites(error);
+            RuntimeException stopped = health.stopWrites(error);
             return error instanceof InternalError fault ? file.unreadable(fault) : stopped;
         }
         return (RuntimeException) thrown;

@@ -1,32 +1,44 @@
 package dev.tidemark.internal.page;
 
-import dev.tidemark.StoreFullException;
-import java.util.Arrays;
 import java.util.BitSet;
 
 /**
- * The pages that nothing can reach, handed out lowest first. Every free page has been written before, so writing it
- * needs no new space on the disk. The last few are a reserve, which lets deletes and flushes work on a full disk.
+ * The account of a file's free pages, and of those that are spoken for. Every free page has been written before, so
+ * writing it needs no new space on the disk. The <em>reserve</em> lets deletes and flushes work on a full disk, and each
+ * cached page of the newest trees <em>claims</em> a page, so that a flush finds room for it.
  */
 public final class FreeSpace {
-    /** Page numbers are ints, which limits a store to just under 8 TiB. */
-    static final int MAX_PAGES = Integer.MAX_VALUE - 1024;
-
+    private final FreePages free;
     private final int reserveForDeletes;
     private int reservePages;
     private int claimedPages;
-    private long peakDemand;
     private int fullAtPages;
-    private final BitSet occupiedWords = new BitSet();
-    private long[] words = new long[16];
-    private int freePages;
-    private int pageCount;
 
-    public FreeSpace(int pageCount, BitSet free, int reservePages) {
-        this.pageCount = pageCount;
+    // About the work in progress.
+    private int pageCountBefore;
+    private int claimedBefore;
+    private long peakDemand;
+    private boolean hasOverdrawn;
+
+    public FreeSpace(int pageCount, BitSet freePages, int reservePages) {
+        this.free = new FreePages(pageCount);
         this.reserveForDeletes = reservePages;
         this.reservePages = reservePages;
-        free.stream().forEach(this::free);
+        freePages.stream().forEach(free::add);
+    }
+
+    void begin() {
+        pageCountBefore = pageCount();
+        claimedBefore = claimedPages;
+        peakDemand = 0;
+        hasOverdrawn = false;
+    }
+
+    /** Gives back {@code taken}, and forgets the pages that the work added to the file: some are holes. */
+    void rollBack(PageSet taken) {
+        taken.forEach(free::add);
+        free.shrinkTo(pageCountBefore);
+        claimedPages = claimedBefore;
     }
 
     /** Adds room to the reserve for a manifest, and for the next, which is written before the first is let go. */
@@ -40,12 +52,12 @@ public final class FreeSpace {
     }
 
     public void noteDiskFull() {
-        fullAtPages = pageCount;
+        fullAtPages = pageCount();
     }
 
     /** For a file that has just grown. Growing back to where it was refused proves nothing. */
     public void noteGrowth() {
-        if (pageCount > fullAtPages) {
+        if (pageCount() > fullAtPages) {
             fullAtPages = 0;
         }
     }
@@ -55,100 +67,68 @@ public final class FreeSpace {
     }
 
     /** Takes a free page, or a new one at the end of the file. */
-    int allocate(boolean mayUseReserve) {
+    int allocate(Purpose purpose) {
         noteDemand(1);
-        if (mayUseReserve ? freePages == 0 : sparePages() <= 0) {
-            return extend();
-        }
-        int word = occupiedWords.nextSetBit(0);
-        int page = word * Long.SIZE + Long.numberOfTrailingZeros(words[word]);
-        take(page);
-        return page;
+        return purpose.mayUseReserve() || sparePages() > 0 ? free.take() : free.extend();
     }
 
     int extend() {
-        if (pageCount == MAX_PAGES) {
-            throw new StoreFullException("The store has reached its limit of 8 TiB");
-        }
-        return pageCount++;
+        return free.extend();
     }
 
-    private void take(int page) {
-        words[page >>> 6] &= ~(1L << page);
-        freePages--;
-        if (words[page >>> 6] == 0) {
-            occupiedWords.clear(page >>> 6);
-        }
+    /** Undoes {@link #extend}. */
+    void shrinkTo(int earlierCount) {
+        free.shrinkTo(earlierCount);
     }
 
     public void free(int page) {
-        int word = page >>> 6;
-        if (word >= words.length) {
-            words = Arrays.copyOf(words, Math.max(word + 1, words.length * 2));
-        }
-        if (words[word] == 0) {
-            occupiedWords.set(word);
-        }
-        if (!isFree(page)) {
-            words[word] |= 1L << page;
-            freePages++;
-        }
-    }
-
-    boolean isFree(int page) {
-        return page >>> 6 < words.length && (words[page >>> 6] & (1L << page)) != 0;
-    }
-
-    /** Gives back {@code taken}, and forgets the pages added since there were {@code earlierCount}: some are holes. */
-    void undo(PageSet taken, int earlierCount) {
-        taken.forEach(this::free);
-        for (int page = earlierCount; page < pageCount; page++) {
-            if (isFree(page)) {
-                take(page);
-            }
-        }
-        pageCount = earlierCount;
+        free.add(page);
     }
 
     /** The free pages beyond the reserve and the claims; negative if those are short. */
     public int sparePages() {
-        return freePages - reservePages - claimedPages;
+        return free.size() - reservePages - claimedPages;
     }
 
-    /** Each cached page of the newest trees claims a free one, so that a flush finds room to write it back. */
     public int claimedPages() {
         return claimedPages;
     }
 
-    void setClaimedPages(int count) {
-        claimedPages = count;
+    void claim(Purpose purpose) {
+        hasOverdrawn |= !purpose.mayUseReserve() && sparePages() <= 0;
+        claimedPages++;
         noteDemand(0);
+    }
+
+    void releaseClaim() {
+        claimedPages--;
+    }
+
+    /** Claims have kept room for writing cached pages back, unless the work claimed more than it had a right to. */
+    Purpose purposeOfWriteBack() {
+        return hasOverdrawn ? Purpose.GROWING : Purpose.MAKING_ROOM;
     }
 
     private void noteDemand(int morePages) {
         peakDemand = Math.max(peakDemand, (long) occupiedPages() + claimedPages + morePages);
     }
 
-    void forgetPeak() {
-        peakDemand = 0;
-    }
-
-    /** Whether the work since {@link #forgetPeak} would have fitted in this file with no page cached, as a replay must. */
+    /** Whether the work would have fitted in this file with no page cached, as its replay must. */
     public boolean fitsWithoutCache() {
-        return peakDemand <= pageCount;
+        return peakDemand <= pageCount();
     }
 
     /** The pages that are in use, or dead but still held. */
     public int occupiedPages() {
-        return pageCount - freePages;
+        return pageCount() - free.size();
     }
 
     /** One more than the highest page ever handed out. */
     public int pageCount() {
-        return pageCount;
+        return free.pageCount();
     }
 
     public BitSet toBitSet() {
-        return BitSet.valueOf(words);
+        return free.toBitSet();
     }
 }

@@ -4,7 +4,6 @@ import static dev.tidemark.internal.page.PageFormat.SIZE;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.BitSet;
 
 /**
  * Off-heap pages that are not in the file yet, because commits keep rewriting them. They have negative numbers, and are
@@ -16,7 +15,7 @@ public final class PageCache {
     private static final int SLAB_SHIFT = 6;
     private static final int SLAB_PAGES = 1 << SLAB_SHIFT;
 
-    private final FreeSpace slots = new FreeSpace(0, new BitSet(), 0);
+    private final FreePages slots = new FreePages(0);
     private volatile ByteBuffer[] slabs = {};
 
     public static boolean isCached(int page) {
@@ -45,22 +44,22 @@ public final class PageCache {
             grown[slabs.length] = ByteBuffer.allocateDirect(SLAB_PAGES * SIZE);
             slabs = grown;
         }
-        int page = ~slots.allocate(true);
+        int page = ~slots.take();
         view.pointAt(slabs[~page >>> SLAB_SHIFT], base(page), page, generation);
         PageFormat.setGeneration(view.buffer, view.base, generation);
     }
 
     /** Harmless if the page is free already. */
     public void free(int page) {
-        slots.free(~page);
+        slots.add(~page);
     }
 
     boolean isFree(int page) {
-        return slots.isFree(~page);
+        return slots.contains(~page);
     }
 
     /** The pages that some version reaches. */
     int size() {
-        return slots.occupiedPages();
+        return slots.pageCount() - slots.size();
     }
 }

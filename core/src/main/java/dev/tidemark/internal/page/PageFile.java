@@ -44,7 +44,7 @@ public final class PageFile implements PageSource {
         this.chunkShift = chunkShift;
         this.chunkMask = (1 << chunkShift) - 1;
         this.pagesWritten = pagesWritten;
-        filePages = (int) Math.min(file.length() / SIZE, FreeSpace.MAX_PAGES);
+        filePages = (int) Math.min(file.length() / SIZE, FreePages.MAX_PAGES);
         map(filePages);
         writtenPages = filePages;
     }
@@ -139,7 +139,7 @@ public final class PageFile implements PageSource {
         if (pages > filePages) {
             int step = Math.max(MIN_GROWTH_PAGES, filePages / 32);
             long wanted = step > chunkMask ? ((long) pages + chunkMask) & ~chunkMask : (long) pages + step;
-            int target = (int) Math.min(wanted, FreeSpace.MAX_PAGES);
+            int target = (int) Math.min(wanted, FreePages.MAX_PAGES);
             file.setLength((long) target * SIZE);
             if (target > mappedPages) {
                 map(target);

@@ -41,7 +41,6 @@ public final class PageWriter implements PageSource {
     private long lastGeneration;
     private long generation;
     private long generationBefore;
-    private int pageCountBefore;
 
     private Graveyard graveyard = (page, count, birth) -> {};
     private PageSet taken = new PageSet();
@@ -51,8 +50,7 @@ public final class PageWriter implements PageSource {
     private int filledPages;
     private Runnable beforeWriteOut = NOTHING;
     private Runnable afterWriteOut = NOTHING;
-    private boolean mayUseReserve;
-    private boolean alwaysUsesReserve;
+    private Purpose purpose = Purpose.GROWING;
 
     private long pagesRead;
 
@@ -66,7 +64,7 @@ public final class PageWriter implements PageSource {
         this.file = file;
         this.space = space;
         this.lastGeneration = lastGeneration;
-        this.caching = new Caching(file.cache(), space, cacheBudgetPages);
+        this.caching = new Caching(file.cache(), cacheBudgetPages);
         this.budgetPages = budgetPages;
         this.finisher = finisher;
     }
@@ -75,11 +73,9 @@ public final class PageWriter implements PageSource {
         graveyard = newGraveyard;
         generationBefore = lastGeneration;
         generation = ++lastGeneration;
-        pageCountBefore = space.pageCount();
-        space.forgetPeak();
+        space.begin();
         taken = new PageSet();
-        mayUseReserve = false;
-        alwaysUsesReserve = false;
+        purpose = Purpose.GROWING;
         caching.begin();
     }
 
@@ -88,19 +84,23 @@ public final class PageWriter implements PageSource {
         frames.clear();
         spareCount = 0;
         filledPages = 0;
-        space.undo(taken, pageCountBefore);
+        space.rollBack(taken);
         caching.rollBack(taken);
         taken = new PageSet();
     }
 
-    /** Allow it for work that makes room, and only for that. */
-    public void mayUseReserve(boolean allowed) {
-        mayUseReserve = allowed;
+    public void setPurpose(Purpose next) {
+        if (purpose != Purpose.RECOVERING) {
+            purpose = next;
+        }
+        if (purpose == Purpose.RECOVERING) {
+            caching.stop();
+        }
     }
 
     /** Starts one change to the tree under {@code rootPage}. */
-    public void startChange(int rootPage, boolean makesRoom) {
-        mayUseReserve = makesRoom;
+    public void startChange(int rootPage, Purpose next) {
+        setPurpose(next);
         caching.startChange(rootPage);
     }
 
@@ -111,13 +111,7 @@ public final class PageWriter implements PageSource {
 
     /** Sends the pages that follow to the file, where the claims have kept room for them. */
     public void startWriteBack() {
-        mayUseReserve = !caching.hasOverdrawn();
-        caching.stop();
-    }
-
-    /** For recovery, which must not fail for want of pages that the commits had. Lasts until the next begin. */
-    public void alwaysUseReserve() {
-        alwaysUsesReserve = true;
+        setPurpose(space.purposeOfWriteBack());
         caching.stop();
     }
 
@@ -163,7 +157,8 @@ public final class PageWriter implements PageSource {
     /** Points {@code view} at a new private page, whose bytes are undefined. An inner page of a tree is hot. */
     public void create(PageView view, boolean isHot) {
         if (isHot && caching.isOn()) {
-            caching.create(generation, view, mayUseReserve);
+            space.claim(purpose);
+            caching.create(generation, view);
             taken.add(view.page());
         } else {
             point(view, newFrame());
@@ -174,10 +169,12 @@ public final class PageWriter implements PageSource {
     public void makePrivate(PageView view, boolean isInner) {
         if (!isPrivate(view)) {
             // A copy gives its original back at the next flush, so on a full disk it may borrow from the reserve.
-            boolean makesRoom = mayUseReserve;
-            mayUseReserve |= space.isDiskFull();
+            Purpose outer = purpose;
+            if (space.isDiskFull()) {
+                setPurpose(Purpose.MAKING_ROOM);
+            }
             copy(view, isInner || caching.isHot(view.page()));
-            mayUseReserve = makesRoom;
+            purpose = outer;
         }
     }
 
@@ -192,10 +189,17 @@ public final class PageWriter implements PageSource {
         int page = view.page();
         long birth = view.generation();
         // The copy may need the room that the page had claimed, but must not take the page's own place.
-        caching.releaseClaim(page);
+        releaseClaim(page);
         create(view, isHot);
         view.buffer.put(view.base, source, sourceBase, PageFormat.GENERATION);
         discard(page, birth);
+    }
+
+    /** For any page that leaves the newest trees. */
+    private void releaseClaim(int page) {
+        if (PageCache.isCached(page)) {
+            space.releaseClaim();
+        }
     }
 
     private int newFrame() {
@@ -203,13 +207,13 @@ public final class PageWriter implements PageSource {
     }
 
     int allocate() {
-        int page = space.allocate(mayUseReserve || alwaysUsesReserve);
+        int page = space.allocate(purpose);
         taken.add(page);
         return page;
     }
 
     public void free(int page, long birthGeneration) {
-        caching.releaseClaim(page);
+        releaseClaim(page);
         discard(page, birthGeneration);
     }
 
@@ -309,7 +313,7 @@ public final class PageWriter implements PageSource {
             }
             blanks.finish();
         } catch (RuntimeException failure) {
-            space.undo(new PageSet(), firstPage);
+            space.shrinkTo(firstPage);
             if (failure instanceof StoreFullException) {
                 return false;
             }

@@ -13,6 +13,7 @@ import dev.tidemark.internal.page.PageChain;
 import dev.tidemark.internal.page.PageFile;
 import dev.tidemark.internal.page.PageSet;
 import dev.tidemark.internal.page.PageWriter;
+import dev.tidemark.internal.page.Purpose;
 import dev.tidemark.internal.telemetry.Counters;
 import dev.tidemark.internal.telemetry.Telemetry;
 import dev.tidemark.internal.tree.TreeWriter;
@@ -134,7 +135,7 @@ public final class DataFile implements AutoCloseable {
         BitSet free = space.toBitSet();
         versions.forEachHeldPage(free::set);
         PageSet used = new PageSet();
-        writer.mayUseReserve(true);
+        writer.setPurpose(Purpose.MAKING_ROOM);
         return new StagedManifest(PageChain.write(writer, new Manifest(catalog, free).encode(), used::add), used);
     }
 

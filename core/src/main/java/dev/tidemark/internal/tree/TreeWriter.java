@@ -2,6 +2,7 @@ package dev.tidemark.internal.tree;
 
 import dev.tidemark.internal.page.LargeValue;
 import dev.tidemark.internal.page.PageWriter;
+import dev.tidemark.internal.page.Purpose;
 
 /** Changes one tree. After an exception the tree is undefined, and the work must be rolled back. */
 public final class TreeWriter {
@@ -55,7 +56,7 @@ public final class TreeWriter {
             rows++;
             return true;
         }
-        pages.startChange(root().page(), false);
+        pages.startChange(root().page(), Purpose.GROWING);
         if (root().isEmpty()) {
             if (expectedId > NO_ROW) {
                 return false;
@@ -109,7 +110,7 @@ public final class TreeWriter {
         if (expectedId != ANY_ID && expectedId != path.leaf().id(path.slot())) {
             return false;
         }
-        pages.startChange(root().page(), true);
+        pages.startChange(root().page(), Purpose.MAKING_ROOM);
         path.makePrivate();
         rows--;
         removeFoundRow();
@@ -128,7 +129,7 @@ public final class TreeWriter {
         long deleted = 0;
         Bounds rest = bounds;
         while (!root().isEmpty() && !rest.isEmpty()) {
-            pages.startChange(root().page(), true);
+            pages.startChange(root().page(), Purpose.MAKING_ROOM);
             RangeDelete pass = new RangeDelete(pages, merger, rest);
             path.setRoot(pass.run(root()));
             deleted += pass.deleted();

@@ -1,0 +1,33 @@
+package dev.tidemark.internal.engine;
+
+import dev.tidemark.internal.store.DataFile;
+import dev.tidemark.internal.store.StoreImage;
+import dev.tidemark.internal.version.Version;
+
+/** Replaces the data file by a tight copy. The old file and its log stay whole until the new file's name is durable. */
+record Compaction(Workspace store, Flusher flusher) {
+    void run() {
+        store.health.requireHealthy();
+        DataFile old = store.data();
+        Version newest = old.versions.newest();
+        new StoreImage(
+                        newest.catalog,
+                        old.pages::reread,
+                        newest.generation,
+                        old.header().storeId(),
+                        store.ids.last() + 1)
+                .writeTo(store.directory, store.tuning);
+        store.gate.makeDurable(() -> install(newest.commit + 1));
+        store.sweep();
+        flusher.flush();
+    }
+
+    private Version install(long commit) {
+        boolean hasNoOtherName = store.directory.dataHasNoOtherName();
+        DataFile compacted = DataFile.load(store.directory.replaceData(), store.tuning, store.counters, commit);
+        store.replaceData(compacted, hasNoOtherName);
+        store.log.restart(0, 0);
+        store.ids.setReservation(compacted.header().idReservation());
+        return compacted.versions.newest();
+    }
+}
