@@ -2,7 +2,7 @@ package dev.tidemark;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tidemark.internal.txn.Tuning;
+import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SimulatedDisk;
 
 /** A store with the default options and sizes, on a simulated disk that can be filled to its last page. */
