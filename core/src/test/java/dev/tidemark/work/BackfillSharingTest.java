@@ -9,9 +9,11 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Threads, handles and owners that meet in one job. */
 class BackfillSharingTest extends BackfillTestBase {
@@ -92,5 +94,39 @@ class BackfillSharingTest extends BackfillTestBase {
                 .isInstanceOf(FencedException.class);
         assertThat(ran).containsExactlyInAnyOrder(0L, 1L, 2L);
         assertThat(job.state()).isEqualTo(Backfill.State.COMPLETE);
+    }
+
+    @Test
+    void aCompleteJobDoesNotWaitForTheWriter() {
+        run(listed(2), 9);
+        assertThat(runBesideAWriter(listed(2)).complete()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aSliceWhoseLastParentAnotherHasDoesNotWaitForTheWriter(boolean fromIndex) {
+        put("parents", numbers(0, 3));
+        Parents parents = fromIndex ? Parents.inIndex("parents") : listed(3);
+        BackfillReport report = job.run(parents, Slice.all(), parent -> {
+            if (number(parent) == 2) {
+                assertThat(runBesideAWriter(parents).complete()).isFalse();
+            }
+            return note(parent);
+        });
+        assertThat(report.complete()).isTrue();
+        assertThat(ran).containsExactly(0L, 1L, 2L);
+    }
+
+    private BackfillReport runBesideAWriter(Parents parents) {
+        AtomicReference<BackfillReport> report = new AtomicReference<>();
+        try (Race race = new Race()) {
+            store.write(tx -> {
+                Thread slice =
+                        race.start(() -> report.set(Backfill.open(store, "job").run(parents, Slice.all(), this::note)));
+                race.await(() -> !slice.isAlive() || slice.getState() == Thread.State.WAITING);
+                assertThat(report.get()).as("what the slice returned meanwhile").isNotNull();
+            });
+        }
+        return report.get();
     }
 }
