@@ -60,7 +60,7 @@ public final class Drain {
     private static Drain open(WorkflowCommitter committer, String name, String indexName) {
         String storedName = StoredName.DRAIN_LAPS.of(name);
         committer.checkMayWrite(committer.store().index(indexName).name());
-        return new Drain(committer, storedName, indexName, new InHand(), Row::key);
+        return new Drain(committer, storedName, indexName, InHand.ofDrain(committer, name), Row::key);
     }
 
     /**

@@ -117,9 +117,7 @@ final class Tick {
         for (Row read : batch.rows()) {
             passed.add(read);
             // Earlier handlers take time, in which the row can be cancelled or replaced and the owner fenced.
-            Optional<Row> row = Rows.isUnchanged(index, read.key(), read.id())
-                    ? Optional.of(read)
-                    : index.get(read.key()).filter(now -> range.contains(now.key(), now.id()));
+            Optional<Row> row = index.get(read.key()).filter(now -> range.contains(now.key(), now.id()));
             committer.checkMayWrite(index.name());
             if (row.isPresent() && !offer(handler, row.get())) {
                 return;

@@ -148,7 +148,8 @@ public final class TimerQueue extends TimerReader {
 
     /**
      * Makes this a recurring timer, first due at the next occurrence by the system's clock. One that already recurs in
-     * this way keeps its due time, so call this at every start-up. {@code cancel} or {@code schedule} ends it.
+     * this way keeps its due time, so call this at every start-up; only a function that now gives an earlier time moves
+     * it. {@code cancel} or {@code schedule} ends it.
      */
     public ScheduledTimer repeat(Key identity, Recurrence recurrence, byte[] payload) {
         return repeat(identity, recurrence, payload, Instant.now());

@@ -61,13 +61,13 @@ record TimerRows(String due, String lookup) {
     }
 
     /** The flag spares a plain timer a read at a random place in the lookup. */
-    private static ScheduledTimer timer(Row dueRow, Function<Key, Optional<Row>> lookUp) {
+    private static ScheduledTimer timer(Row dueRow, Function<Key, Optional<Row>> readLookup) {
         Instant dueAt = dueRow.key().getInstant(0);
         Key identity = identity(dueRow.key());
         StoredValue.Reader value = StoredValue.reader(dueRow);
         byte[] payload = value.bytes();
         Optional<Row> lookupRow =
-                value.hasMore() || payload.length == MAX_PAYLOAD_BYTES ? lookUp.apply(identity) : Optional.empty();
+                value.hasMore() || payload.length == MAX_PAYLOAD_BYTES ? readLookup.apply(identity) : Optional.empty();
         History history = lookupRow
                 .map(StoredValue::reader)
                 .filter(in -> in.key().getInstant(0).equals(dueAt) && in.hasMore())

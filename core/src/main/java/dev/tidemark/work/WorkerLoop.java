@@ -7,6 +7,7 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -133,7 +134,8 @@ final class WorkerLoop {
             rejected.forEach(attempt -> attempt.stop(new Attempt.Skipped()));
             rejected.clear();
         }
-        for (Attempt attempt : running) {
+        for (Iterator<Attempt> each = running.iterator(); each.hasNext(); ) {
+            Attempt attempt = each.next();
             if (isCuttingShort && !attempt.isOver(PATIENCE_NANOS, nowNanos)) {
                 attempt.stop(new Attempt.CutShort());
                 hasCutShort = true;
@@ -142,7 +144,7 @@ final class WorkerLoop {
             if (attempt.isOver(PATIENCE_NANOS, nowNanos)) {
                 firstEndedNanos = ended.isEmpty() ? nowNanos : firstEndedNanos;
                 ended.add(attempt);
-                running.remove(attempt);
+                each.remove();
             }
         }
         return untilTimeout;

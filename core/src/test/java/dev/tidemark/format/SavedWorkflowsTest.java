@@ -26,14 +26,19 @@ import dev.tidemark.work.Backfill;
 import dev.tidemark.work.Drain;
 import dev.tidemark.work.Outcome;
 import dev.tidemark.work.Parents;
+import dev.tidemark.work.Retry;
 import dev.tidemark.work.ScheduledTimer;
 import dev.tidemark.work.Slice;
 import dev.tidemark.work.TimerQueue;
+import dev.tidemark.work.Worker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -112,6 +117,20 @@ class SavedWorkflowsTest {
                     .containsExactly(payload(3), payload(6), payload(100), payload(7), payload(0), payload(2));
             assertThat(fired).allMatch(timer -> sessions.get(timer.identity()).isEmpty());
             assertThat(sessions.size()).isEqualTo(3);
+        }
+
+        @Test
+        void aWorkerRunsTheSavedTimersAndKeepsTheIdOfOneThatDies() {
+            TimerQueue sessions = TimerQueue.open(store, "sessions", SESSION);
+            Worker worker = Worker.on(sessions)
+                    .withClock(Clock.fixed(START.plusSeconds(3600), ZoneOffset.UTC))
+                    .withFairness(1)
+                    .withRetry(Retry.fixed(Duration.ZERO).atMost(1));
+            worker.runDue(timer -> timer.identity().equals(Key.of("ada", 9)) ? null : Outcome.DONE);
+            assertThat(List.of(worker.done(), sessions.size())).containsExactly(8L, 0L);
+            assertThat(sessions.deadLetters(Range.all(), 9).timers())
+                    .map(ScheduledTimer::id)
+                    .containsExactly(savedNumber("timerId"));
         }
 
         @Test

@@ -62,6 +62,13 @@ class SharedWorkTest extends StoreTestBase {
     }
 
     @Test
+    void soAreThreadsThatEachOpenTheDrain() {
+        put("jobs", numbers(0, 100));
+        onFourThreads(() -> Drain.open(store, "d", "jobs").tick(Range.all(), 7, row -> finishSlowly(row.key())));
+        assertThat(ran).containsExactlyInAnyOrderElementsOf(numbers(0, 100));
+    }
+
+    @Test
     void aTimerScheduledAgainWhileItRunsWaitsForThatRun() {
         TimerQueue timers = TimerQueue.open(store, "q", N);
         timers.schedule(Key.of(1), EPOCH.minusSeconds(1), EMPTY);

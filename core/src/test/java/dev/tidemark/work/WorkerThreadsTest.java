@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
@@ -25,6 +26,8 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 
 /** A started worker: its handlers, its sleep and its end. */
 class WorkerThreadsTest extends WorkerTestBase {
@@ -250,6 +253,20 @@ class WorkerThreadsTest extends WorkerTestBase {
             pool.shutdown();
         }
         assertThat(timers.deadCount()).isZero();
+    }
+
+    @Test
+    @EnabledForJreRange(min = JRE.JAVA_21)
+    void aThousandVirtualThreadsRunAtOnce() throws ReflectiveOperationException {
+        Executor virtual = (Executor)
+                Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        scheduleMany("acme", 1000, EPOCH);
+        try (Worker worker =
+                worker().withConcurrency(1000).withExecutor(virtual).start(this::block)) {
+            until(() -> ran.size() == 1000);
+            release.countDown();
+            until(() -> worker.done() == 1000);
+        }
     }
 
     @Test
