@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.Store;
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
 import java.net.URL;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
 /**
@@ -145,10 +147,20 @@ final class Example {
         Path library = Path.of(
                 Store.class.getProtectionDomain().getCodeSource().getLocation().toURI());
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
-        String[] arguments = {"-proc:none", "-encoding", "UTF-8", "-cp", library.toString(), source.toString()};
+        String[] arguments = {
+            "-proc:none", "-encoding", "UTF-8", "-cp", withOutsideLibraries(library), source.toString()
+        };
         if (ToolProvider.getSystemJavaCompiler().run(null, errors, errors, arguments) != 0) {
             throw new AssertionError(errors.toString(UTF_8).replace(source.toString(), page));
         }
+    }
+
+    /** The tests' own classes stay out of an example's reach. */
+    private static String withOutsideLibraries(Path library) {
+        Stream<String> outside = Pattern.compile(File.pathSeparator)
+                .splitAsStream(System.getProperty("java.class.path"))
+                .filter(jar -> jar.contains("cron-utils") || jar.contains("micrometer"));
+        return Stream.concat(Stream.of(library.toString()), outside).collect(joining(File.pathSeparator));
     }
 
     @Override
