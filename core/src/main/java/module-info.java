@@ -2,6 +2,7 @@
 module dev.tidemark {
     requires static org.jspecify;
     requires jdk.jfr;
+    requires jdk.management;
 
     exports dev.tidemark;
     exports dev.tidemark.map;

@@ -1,5 +1,6 @@
 package dev.tidemark;
 
+import dev.tidemark.internal.index.IndexView;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.TreeReader;
 import java.util.List;
@@ -9,9 +10,9 @@ import java.util.stream.StreamSupport;
 
 /** The reads of an index, whichever version they come from. */
 abstract class AbstractIndexReader implements IndexReader {
-    /** One read of a tree. {@code lastId} belongs to the same commit. */
+    /** One read of an index. {@code lastId} belongs to the same commit. */
     interface Read<T> {
-        T from(TreeReader tree, long lastId);
+        T from(IndexView view, long lastId);
     }
 
     final Schema schema;
@@ -37,8 +38,8 @@ abstract class AbstractIndexReader implements IndexReader {
     @Override
     public final Optional<Row> get(Key key) {
         byte[] bytes = schema.bytesOf(key);
-        return read((tree, lastId) -> {
-            TreeReader.Found found = tree.get(bytes);
+        return read((view, lastId) -> {
+            TreeReader.Found found = view.get(bytes);
             return found == null ? Optional.empty() : Optional.of(new Row(key.types, bytes, found.id(), found.value()));
         });
     }
@@ -57,12 +58,12 @@ abstract class AbstractIndexReader implements IndexReader {
     @Override
     public final long count(Range range) {
         Bounds bounds = schema.boundsOf(range);
-        return read((tree, lastId) -> tree.count(bounds));
+        return read((view, lastId) -> view.count(bounds));
     }
 
     @Override
     public final long lastId() {
-        return read((tree, lastId) -> lastId);
+        return read((view, lastId) -> lastId);
     }
 
     @Override

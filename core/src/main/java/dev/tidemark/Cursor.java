@@ -37,8 +37,7 @@ public final class Cursor implements AutoCloseable {
         this.version = version;
         this.schema = schema;
         reading = version.startReading();
-        rows = new RowCursor(
-                reading, reading.tree(schema.definition()).root(), schema.boundsOf(range), range.isReversed(), reading);
+        rows = reading.view(schema.definition()).cursor(schema.boundsOf(range), range.isReversed(), reading);
         isReversed = range.isReversed();
         leadingLongs = KeyTypes.shared(schema.types(), KeyTypes.ALL_INT64);
     }

@@ -24,13 +24,9 @@ public final class Options {
     }
 
     /**
-     * Synced commits, a store created if it is missing, pages of at most 4 MiB, and 64 MiB of write buffers, or a
-     * quarter of the JVM's maximum heap if that is less.
-     */
+     * Synced commits, a store created if it is missing, pages of at most 4 MiB, and up to 256 MiB of write buffers. */
     public static Options defaults() {
-        // The JVM limits direct memory to the size of the heap unless it is told otherwise.
-        long writeBufferBytes = Math.min(64 * MIB, Runtime.getRuntime().maxMemory() / 4);
-        return new Options(Durability.SYNCED, true, Math.max(MIN_WRITE_BUFFER_BYTES, writeBufferBytes), 4 << 20);
+        return new Options(Durability.SYNCED, true, 256 * MIB, 4 << 20);
     }
 
     /** Sets when a commit reaches the disk. */
@@ -44,7 +40,10 @@ public final class Options {
         return new Options(durability, value, writeBufferBytes, pageBudgetBytes);
     }
 
-    /** Sets the memory that a transaction may use, at least 2 MiB. A larger transaction spills to the data file. */
+    /**
+     * Caps the memory that this store's writes use, at 2 MiB or more. All the stores of a process also share a quarter of the
+     * JVM's limit on direct memory. With less, writes spill to the data file and go slower.
+     */
     public Options withWriteBufferBytes(long value) {
         if (value < MIN_WRITE_BUFFER_BYTES) {
             throw new IllegalArgumentException("The write buffer must be at least 2 MiB, and is " + value + " bytes");
@@ -70,7 +69,7 @@ public final class Options {
         return createIfMissing;
     }
 
-    /** The memory that a transaction may use. */
+    /** The most memory that this store's writes use. */
     public long writeBufferBytes() {
         return writeBufferBytes;
     }

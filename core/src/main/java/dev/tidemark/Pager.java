@@ -1,8 +1,8 @@
 package dev.tidemark;
 
+import dev.tidemark.internal.index.IndexView;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.RowCursor;
-import dev.tidemark.internal.tree.TreeReader;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -24,15 +24,15 @@ record Pager(Schema schema, Range range, @Nullable PageToken token, int limit, i
         }
     }
 
-    Page read(TreeReader tree, long lastId) {
+    Page read(IndexView view, long lastId) {
         boolean isBackward = token != null && token.isBackward;
         boolean descends = range.isReversed() != isBackward;
         List<Row> rows = new ArrayList<>(Math.min(limit, PRESIZED_ROWS));
-        boolean isCutShort = collect(tree.cursor(beyondToken(descends), descends), rows);
+        boolean isCutShort = collect(view.cursor(beyondToken(descends), descends), rows);
 
         PageToken onward = isCutShort ? tokenAt(rows.get(rows.size() - 1), isBackward, descends) : null;
         PageToken behind = null;
-        if (token != null && tree.keyAt(beyondToken(!descends), !descends, 0) != null) {
+        if (token != null && view.keyAt(beyondToken(!descends), !descends, 0) != null) {
             behind = rows.isEmpty() ? token.turnedAround() : tokenAt(rows.get(0), !isBackward, !descends);
         }
         if (isBackward) {

@@ -29,7 +29,7 @@ public final class Snapshot implements AutoCloseable {
             @Override
             <T> T read(Read<T> read) {
                 return version.startReading()
-                        .run(reading -> read.from(reading.tree(schema.definition()), reading.lastId()));
+                        .run(reading -> read.from(reading.view(schema.definition()), reading.lastId()));
             }
         };
     }

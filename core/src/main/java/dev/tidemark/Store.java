@@ -175,7 +175,7 @@ public final class Store implements AutoCloseable {
     private static long countRows(Reading reading) {
         long rows = 0;
         for (String name : reading.catalog().indexes().names()) {
-            rows += reading.tree(Schema.existing(reading.catalog(), name).definition())
+            rows += reading.view(Schema.existing(reading.catalog(), name).definition())
                     .count(Bounds.ALL);
         }
         reading.leaveUncounted();

@@ -17,7 +17,7 @@ final class StoreIndex extends AbstractIndexReader implements Index {
 
     @Override
     <T> T read(Read<T> read) {
-        return engine.read(reading -> read.from(reading.tree(schema.definition()), reading.lastId()));
+        return engine.read(reading -> read.from(reading.view(schema.definition()), reading.lastId()));
     }
 
     private <T> T commit(Function<Index, T> write) {

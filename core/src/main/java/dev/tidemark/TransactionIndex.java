@@ -1,8 +1,8 @@
 package dev.tidemark;
 
 import dev.tidemark.internal.engine.WriteTransaction;
+import dev.tidemark.internal.index.IndexEditor;
 import dev.tidemark.internal.tree.Bounds;
-import dev.tidemark.internal.tree.TreeWriter;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -20,17 +20,17 @@ final class TransactionIndex extends AbstractIndexReader implements Index {
 
     @Override
     <T> T read(Read<T> read) {
-        return transaction.read(schema.definition(), tree -> read.from(tree, transaction.lastId()));
+        return transaction.read(schema.definition(), view -> read.from(view, transaction.lastId()));
     }
 
     @Override
     public long put(Key key, byte[] value) {
-        return put(key, value, TreeWriter.ANY_ID);
+        return put(key, value, IndexEditor.ANY_ID);
     }
 
     @Override
     public OptionalLong putIfAbsent(Key key, byte[] value) {
-        return ifWritten(put(key, value, TreeWriter.NO_ROW));
+        return ifWritten(put(key, value, IndexEditor.ABSENT));
     }
 
     @Override
@@ -52,7 +52,7 @@ final class TransactionIndex extends AbstractIndexReader implements Index {
 
     @Override
     public boolean delete(Key key) {
-        return transaction.delete(schema.definition(), schema.bytesOf(key), TreeWriter.ANY_ID);
+        return transaction.delete(schema.definition(), schema.bytesOf(key), IndexEditor.ANY_ID);
     }
 
     @Override
@@ -71,7 +71,7 @@ final class TransactionIndex extends AbstractIndexReader implements Index {
         Bounds bounds = schema.boundsOf(range);
         Arguments.limit(limit);
         boolean descends = range.isReversed();
-        return read((tree, lastId) -> Optional.ofNullable(tree.keyAt(bounds, descends, limit)))
+        return read((view, lastId) -> Optional.ofNullable(view.keyAt(bounds, descends, limit)))
                 .map(firstSpared -> deleteUpTo(range, firstSpared))
                 .orElseGet(() -> deleteRange(range));
     }

@@ -25,6 +25,7 @@ class LayersTest {
             "dev.tidemark.internal.store",
             "dev.tidemark.internal.version",
             "dev.tidemark.internal.catalog",
+            "dev.tidemark.internal.index",
             "dev.tidemark.internal.tree",
             "dev.tidemark.internal.page",
             "dev.tidemark.internal.log",

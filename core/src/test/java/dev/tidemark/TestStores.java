@@ -2,7 +2,11 @@ package dev.tidemark;
 
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.page.MemoryPool;
+import dev.tidemark.internal.page.PageLimits;
+import dev.tidemark.internal.store.Background;
 import dev.tidemark.internal.store.Tuning;
+import dev.tidemark.sim.SeededBackground;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,9 +26,47 @@ public final class TestStores {
         store.backup(target);
     }
 
-    /** Sizes so small that a few rows spill, flush, remap and renew the id reservation. Starts no thread. */
+    /** Sizes so small that a few rows spill, buffer, merge, flush, remap and renew the id reservation. Starts no thread. */
     public static Tuning tiny(long seed) {
-        return new Tuning(5, 16, 12, 10, 8, 8192, 32_768, 8192, 64, false, new SplittableRandom(seed)::nextLong);
+        return tiny(seed, new SeededBackground(seed));
+    }
+
+    public static Tuning tiny(long seed, Background background) {
+        SplittableRandom random = new SplittableRandom(seed);
+        boolean isRoomy = random.nextBoolean();
+        return new Tuning(
+                5,
+                16,
+                8,
+                64,
+                new PageLimits(12, isRoomy ? 60 : 10, 2),
+                new Tuning.LogSizes(8192, isRoomy ? 131_072 : 32_768, 8192),
+                new Tuning.Buffering(2, isRoomy ? 2 : 8, 1 + random.nextInt(8)),
+                Long.MAX_VALUE,
+                new MemoryPool(1 << 30, ByteBuffer::allocate),
+                background,
+                random::nextLong);
+    }
+
+    /** The standard sizes, with memory and background work of its own. */
+    public static Tuning standard(Background background) {
+        return standard(background, new MemoryPool(1 << 30, ByteBuffer::allocate));
+    }
+
+    public static Tuning standard(Background background, MemoryPool memory) {
+        Tuning standard = Tuning.standard();
+        return new Tuning(
+                standard.chunkShift(),
+                standard.reservePages(),
+                standard.minHeldPages(),
+                standard.idsPerReservation(),
+                standard.pages(),
+                standard.log(),
+                standard.buffering(),
+                standard.writeBufferBytes(),
+                memory,
+                background,
+                standard.random());
     }
 
     public static Store openTiny(Path directory, long seed) {

@@ -55,7 +55,7 @@ class TreeShapeTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void deletesLeaveATreeNoDeeperThanItsRowsNeed(boolean descending) {
-        int sign = descending ? -1 : 1;
+        long sign = descending ? -1 : 1;
         try (Store store = Store.open(directory, TestStores.BUFFERED)) {
             longKeys(store);
             store.write(tx ->

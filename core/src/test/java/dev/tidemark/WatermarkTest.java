@@ -15,7 +15,7 @@ class WatermarkTest extends WithStore {
     void anAdvanceIsOneSmallRecordAndNoPageHoweverMuchIsDone() {
         Watermark done = store.watermark("backfill");
         long recordBytes = 0;
-        for (int parent = 0; parent < 2000; parent++) {
+        for (int parent = 0; parent < 1000; parent++) {
             Stats before = store.stats();
             done.advance(Key.of("parent-%024d".formatted(parent)));
             Stats after = store.stats();

@@ -22,12 +22,14 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What people and programs do to the files of an open store. */
 class OneOwnerTest {
     private static final String DATA = "tidemark.data";
     private static final String LOG = "tidemark.log";
+    private static final String SECOND_LOG = "tidemark.log2";
     private static final String LOCK = "tidemark.lock";
 
     @TempDir
@@ -61,7 +63,7 @@ class OneOwnerTest {
 
     private Path copy(String name) throws IOException {
         Path copy = Files.createDirectory(parent.resolve(name));
-        for (String file : List.of(DATA, LOG, LOCK)) {
+        for (String file : List.of(DATA, LOG, SECOND_LOG, LOCK)) {
             Files.copy(directory.resolve(file), copy.resolve(file));
         }
         return copy;
@@ -107,7 +109,7 @@ class OneOwnerTest {
     void aCopyOfHardLinksIsTheSameStore() throws IOException {
         try (Store store = open(directory, 10)) {
             Path linked = Files.createDirectory(parent.resolve("linked"));
-            for (String file : List.of(DATA, LOG)) {
+            for (String file : List.of(DATA, LOG, SECOND_LOG)) {
                 Files.createLink(linked.resolve(file), directory.resolve(file));
             }
             assertThatThrownBy(() -> Store.open(linked)).isInstanceOf(StoreLockedException.class);
@@ -121,7 +123,7 @@ class OneOwnerTest {
         Store store = open(directory, 10);
         Path copy = copy("copy");
         store.close();
-        for (String file : List.of(DATA, LOG)) {
+        for (String file : List.of(DATA, LOG, SECOND_LOG)) {
             Files.write(directory.resolve(file), Files.readAllBytes(copy.resolve(file)));
         }
         assertThat(openElsewhere(directory)).isEqualTo("10 rows");
@@ -164,7 +166,7 @@ class OneOwnerTest {
     @ValueSource(strings = {"write", "verify", "compact", "close"})
     void aRemovedDirectoryIsAnError(String call) throws IOException {
         Store store = open(directory, 10);
-        for (String file : List.of(DATA, LOG, LOCK, "")) {
+        for (String file : List.of(DATA, LOG, SECOND_LOG, LOCK, "")) {
             Files.delete(directory.resolve(file));
         }
         switch (call) {
@@ -178,12 +180,19 @@ class OneOwnerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"removed", "replaced", "overwritten"})
-    void losingTheLogStopsWritesAndLosesNoCommit(String how) throws IOException {
+    @CsvSource({
+        "removed, tidemark.log",
+        "replaced, tidemark.log",
+        "overwritten, tidemark.log",
+        "removed, tidemark.log2",
+        "replaced, tidemark.log2",
+        "overwritten, tidemark.log2"
+    })
+    void losingALogStopsWritesAndLosesNoCommit(String how, String log) throws IOException {
         Store store = open(directory, 10);
         Path copy = copy("copy");
         loadTimers(store, 10, 20);
-        harm(how, copy, LOG);
+        harm(how, copy, log);
         int commits = assertWritesStop(store, "was " + how);
         closeLost(store);
         assertThat(rowsIn(directory)).isEqualTo(20 + commits + 1);

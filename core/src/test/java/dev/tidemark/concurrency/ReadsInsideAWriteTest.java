@@ -35,7 +35,7 @@ class ReadsInsideAWriteTest {
     private static void onEightThreads(Runnable work) {
         try (Race race = new Race()) {
             for (int thread = 0; thread < 8; thread++) {
-                race.start(work::run);
+                race.start(work);
             }
         }
     }

@@ -151,6 +151,9 @@ class CompoundFaultsTest {
             SimulatedDisk full = disk.afterKill();
             Store deleting = full.openStore();
             full.setFreeBytes(0);
+            // From here the store knows that the disk is full, and buffers no delete.
+            assertThrows(
+                    StoreFullException.class, () -> deleting.index("timers").put(Key.of(-1, -1), new byte[500_000]));
             int deleted = deleteOneRowPerLeaf(deleting, leaves);
             refused += deleted == 0 ? 1 : 0;
 

@@ -2,6 +2,7 @@ package dev.tidemark.crash;
 
 import static dev.tidemark.internal.store.StoreDirectory.DATA;
 import static dev.tidemark.internal.store.StoreDirectory.LOG;
+import static dev.tidemark.internal.store.StoreDirectory.SECOND_LOG;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -55,13 +56,16 @@ class CrashCasesTest {
         checkpoint(2);
         int start = logEnd();
         byte[] before = disk.contentsOf(LOG);
+        byte[] sealBefore = disk.contentsOf(SECOND_LOG);
         checkpoint(3);
         byte[] after = disk.contentsOf(LOG);
         assertTrue(logEnd() > start);
         for (int cut = start; cut <= logEnd(); cut++) {
             byte[] torn = before.clone();
             System.arraycopy(after, start, torn, start, cut - start);
-            assertEquals(Arrays.equals(torn, after) ? 3 : 2, rowsIn(with(LOG, torn)), "Cut at byte " + cut);
+            SimulatedDisk unsynced = with(LOG, torn);
+            unsynced.open(SECOND_LOG).write(0, ByteBuffer.wrap(sealBefore));
+            assertEquals(Arrays.equals(torn, after) ? 3 : 2, rowsIn(unsynced), "Cut at byte " + cut);
         }
     }
 
@@ -70,7 +74,7 @@ class CrashCasesTest {
         checkpoint(500);
         checkpoint(501);
         for (int slot = 0; slot < 2; slot++) {
-            for (int at = 0; at < 512; at += at < 76 || at >= 508 ? 1 : 108) {
+            for (int at = 0; at < 512; at += at < 92 || at >= 508 ? 1 : 108) {
                 assertEquals(501, rowsIn(with(DATA, flipped(disk.contentsOf(DATA), slot * BLOCK_BYTES + at))));
             }
         }
@@ -92,6 +96,7 @@ class CrashCasesTest {
         assertThrows(CorruptStoreException.class, with(DATA, data)::openStore);
     }
 
+    /** As a power cut may leave it, with no seal. */
     @Test
     void aFlippedBitInARecordThatALaterOneVouchesForNeverStepsBack() {
         checkpoint(1);
@@ -100,6 +105,7 @@ class CrashCasesTest {
         int end = logEnd();
         checkpoint(3);
         assertTrue(end > start);
+        disk.open(SECOND_LOG).write(512, ByteBuffer.allocate(16));
         for (int at = start; at < end; at++) {
             try {
                 assertEquals(3, rowsIn(with(LOG, flipped(disk.contentsOf(LOG), at))));

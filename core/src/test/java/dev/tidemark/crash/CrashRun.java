@@ -10,13 +10,14 @@ import dev.tidemark.Store;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.TestStores;
 import dev.tidemark.TidemarkException;
+import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;
 import dev.tidemark.sim.Step;
 import java.util.SplittableRandom;
 
 /**
  * One store through several openings, with a crash inspected before every step of I/O. An opening ends with a close, a
- * kill or a power cut, and the next takes up what that left. Everything follows from the seed.
+ * kill or a power cut, and the next takes up what that left. Flushes, merges and timers run between the calls, and flushes also between any two steps of a call. Everything follows from the seed.
  */
 public final class CrashRun {
     /** What goes wrong besides the crashes. The seed decides, so that it alone replays a run. */
@@ -42,6 +43,12 @@ public final class CrashRun {
     private Ledger ledger = new Ledger();
     private boolean hasStepFailed;
     private boolean hasSyncFailed;
+
+    /** In this opening, perhaps in the background, where no call was there to be told. */
+    private boolean hasAnyStepFailed;
+
+    /** The odds that background work takes a step when it could. */
+    private double pace;
 
     private CrashRun(long seed) {
         random = new SplittableRandom(seed);
@@ -73,6 +80,12 @@ public final class CrashRun {
                 inspector.crash(disk, ledger, "before " + step);
             }
             midway.offer(this::crash);
+            // Not inside a sync, which a real flush's sync of the same file would wait for.
+            while (!step.isSync()
+                    && random.nextDouble() < pace / 2
+                    && disk.background().stepFlush()) {
+                midway.offer(this::crash);
+            }
         });
         disk.failWhen(this::fails);
         boolean isClosed = useStore();
@@ -99,6 +112,7 @@ public final class CrashRun {
     private boolean fails(Step step) {
         boolean fails = trouble == Trouble.FAILED_IO && random.nextInt(step.kind() == Step.Kind.WRITE ? 80 : 30) == 0;
         hasStepFailed |= fails;
+        hasAnyStepFailed |= fails;
         hasSyncFailed |= fails && step.isSync();
         return fails;
     }
@@ -108,6 +122,7 @@ public final class CrashRun {
         boolean isSynced = random.nextBoolean();
         Store store;
         hasStepFailed = false;
+        pace = 0;
         try {
             store = Inspector.open(disk, isSynced ? Options.defaults() : TestStores.BUFFERED);
         } catch (TidemarkException failure) {
@@ -115,6 +130,8 @@ public final class CrashRun {
             return true;
         }
         hasSyncFailed = false;
+        hasAnyStepFailed = false;
+        pace = random.nextDouble(0.8);
         Workload workload = new Workload(random, store, isSynced, ledger);
         try {
             ledger.settleOn(Contents.of(store));
@@ -139,6 +156,7 @@ public final class CrashRun {
         if (trouble == Trouble.FULL_DISK && random.nextInt(6) == 0) {
             disk.setFreeBytes(random.nextBoolean() ? 0 : 4096L * random.nextInt(40));
         }
+        workInBackground();
         try {
             if (random.nextInt(40) == 0) {
                 backUp(store);
@@ -152,6 +170,24 @@ public final class CrashRun {
             ledger.withdraw();
             workload.checkReads();
             store.verify();
+        }
+    }
+
+    /** At times the store is left alone for long enough to merge its buffers and give back its memory. */
+    private void workInBackground() {
+        SeededBackground background = disk.background();
+        for (int ticks = random.nextInt(12) == 0 ? 8 : random.nextInt(6) / 5; ticks > 0; ticks--) {
+            background.tick();
+            if (!hasAnyStepFailed) {
+                ledger.markDurable();
+            }
+            if (ticks > 1) {
+                background.finishWork();
+            }
+        }
+        boolean goesOn = true;
+        while (goesOn) {
+            goesOn = random.nextDouble() < pace && background.step();
         }
     }
 
@@ -192,8 +228,9 @@ public final class CrashRun {
     /** A call may fail only for trouble that it met itself, and never with a report of damage. */
     private void requireCause(TidemarkException failure, boolean mayNeedSpace) {
         inspector.requireNoFailure();
-        boolean isExplained =
-                failure instanceof StoreFullException ? mayNeedSpace && trouble == Trouble.FULL_DISK : hasStepFailed;
+        boolean isExplained = failure instanceof StoreFullException
+                ? mayNeedSpace && trouble == Trouble.FULL_DISK
+                : hasStepFailed || (hasAnyStepFailed && failure instanceof OutcomeUnknownException);
         if (!isExplained || failure instanceof CorruptStoreException) {
             throw new AssertionError("Nothing explains " + failure, failure);
         }

@@ -26,7 +26,7 @@ record Edits(SplittableRandom random, Transaction tx, Contents model, Ledger led
     void makeSome() {
         for (int left = 1 + random.nextInt(3); left > 0; left--) {
             String name = Workload.NAMES.get(random.nextInt(Workload.NAMES.size()));
-            switch (random.nextInt(25)) {
+            switch (random.nextInt(29)) {
                 case 0 -> drop(name);
                 case 1, 2, 3 -> deleteRange(target(name));
                 case 4, 5 -> deleteRun(target(name), 1);
@@ -34,6 +34,7 @@ record Edits(SplittableRandom random, Transaction tx, Contents model, Ledger led
                 case 7, 8, 9, 10 -> moveWatermark(name);
                 case 11, 12 -> putRun(target(name));
                 case 13, 14 -> putLarge(target(name));
+                case 16, 17, 18, 19 -> scatter(target(name));
                 case 15 -> goPastLimits(target(name));
                 default -> putSmall(target(name));
             }
@@ -42,6 +43,17 @@ record Edits(SplittableRandom random, Transaction tx, Contents model, Ledger led
 
     private void putSmall(Target target) {
         put(target, someKey(target), random.nextInt(600));
+    }
+
+    /** What a buffer is for. */
+    private void scatter(Target target) {
+        for (int left = 1 + random.nextInt(10); left > 0; left--) {
+            if (random.nextInt(3) == 0) {
+                deleteRun(target, 1);
+            } else {
+                put(target, someKey(target), random.nextInt(200));
+            }
+        }
     }
 
     private void putLarge(Target target) {

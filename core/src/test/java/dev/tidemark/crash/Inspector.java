@@ -76,7 +76,7 @@ final class Inspector {
         Store store = open(disk);
         Contents found = Contents.of(store);
         ledger.settleOn(found);
-        verify(store, found);
+        verify(disk, store, found);
         if (random.nextInt(16) == 0) {
             inspect(disk.afterPowerCut(), ledger.copy());
         }
@@ -85,12 +85,18 @@ final class Inspector {
         ledger.noteEpoch(store.acquire(Workload.OWNER).epoch());
     }
 
-    private void verify(Store store, Contents contents) {
+    private void verify(SimulatedDisk disk, Store store, Contents contents) {
         Verification found = store.verify();
         assertEquals(contents.rows(), found.rows());
         Room.assertDepth(found.depth(), found.rows());
         long roomBytes = contents.roomBytes();
         peakBytes = Math.max(peakBytes, roomBytes);
+        // A deleted row may keep its room until its buffer is merged.
+        if (store.stats().usedBytes() > FIXED_BYTES + roomBytes) {
+            disk.liftSpaceLimit();
+            store.write(tx -> {});
+            disk.background().idle();
+        }
         Stats stats = store.stats();
         Room.assertBytes("The recovered commit", stats.usedBytes(), FIXED_BYTES + roomBytes);
         Room.assertBytes("The recovered file", stats.dataFileBytes(), SPARE_BYTES + 2 * peakBytes);
@@ -115,7 +121,7 @@ final class Inspector {
             crashes++;
             Store copy = survivor.openStore(Options.defaults().withCreateIfMissing(false));
             assertEquals(ledger.current(), Contents.of(copy), "A backup");
-            verify(copy, ledger.current());
+            verify(survivor, copy, ledger.current());
         }
     }
 }

@@ -8,6 +8,7 @@ import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.Transaction;
 import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.store.SharedThreads;
 import dev.tidemark.internal.store.Tuning;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -27,7 +28,7 @@ public final class KilledWriter {
     public static void main(String[] arguments) {
         long seed = Long.parseLong(arguments[1]);
         Options options = (seed & 1) == 0 ? Options.defaults() : TestStores.BUFFERED;
-        Tuning tuning = (seed & 2) == 0 ? Tuning.standard() : TestStores.tiny(seed);
+        Tuning tuning = (seed & 2) == 0 ? Tuning.standard() : TestStores.tiny(seed, SharedThreads.INSTANCE);
         System.out.println("0 0");
         Store store = TestStores.open(new LocalDisk(Path.of(arguments[0])), options, tuning);
         TestStores.timers(store);

@@ -71,7 +71,8 @@ class SharedSyncCrashTest {
             while (!survivesEveryCut()) {
                 LockSupport.parkNanos(200_000_000);
             }
-            assertTrue(disk.steps() <= steps + 2, "It took more than a sync or two");
+            assertTrue(
+                    disk.steps() <= steps + 6, "It took more than two syncs, each with its seal and that one's sync");
         }
     }
 

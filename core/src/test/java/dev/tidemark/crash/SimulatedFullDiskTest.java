@@ -11,7 +11,7 @@ import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.TestStores;
-import dev.tidemark.internal.store.Tuning;
+import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -71,23 +71,8 @@ class SimulatedFullDiskTest {
     }
 
     private Store open(Durability durability) {
-        return TestStores.open(disk, Options.defaults().withDurability(durability), withoutThread());
-    }
-
-    private static Tuning withoutThread() {
-        Tuning standard = Tuning.standard();
-        return new Tuning(
-                standard.chunkShift(),
-                standard.reservePages(),
-                standard.maxPrivatePages(),
-                standard.maxCachedPages(),
-                standard.minHeldPages(),
-                standard.initialLogBytes(),
-                standard.maxLogBytes(),
-                standard.maxRecordBytes(),
-                standard.idsPerReservation(),
-                false,
-                standard.random());
+        return TestStores.open(
+                disk, Options.defaults().withDurability(durability), TestStores.standard(new SeededBackground(1)));
     }
 
     private static long fill(Store store) {

@@ -8,7 +8,7 @@ import dev.tidemark.ScratchDirectory;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.crash.Contents;
-import dev.tidemark.internal.store.StoreDirectory;
+import dev.tidemark.space.StoreFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,9 +24,7 @@ import java.util.regex.Pattern;
 public final class DamageRun {
     public enum Outcome {
         RIGHT_DATA,
-        REPORTED,
-        /** The damage reached the last record of the log, and the store opened at a whole commit just before it. */
-        TAIL_LOST
+        REPORTED
     }
 
     private static final int FILES_PER_SPECIMEN = 50;
@@ -43,7 +41,7 @@ public final class DamageRun {
         List<Outcome> outcomes = new ArrayList<>();
         while (outcomes.size() < FILES_PER_SPECIMEN) {
             Harm harm = HARMS.get(random.nextInt(HARMS.size()));
-            String victim = random.nextInt(3) == 0 ? StoreDirectory.LOG : StoreDirectory.DATA;
+            String victim = StoreFiles.NAMES.get(Math.max(0, random.nextInt(4) - 1));
             byte[] damaged = harm.applyTo(specimen, victim, random);
             if (!Arrays.equals(damaged, specimen.file(victim))) {
                 try (ScratchDirectory directory = ScratchDirectory.create()) {
@@ -60,26 +58,25 @@ public final class DamageRun {
     }
 
     private static Outcome read(Path directory, Specimen specimen, String victim, byte[] damaged) throws IOException {
-        for (String name : List.of(StoreDirectory.DATA, StoreDirectory.LOG)) {
+        for (String name : StoreFiles.NAMES) {
             byte[] bytes = name.equals(victim) ? damaged : specimen.file(name);
             if (bytes != null) {
                 Files.write(directory.resolve(name), bytes);
             }
         }
-        List<Contents> allowed = specimen.allowedWith(victim.equals(StoreDirectory.LOG) ? damaged : null);
         Optional<Store> opened = unlessCorrupt(() -> TestStores.openTiny(directory, 0));
         if (opened.isEmpty()) {
             return Outcome.REPORTED;
         }
         try (Store store = opened.get()) {
-            return examine(store, allowed);
+            return examine(store, specimen.lastCommit());
         }
     }
 
     /** Reads before it verifies, since a read must defend itself. */
-    private static Outcome examine(Store store, List<Contents> allowed) {
+    private static Outcome examine(Store store, Contents lastCommit) {
         Optional<Contents> found = unlessCorrupt(() -> Contents.of(store));
-        found.ifPresent(contents -> assertTrue(allowed.contains(contents), () -> contents + " is none of " + allowed));
+        found.ifPresent(contents -> assertEquals(lastCommit, contents));
         assertEquals(found.isPresent(), unlessCorrupt(store::verify).isPresent(), "verify agrees with a full read");
         if (found.isEmpty()) {
             Optional<Store> compacted = unlessCorrupt(() -> {
@@ -89,7 +86,7 @@ public final class DamageRun {
             assertTrue(compacted.isEmpty(), "Compaction must not give damage a fresh checksum");
             return Outcome.REPORTED;
         }
-        return found.get().equals(allowed.get(0)) ? Outcome.RIGHT_DATA : Outcome.TAIL_LOST;
+        return Outcome.RIGHT_DATA;
     }
 
     private static <T> Optional<T> unlessCorrupt(Supplier<T> call) {

@@ -49,7 +49,7 @@ class DamageTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"8, 2, is in format 2", "12, 4, requires features 0x4", "20, 8192, page size"})
+    @CsvSource({"8, 3, is in format 3", "12, 4, requires features 0x4", "20, 8192, page size"})
     void aNewerFormatIsRefusedByNameAndLeftAlone(int field, int value, String complaint) throws IOException {
         loaded(directory).close();
         Path data = directory.resolve(StoreDirectory.DATA);
@@ -118,6 +118,7 @@ class DamageTest {
             assertEquals(one.stats().logFileBytes(), other.stats().logFileBytes());
             copy(directory.resolve("one"), StoreDirectory.DATA, mixed);
             copy(directory.resolve("other"), StoreDirectory.LOG, mixed);
+            copy(directory.resolve("one"), StoreDirectory.SECOND_LOG, mixed);
         }
         assertReports("this store's log", () -> Store.open(mixed));
 

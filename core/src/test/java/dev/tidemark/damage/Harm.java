@@ -9,7 +9,7 @@ import java.util.SplittableRandom;
 /** The ways in which disks, and people, damage a file. */
 enum Harm {
     FLIPPED_BIT,
-    /** Aims at the headers' fields, the log's records and the last bytes of pages, which a blind flip seldom hits. */
+    /** Aims at the headers' fields, the logs' records and seals, and the last bytes of pages, which a blind flip seldom hits. */
     FLIPPED_BIT_IN_STRUCTURE,
     GARBLED_RUN,
     ZEROED_SECTOR,
@@ -48,11 +48,12 @@ enum Harm {
     }
 
     private static int structureIn(Specimen specimen, String name, int page, SplittableRandom random) {
-        if (name.equals(StoreDirectory.LOG)) {
-            return random.nextInt(BLOCK_BYTES - 8, specimen.logEnd());
+        if (!name.equals(StoreDirectory.DATA)) {
+            int end = Math.min(specimen.logEnd(), specimen.file(name).length);
+            return random.nextInt(8) == 0 ? SECTOR_BYTES + random.nextInt(16) : random.nextInt(BLOCK_BYTES - 8, end);
         }
         return random.nextBoolean()
-                ? random.nextInt(2) * BLOCK_BYTES + random.nextInt(76)
+                ? random.nextInt(2) * BLOCK_BYTES + random.nextInt(92)
                 : page + BLOCK_BYTES - 1 - random.nextInt(16);
     }
 

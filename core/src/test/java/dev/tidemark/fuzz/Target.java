@@ -11,8 +11,8 @@ interface Target {
             case "token" -> new SavedForms.Tokens();
             case "key" -> new SavedForms.Keys();
             case "range" -> new SavedForms.Ranges();
-            case "log" -> new Logs.Framing();
-            case "record" -> new Logs.Records();
+            case "log" -> new LogTargets.Framing();
+            case "record" -> new LogTargets.Records();
             default -> throw new IllegalArgumentException("There is no target '" + name + "', only " + NAMES);
         };
     }

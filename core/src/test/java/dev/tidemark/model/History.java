@@ -55,6 +55,7 @@ final class History implements AutoCloseable {
     void run(int steps) {
         for (int step = 0; step < steps; step++) {
             step();
+            home.workBeside();
             checkCosts();
         }
     }
@@ -193,6 +194,10 @@ final class History implements AutoCloseable {
             assertTrue(
                     pages <= 3L * Room.levels(model.rows.size()),
                     () -> "A lookup among " + model.rows.size() + " rows reads " + pages + " pages");
+        }
+        // A deleted row may keep its room until its buffer is merged.
+        if (store.stats().usedBytes() > FIXED_BYTES + model.roomBytes()) {
+            home.idle();
         }
         Room.assertBytes("The latest commit", store.stats().usedBytes(), FIXED_BYTES + model.roomBytes());
         Room.assertBytes("The data file", store.stats().dataFileBytes(), home.spareBytes() + peakBytes);

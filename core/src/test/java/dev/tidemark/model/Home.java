@@ -3,7 +3,9 @@ package dev.tidemark.model;
 import dev.tidemark.Options;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
+import dev.tidemark.internal.file.LocalDisk;
 import dev.tidemark.internal.store.Tuning;
+import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
@@ -22,6 +24,12 @@ interface Home {
         return 6 << 20;
     }
 
+    /** Lets a little background work run, if it is the test that decides when. */
+    default void workBeside() {}
+
+    /** Lets the store merge its buffers, if it is small enough to have any. */
+    default void idle() {}
+
     record Standard(Path directory) implements Home {
         @Override
         public Store open() {
@@ -29,10 +37,33 @@ interface Home {
         }
     }
 
-    record Tiny(Path directory, SplittableRandom salts) implements Home {
+    final class Tiny implements Home {
+        private final Path directory;
+        private final SplittableRandom random;
+        private SeededBackground background;
+
+        Tiny(Path directory, SplittableRandom random) {
+            this.directory = directory;
+            this.random = random;
+        }
+
         @Override
         public Store open() {
-            return TestStores.openTiny(directory, salts.nextLong());
+            background = new SeededBackground(random.nextLong());
+            return TestStores.open(
+                    new LocalDisk(directory), TestStores.BUFFERED, TestStores.tiny(random.nextLong(), background));
+        }
+
+        @Override
+        public void workBeside() {
+            for (int steps = random.nextInt(8); steps > 0; steps--) {
+                background.step();
+            }
+        }
+
+        @Override
+        public void idle() {
+            background.idle();
         }
 
         @Override

@@ -66,7 +66,7 @@ class FaithfulCopiesTest {
         try (Store store = Store.open(directory)) {
             store.compact();
         }
-        for (String file : List.of("tidemark.data", "tidemark.log", "tidemark.lock")) {
+        for (String file : List.of("tidemark.data", "tidemark.log", "tidemark.log2", "tidemark.lock")) {
             assertThat(rightsOf(directory.resolve(file))).as(file).isEqualTo(before);
         }
     }

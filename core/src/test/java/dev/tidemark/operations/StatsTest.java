@@ -10,6 +10,7 @@ import dev.tidemark.Snapshot;
 import dev.tidemark.Stats;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
+import dev.tidemark.space.StoreFiles;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -38,6 +39,9 @@ class StatsTest {
 
             snapshot.close();
             TestStores.loadTimers(store, 0, 1);
+            // That began a flush, which this waits for.
+            store.verify();
+            TestStores.loadTimers(store, 0, 1);
             Stats freed = checkedStats(store);
             assertThat(freed.heldBytes()).isLessThan(50_000);
             assertThat(freed.freeBytes()).isGreaterThan(100_000L * 48);
@@ -47,7 +51,7 @@ class StatsTest {
     private Stats checkedStats(Store store) {
         Stats stats = store.stats();
         assertThat(directory.resolve("tidemark.data")).hasSize(stats.dataFileBytes());
-        assertThat(directory.resolve("tidemark.log")).hasSize(stats.logFileBytes());
+        assertThat(StoreFiles.bytesIn(directory)).isEqualTo(stats.dataFileBytes() + stats.logFileBytes());
         assertThat(stats.usedBytes() + stats.freeBytes() + stats.heldBytes()).isEqualTo(stats.dataFileBytes());
         return stats;
     }

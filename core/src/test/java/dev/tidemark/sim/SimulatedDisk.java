@@ -36,6 +36,7 @@ public final class SimulatedDisk implements Disk {
     private final Directory directory;
     private volatile Consumer<Step> observer = step -> {};
     private volatile Predicate<Step> fails = step -> false;
+    private SeededBackground background = new SeededBackground(0);
     private long freeBytes = UNLIMITED_BYTES;
     private long steps;
     private long bytesRead;
@@ -57,7 +58,14 @@ public final class SimulatedDisk implements Disk {
     }
 
     public Store openStore(Options options) {
-        return TestStores.open(this, options, TestStores.tiny(nextSeed()));
+        long seed = nextSeed();
+        background = new SeededBackground(seed);
+        return TestStores.open(this, options, TestStores.tiny(seed, background));
+    }
+
+    /** That of the store which was opened last. */
+    public SeededBackground background() {
+        return background;
     }
 
     private synchronized long nextSeed() {

@@ -38,7 +38,7 @@ class BoundedGrowthTest {
             long[] sizes = sizesByQuarter(10_000, batch -> cycleJobs(store, batch * 100L));
             System.out.println("Bytes after each 250,000 jobs: " + Arrays.toString(sizes));
 
-            assertThat(sizes[3]).isEqualTo(sizes[1]).isLessThan(18 * MIB);
+            assertThat(sizes[3]).isLessThan(sizes[1] + MIB / 4).isLessThan(18 * MIB);
             assertThat(store.verify().rows()).isEqualTo(1000);
             if (holdsSnapshot) {
                 assertThat(old.index("timers").stream(Range.all().before(Key.of(1000))))

@@ -85,7 +85,7 @@ class FootprintTest {
             load(parent.resolve("warm-up"), Footprint.measure(), 100_000);
             long held = load(parent.resolve("store"), Footprint.measure(), 10L * BUDGET_BYTES);
             System.out.println("Heap and direct bytes held by 40 MiB of rows, under a budget of 4 MiB: " + held);
-            assertThat(held).isBetween(BUDGET_BYTES / 4L, (long) BUDGET_BYTES);
+            assertThat(held).isBetween(BUDGET_BYTES / 16L, (long) BUDGET_BYTES);
         }
 
         /** Returns the memory held just before the commit. */

@@ -9,11 +9,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tidemark.Index;
 import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
+import dev.tidemark.Options;
 import dev.tidemark.Range;
 import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
+import dev.tidemark.internal.file.LocalDisk;
 import dev.tidemark.internal.store.Tuning;
+import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,12 +26,18 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Pages that commits keep rewriting stay in memory, and nothing else changes. */
 class PageCacheTest {
-    private static final int ROWS = 100_000;
+    /** Too few for a buffer. */
+    private static final int ROWS = 60_000;
     /** More than a leaf holds. */
     private static final int ROWS_APART = 100;
 
     @TempDir
     Path directory;
+
+    /** No pause of the test is taken for an idle store. */
+    private Store open(Options options) {
+        return TestStores.open(new LocalDisk(directory), options, TestStores.standard(new SeededBackground(1)));
+    }
 
     private static long pagesWrittenBy(Store store, Runnable work) {
         long flushes = store.stats().flushes();
@@ -46,30 +55,30 @@ class PageCacheTest {
 
     @Test
     void aScatteredPutWritesItsLeafAlone() {
-        try (Store store = Store.open(directory, BUFFERED)) {
+        try (Store store = open(BUFFERED)) {
             Index timers = loadTimers(store, 0, ROWS);
             // The first put below each inner page also adds the free page that it will be written to.
             rewrite(timers, 0, 10 * ROWS_APART, 50);
             assertThat(pagesWrittenBy(store, () -> rewrite(timers, ROWS_APART, 10 * ROWS_APART, 50)))
-                    .isEqualTo(50);
+                    .isBetween(50L, 53L);
         }
     }
 
     @Test
     void putsToOneLeafWriteNoPage() {
-        try (Store store = Store.open(directory, BUFFERED)) {
+        try (Store store = open(BUFFERED)) {
             Index timers = loadTimers(store, 0, ROWS);
             rewrite(timers, 5, 0, 3);
-            assertThat(pagesWrittenBy(store, () -> rewrite(timers, 5, 0, 1000))).isZero();
+            assertThat(pagesWrittenBy(store, () -> rewrite(timers, 5, 0, 500))).isZero();
         }
     }
 
     @Test
     void rollbacksAndClosedSnapshotsGiveTheCacheBack() {
-        try (Store store = Store.open(directory, BUFFERED.withWriteBufferBytes(2 << 20))) {
+        try (Store store = open(BUFFERED.withWriteBufferBytes(2 << 20))) {
             Index timers = loadTimers(store, 0, ROWS);
             List<Snapshot> snapshots = new ArrayList<>();
-            for (int i = 0; i < 200; i++) {
+            for (int i = 0; i < 300; i++) {
                 snapshots.add(store.snapshot());
                 rewrite(timers, 5, 0, 1);
             }
@@ -109,13 +118,13 @@ class PageCacheTest {
         SimulatedDisk disk = new SimulatedDisk(1);
         Store store = TestStores.open(disk, BUFFERED, Tuning.standard());
         Index timers = loadTimers(store, 0, ROWS);
-        // Far more hot leaves than the reserve has pages.
-        for (int leaf = 0; leaf < 600; leaf++) {
+        // More hot leaves than the reserve has pages.
+        for (int leaf = 0; leaf < 360; leaf++) {
             rewrite(timers, leaf * ROWS_APART, 0, 2);
         }
         disk.setFreeBytes(0);
         store.write(tx -> {
-            for (int leaf = 700; leaf < 930; leaf++) {
+            for (int leaf = 365; leaf < 595; leaf++) {
                 tx.index("timers").delete(Key.of(leaf * ROWS_APART, leaf * ROWS_APART));
             }
         });

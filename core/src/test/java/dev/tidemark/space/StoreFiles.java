@@ -5,13 +5,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.List;
 
 /** A store's directory as the operating system sees it. */
 public final class StoreFiles {
     /** The files that hold data. Opening the lock file, as a copy would, drops this process's lock. */
-    public static final List<String> NAMES = List.of("tidemark.data", "tidemark.log");
+    public static final List<String> NAMES = List.of("tidemark.data", "tidemark.log", "tidemark.log2");
 
     private StoreFiles() {}
 
@@ -26,7 +27,7 @@ public final class StoreFiles {
         try {
             Files.createDirectories(target);
             for (String name : NAMES) {
-                Files.write(target.resolve(name), Files.readAllBytes(directory.resolve(name)));
+                Files.copy(directory.resolve(name), target.resolve(name), StandardCopyOption.REPLACE_EXISTING);
             }
             return target;
         } catch (IOException failure) {

@@ -1,17 +1,25 @@
 package dev.tidemark.internal.catalog;
 
+import dev.tidemark.internal.index.Buffer;
+import dev.tidemark.internal.index.IndexView;
+import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.tree.Root;
 import java.util.Objects;
 
 /**
  * Everything in a store that has a name.
  *
+ * @param buffers those of the indexes that have one
  * @param watermarks each one's key, in a form that only the public API interprets
  * @param epochs each owner's current epoch
  * @param guards the owner of each guarded name
  */
 public record Catalog(
-        NameMap<IndexState> indexes, NameMap<byte[]> watermarks, NameMap<Long> epochs, NameMap<String> guards) {
+        NameMap<IndexState> indexes,
+        NameMap<Buffer> buffers,
+        NameMap<byte[]> watermarks,
+        NameMap<Long> epochs,
+        NameMap<String> guards) {
 
     /** No owner has this name. Its epoch is one that every later epoch exceeds. */
     private static final String EPOCH_FLOOR = "";
@@ -19,13 +27,34 @@ public record Catalog(
     private static final long EPOCHS_LEFT_TO_THE_ORIGINAL = 1L << 32;
 
     public static final Catalog EMPTY = new Catalog(
-            new NameMap<>(index -> index.definition().maxStoredBytes() + Integer.BYTES + Long.BYTES),
+            new NameMap<>(Catalog::maxStoredBytes),
+            new NameMap<>(buffer -> 0),
             new NameMap<>(key -> Character.BYTES + key.length),
             new NameMap<>(epoch -> Long.BYTES),
             new NameMap<>(FieldWriter::maxNameBytes));
 
-    /** An index, and its rows at one commit. */
+    /** An index, and its main tree at one commit. */
     public record IndexState(IndexDefinition definition, Root root) {}
+
+    /** With its buffer, so that a delete which starts one never needs a larger manifest. */
+    private static int maxStoredBytes(IndexState index) {
+        int buffer = 1 + FieldWriter.maxNameBytes(index.definition.name()) + Buffer.STORED_BYTES;
+        return index.definition.maxStoredBytes() + Root.STORED_BYTES + buffer;
+    }
+
+    public Buffer bufferOf(String index) {
+        return Objects.requireNonNullElse(buffers.get(index), Buffer.EMPTY);
+    }
+
+    public IndexView view(PageSource pages, IndexState index) {
+        return new IndexView(pages, index.root, bufferOf(index.definition.name()));
+    }
+
+    public long bufferedPages() {
+        long[] pages = {0};
+        buffers.forEach((name, buffer) -> pages[0] += buffer.pages());
+        return pages[0];
+    }
 
     /** Throws {@code IllegalStateException} if the index was dropped, even if another has taken its name. */
     public IndexState stateOf(IndexDefinition index) {
@@ -61,18 +90,30 @@ public record Catalog(
     }
 
     Catalog withIndexes(NameMap<IndexState> changed) {
-        return new Catalog(changed, watermarks, epochs, guards);
+        return new Catalog(changed, buffers, watermarks, epochs, guards);
+    }
+
+    Catalog withBuffer(String index, Buffer buffer) {
+        if (buffer.isEmpty() && buffers.get(index) == null) {
+            return this;
+        }
+        return new Catalog(
+                indexes,
+                buffer.isEmpty() ? buffers.without(index) : buffers.with(index, buffer),
+                watermarks,
+                epochs,
+                guards);
     }
 
     Catalog withWatermarks(NameMap<byte[]> changed) {
-        return new Catalog(indexes, changed, epochs, guards);
+        return new Catalog(indexes, buffers, changed, epochs, guards);
     }
 
     Catalog withEpoch(String owner, long epoch) {
-        return new Catalog(indexes, watermarks, epochs.with(owner, epoch), guards);
+        return new Catalog(indexes, buffers, watermarks, epochs.with(owner, epoch), guards);
     }
 
     Catalog withGuards(NameMap<String> changed) {
-        return new Catalog(indexes, watermarks, epochs, changed);
+        return new Catalog(indexes, buffers, watermarks, epochs, changed);
     }
 }

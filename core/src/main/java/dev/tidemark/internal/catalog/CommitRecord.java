@@ -1,5 +1,6 @@
 package dev.tidemark.internal.catalog;
 
+import dev.tidemark.internal.index.Route;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.KeyBytes;
 import java.nio.BufferUnderflowException;
@@ -13,10 +14,11 @@ import java.nio.ByteBuffer;
  * 2 drop index    | name |              7 watermark     | name | key |
  * 3 select index  | name |              8 epoch         | owner's name | epoch 8 |
  * 4 put           | key | id 8 | value |  9 guard       | name | owner's name |
- * 5 delete        | key |
+ * 5 delete        | key |              10, 11          as 4 and 5, but buffered
+ *                                      12 merge        | bounds |
  * </pre>
  *
- * Codes 4 to 6 apply to the index last selected.
+ * Codes 4 to 6 and 10 to 12 apply to the index last selected.
  */
 public final class CommitRecord implements Changes {
     private static final int CREATE_INDEX = 1;
@@ -28,6 +30,9 @@ public final class CommitRecord implements Changes {
     private static final int WATERMARK = 7;
     private static final int EPOCH = 8;
     private static final int GUARD = 9;
+    private static final int BUFFERED_PUT = 10;
+    private static final int BUFFERED_DELETE = 11;
+    private static final int MERGE = 12;
 
     private final FieldWriter out = new FieldWriter();
     private final int maxBytes;
@@ -42,6 +47,11 @@ public final class CommitRecord implements Changes {
         out.clear();
         selected = "";
         isAbandoned = false;
+    }
+
+    /** Between commits, lets go of what a record larger than {@code keptBytes} took. */
+    public void shrink(int keptBytes) {
+        out.shrink(keptBytes);
     }
 
     public boolean isEmpty() {
@@ -76,15 +86,15 @@ public final class CommitRecord implements Changes {
     }
 
     @Override
-    public void put(String index, byte[] key, long id, byte[] value) {
-        if (start(index, PUT, value.length)) {
+    public void put(String index, byte[] key, long id, byte[] value, Route route) {
+        if (start(index, route == Route.BUFFERED ? BUFFERED_PUT : PUT, value.length)) {
             out.putKey(key).putLong(id).putValue(value);
         }
     }
 
     @Override
-    public void delete(String index, byte[] key) {
-        if (start(index, DELETE, 0)) {
+    public void delete(String index, byte[] key, Route route) {
+        if (start(index, route == Route.BUFFERED ? BUFFERED_DELETE : DELETE, 0)) {
             out.putKey(key);
         }
     }
@@ -93,6 +103,13 @@ public final class CommitRecord implements Changes {
     public void deleteRange(String index, Bounds bounds) {
         if (start(index, DELETE_RANGE, 0)) {
             out.putBounds(bounds);
+        }
+    }
+
+    @Override
+    public void merge(String index, Bounds keys) {
+        if (start(index, MERGE, 0)) {
+            out.putBounds(keys);
         }
     }
 
@@ -143,8 +160,16 @@ public final class CommitRecord implements Changes {
                     case CREATE_INDEX -> target.createIndex(IndexDefinition.readFrom(in));
                     case DROP_INDEX -> target.dropIndex(FieldReader.name(in));
                     case SELECT_INDEX -> index = FieldReader.name(in);
-                    case PUT -> target.put(index, rowKey(in), in.getLong(), FieldReader.value(in));
-                    case DELETE -> target.delete(index, rowKey(in));
+                    case PUT, BUFFERED_PUT ->
+                        target.put(
+                                index,
+                                rowKey(in),
+                                in.getLong(),
+                                FieldReader.value(in),
+                                code == PUT ? Route.DIRECT : Route.BUFFERED);
+                    case DELETE, BUFFERED_DELETE ->
+                        target.delete(index, rowKey(in), code == DELETE ? Route.DIRECT : Route.BUFFERED);
+                    case MERGE -> target.merge(index, Bounds.readFrom(in));
                     case DELETE_RANGE -> target.deleteRange(index, Bounds.readFrom(in));
                     case WATERMARK -> target.setWatermark(FieldReader.name(in), FieldReader.key(in));
                     case EPOCH -> target.setEpoch(FieldReader.name(in), in.getLong());

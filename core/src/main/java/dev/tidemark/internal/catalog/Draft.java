@@ -1,68 +1,89 @@
 package dev.tidemark.internal.catalog;
 
+import dev.tidemark.internal.index.Buffer;
+import dev.tidemark.internal.index.IndexEditor;
+import dev.tidemark.internal.index.IndexView;
+import dev.tidemark.internal.index.Route;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.Root;
-import dev.tidemark.internal.tree.Shape;
-import dev.tidemark.internal.tree.TreeReader;
 import dev.tidemark.internal.tree.TreeWriter;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The state that a commit is building. Transactions, recovery and copying all change a store through one. */
 public final class Draft implements Changes {
-    private record OpenIndex(IndexDefinition definition, TreeWriter tree) {}
+    private record OpenIndex(IndexDefinition definition, IndexEditor editor) {}
 
     private final PageWriter pages;
+    private final int minBufferedLeaves;
     private final Map<String, OpenIndex> open = new HashMap<>(4);
     private Catalog catalog;
     private boolean leavesDeepTree;
 
-    public Draft(PageWriter pages, Catalog catalog) {
+    public Draft(PageWriter pages, Catalog catalog, int minBufferedLeaves) {
         this.pages = pages;
         this.catalog = catalog;
+        this.minBufferedLeaves = minBufferedLeaves;
     }
 
     public PageWriter pages() {
         return pages;
     }
 
-    /** Current but for the roots of indexes. */
+    /** Current but for the roots and buffers of indexes. */
     public Catalog catalog() {
         return catalog;
     }
 
-    public TreeWriter tree(String index) {
-        OpenIndex opened = open.get(index);
-        if (opened == null) {
-            Catalog.IndexState state = catalog.indexes().get(index);
-            if (state == null) {
-                throw new IllegalArgumentException("it names the missing index '" + index + "'");
+    /** Current in all, but its trees have private pages, which only {@link #pages} can read. */
+    public Catalog catalogWithRoots() {
+        open.forEach((name, index) -> {
+            Root root = index.editor.mainRoot();
+            if (!root.equals(catalog.stateOf(index.definition).root())) {
+                catalog = catalog.withIndex(index.definition, root);
             }
-            opened = new OpenIndex(state.definition(), new TreeWriter(pages, state.root()));
-            open.put(index, opened);
-        }
-        return opened.tree;
+            catalog = catalog.withBuffer(name, index.editor.buffer());
+        });
+        return catalog;
     }
 
-    /** Moves every cached page to the file, so that a header can name the trees. */
-    public void writeBack() {
-        catalog.indexes().forEach((name, index) -> {
-            if (index.root().isCached()) {
-                tree(name);
+    public IndexEditor index(String name) {
+        OpenIndex opened = open.get(name);
+        if (opened == null) {
+            Catalog.IndexState state = catalog.indexes().get(name);
+            if (state == null) {
+                throw new IllegalArgumentException("it names the missing index '" + name + "'");
+            }
+            opened = new OpenIndex(
+                    state.definition(),
+                    new IndexEditor(pages, state.root(), catalog.bufferOf(name), minBufferedLeaves));
+            open.put(name, opened);
+        }
+        return opened.editor;
+    }
+
+    /** Moves the cached pages of main trees to the file, and perhaps those of buffers. Returns whether there were any. */
+    public boolean writeBack(boolean withBuffers) {
+        Catalog current = catalogWithRoots();
+        List<String> cached = new ArrayList<>();
+        current.indexes().forEach((name, index) -> {
+            if (index.root().isCached()
+                    || (withBuffers && current.bufferOf(name).isCached())) {
+                cached.add(name);
             }
         });
-        open.values().forEach(index -> index.tree.writeBack());
+        cached.forEach(name -> index(name).writeBack(withBuffers));
+        return !cached.isEmpty();
     }
 
     /** Writes the private pages, and returns the catalog that points at them. */
     public Catalog finish() {
         pages.writeOut();
-        open.forEach((name, index) -> {
-            leavesDeepTree |= index.tree.checkedShape().isTooDeep();
-            catalog = catalog.withIndex(index.definition, index.tree.root());
-        });
-        return catalog;
+        open.forEach((name, index) -> leavesDeepTree |= index.editor.checkAndTellIfTooDeep());
+        return catalogWithRoots();
     }
 
     public boolean leavesDeepTree() {
@@ -72,17 +93,26 @@ public final class Draft implements Changes {
     /** Copies each tree that is too deep for its rows to a new one, and returns whether there was any. */
     public boolean rebuildDeepTrees() {
         catalog.indexes().forEach((name, index) -> {
-            if (Shape.of(pages.uncounted(), index.root()).isTooDeep()) {
-                createIndex(index.definition());
-                tree(name).putAll(new TreeReader(pages, index.root()).cursor(Bounds.ALL, false));
-                new TreeWriter(pages, index.root()).deleteRange(Bounds.ALL);
+            if (catalog.view(pages.uncounted(), index).hasDeepTree()) {
+                index(name).rebuildDeepTrees();
             }
         });
         return !open.isEmpty();
     }
 
+    /** Adds an index, in place of any of its name, with a packed copy of these rows. */
+    public void copyIndex(IndexDefinition definition, IndexView source) {
+        TreeWriter copy = new TreeWriter(pages, Root.EMPTY, false);
+        copy.putAll(source.cursor(Bounds.ALL, false));
+        leavesDeepTree |= copy.checkAndTellIfTooDeep();
+        catalog = catalog.withIndex(definition, copy.root()).withBuffer(definition.name(), Buffer.EMPTY);
+    }
+
     @Override
     public void createIndex(IndexDefinition definition) {
+        if (catalog.indexes().get(definition.name()) != null) {
+            throw new IllegalArgumentException("it creates the index '" + definition.name() + "' again");
+        }
         catalog = catalog.withIndex(definition, Root.EMPTY);
     }
 
@@ -90,22 +120,27 @@ public final class Draft implements Changes {
     public void dropIndex(String index) {
         deleteRange(index, Bounds.ALL);
         open.remove(index);
-        catalog = catalog.withIndexes(catalog.indexes().without(index));
+        catalog = catalog.withIndexes(catalog.indexes().without(index)).withBuffer(index, Buffer.EMPTY);
     }
 
     @Override
-    public void put(String index, byte[] key, long id, byte[] value) {
-        tree(index).put(key, id, value, TreeWriter.ANY_ID);
+    public void put(String index, byte[] key, long id, byte[] value, Route route) {
+        index(index).put(key, id, value, IndexEditor.ANY_ID, route);
     }
 
     @Override
-    public void delete(String index, byte[] key) {
-        tree(index).delete(key, TreeWriter.ANY_ID);
+    public void delete(String index, byte[] key, Route route) {
+        index(index).delete(key, IndexEditor.ANY_ID, route);
     }
 
     @Override
     public void deleteRange(String index, Bounds bounds) {
-        tree(index).deleteRange(bounds);
+        index(index).deleteRange(bounds);
+    }
+
+    @Override
+    public void merge(String index, Bounds keys) {
+        index(index).merge(keys.low(), keys.high());
     }
 
     @Override

@@ -10,7 +10,9 @@ import java.nio.ByteBuffer;
  * four-byte one. {@link FieldReader} reads them.
  */
 final class FieldWriter {
-    private ByteBuffer buffer = ByteBuffer.allocate(256);
+    private static final int FIRST_BYTES = 256;
+
+    private ByteBuffer buffer = ByteBuffer.allocate(FIRST_BYTES);
 
     FieldWriter putByte(int value) {
         room(1).put((byte) value);
@@ -66,7 +68,15 @@ final class FieldWriter {
         buffer.clear();
     }
 
-    private ByteBuffer room(int bytes) {
+    /** Lets a buffer go that has grown beyond {@code keptBytes}. */
+    void shrink(int keptBytes) {
+        if (buffer.capacity() > Math.max(keptBytes, FIRST_BYTES)) {
+            buffer = ByteBuffer.allocate(FIRST_BYTES);
+        }
+    }
+
+    /** Where the next {@code bytes} go. */
+    ByteBuffer room(int bytes) {
         if (buffer.remaining() < bytes) {
             int capacity = Math.max(buffer.position() + bytes, 2 * buffer.capacity());
             buffer = ByteBuffer.allocate(capacity).put(buffer.flip());

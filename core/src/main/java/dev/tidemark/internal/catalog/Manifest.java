@@ -1,30 +1,33 @@
 package dev.tidemark.internal.catalog;
 
+import dev.tidemark.internal.index.Buffer;
 import dev.tidemark.internal.page.PageChain;
 import dev.tidemark.internal.tree.Root;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /**
- * What a flush saves beside the trees. Each of the first four sections is a list of {@code | 1 | name | entry |} that
+ * What a flush saves beside the trees. Each section with names is a list of {@code | 1 | name | entry |} that
  * ends with a zero byte.
  *
  * <pre>
- * indexes     | definition | root page 4 | root generation 8 |
+ * indexes     | definition | root |
  * watermarks  | key |
  * epochs      | epoch 8 |
  * guards      | owner's name |
  * free pages  | word number 4 | 64 bits, lowest page in the lowest bit |  for each word that is not zero
- * end         | FFFFFFFF |  and anything after it is ignored
+ * end         | FFFFFFFF |  and a manifest of format 1 stops here
+ * buffers     | young root | hidden root | pages 4 |
  * </pre>
  *
  * @param free may include the manifest's own pages, which are allocated after it is encoded
  */
 public record Manifest(Catalog catalog, BitSet free) {
     private static final int END_OF_FREE_PAGES = -1;
-    private static final int FRAMING_BYTES = 4 + Integer.BYTES;
+    private static final int FRAMING_BYTES = 5 + Integer.BYTES;
 
     /** The most pages that a manifest of this catalog can take, whichever pages are free. */
     public static int maxPages(Catalog catalog, int pageCount) {
@@ -32,11 +35,12 @@ public record Manifest(Catalog catalog, BitSet free) {
         return PageChain.pagesFor(catalog.storedBytes() + freeBytes + FRAMING_BYTES);
     }
 
-    public byte[] encode() {
+    /** {@code image} gives the root to store for each, since no header may name a cached page. */
+    public byte[] encode(UnaryOperator<Root> image) {
         FieldWriter out = new FieldWriter();
         writeSection(out, catalog.indexes(), (fields, index) -> {
             index.definition().writeTo(fields);
-            fields.putInt(index.root().page()).putLong(index.root().generation());
+            image.apply(index.root()).writeTo(fields.room(Root.STORED_BYTES));
         });
         writeSection(out, catalog.watermarks(), FieldWriter::putKey);
         writeSection(out, catalog.epochs(), FieldWriter::putLong);
@@ -48,6 +52,8 @@ public record Manifest(Catalog catalog, BitSet free) {
             }
         }
         out.putInt(END_OF_FREE_PAGES);
+        writeSection(
+                out, catalog.buffers(), (fields, buffer) -> buffer.writeTo(fields.room(Buffer.STORED_BYTES), image));
         byte[] bytes = new byte[out.size()];
         out.bytes().get(bytes);
         return bytes;
@@ -55,20 +61,22 @@ public record Manifest(Catalog catalog, BitSet free) {
 
     public static Manifest decode(byte[] bytes, int pageCount) {
         ByteBuffer in = ByteBuffer.wrap(bytes);
-        Catalog catalog = new Catalog(
-                readSection(in, Catalog.EMPTY.indexes(), Manifest::readIndex),
-                readSection(in, Catalog.EMPTY.watermarks(), FieldReader::key),
-                readSection(in, Catalog.EMPTY.epochs(), ByteBuffer::getLong),
-                readSection(in, Catalog.EMPTY.guards(), FieldReader::name));
+        NameMap<Catalog.IndexState> indexes = readSection(in, Catalog.EMPTY.indexes(), Manifest::readIndex);
+        NameMap<byte[]> watermarks = readSection(in, Catalog.EMPTY.watermarks(), FieldReader::key);
+        NameMap<Long> epochs = readSection(in, Catalog.EMPTY.epochs(), ByteBuffer::getLong);
+        NameMap<String> guards = readSection(in, Catalog.EMPTY.guards(), FieldReader::name);
         long[] words = new long[pageCount / Long.SIZE + 1];
         for (int word = in.getInt(); word != END_OF_FREE_PAGES; word = in.getInt()) {
             words[word] = in.getLong();
         }
-        return new Manifest(catalog, BitSet.valueOf(words));
+        NameMap<Buffer> buffers = in.hasRemaining()
+                ? readSection(in, Catalog.EMPTY.buffers(), Buffer::readFrom)
+                : Catalog.EMPTY.buffers();
+        return new Manifest(new Catalog(indexes, buffers, watermarks, epochs, guards), BitSet.valueOf(words));
     }
 
     private static Catalog.IndexState readIndex(ByteBuffer in) {
-        return new Catalog.IndexState(IndexDefinition.readFrom(in), new Root(in.getInt(), in.getLong()));
+        return new Catalog.IndexState(IndexDefinition.readFrom(in), Root.readFrom(in));
     }
 
     private static <V> void writeSection(FieldWriter out, NameMap<V> entries, BiConsumer<FieldWriter, V> writer) {

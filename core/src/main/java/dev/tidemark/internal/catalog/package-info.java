@@ -1,5 +1,5 @@
 /**
- * Names, definitions, the draft that changes them, the manifest and the commit record. May use the tree layer and
+ * Names, definitions, the draft that changes them, the manifest and the commit record. May use the index layer and
  * those below it.
  */
 @NullMarked

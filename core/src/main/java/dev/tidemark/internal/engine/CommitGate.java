@@ -1,6 +1,6 @@
 package dev.tidemark.internal.engine;
 
-import dev.tidemark.internal.log.Log;
+import dev.tidemark.internal.log.Logs;
 import dev.tidemark.internal.version.Version;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -12,7 +12,7 @@ import java.util.function.Supplier;
  */
 final class CommitGate {
     private final Health health;
-    private final Log log;
+    private final Logs logs;
     private final boolean showsOnlyDurable;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition turnEnded = lock.newCondition();
@@ -21,9 +21,9 @@ final class CommitGate {
     private volatile Version visible;
     private volatile long durableCommit;
 
-    CommitGate(Health health, Log log, boolean showsOnlyDurable, Version first) {
+    CommitGate(Health health, Logs logs, boolean showsOnlyDurable, Version first) {
         this.health = health;
-        this.log = log;
+        this.logs = logs;
         this.showsOnlyDurable = showsOnlyDurable;
         newest = first;
         visible = first;
@@ -50,7 +50,7 @@ final class CommitGate {
         if (durableCommit < commit && takeTurnUnlessDurable(commit)) {
             try {
                 Version covered = newest;
-                log.syncThrough(covered.logEnd);
+                logs.sync();
                 if (showsOnlyDurable) {
                     visible = covered;
                 }
@@ -65,19 +65,12 @@ final class CommitGate {
 
     /** The writer calls this to make a version durable without the log. No sync of the log runs meanwhile. */
     void makeDurable(Supplier<Version> flush) {
-        syncInTurn(() -> {
+        takeTurnUnlessDurable(Long.MAX_VALUE);
+        try {
             Version flushed = flush.get();
             newest = flushed;
             visible = flushed;
             durableCommit = flushed.commit;
-        });
-    }
-
-    /** Runs any other sync. The OS tells only one caller of a failed write, so no two syncs of a file may overlap. */
-    void syncInTurn(Runnable sync) {
-        takeTurnUnlessDurable(Long.MAX_VALUE);
-        try {
-            sync.run();
         } catch (RuntimeException | Error thrown) {
             throw health.fail(thrown);
         } finally {

@@ -12,54 +12,48 @@ import dev.tidemark.internal.file.LostFileException;
 import dev.tidemark.internal.store.DataFile;
 import dev.tidemark.internal.telemetry.Telemetry;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs transactions and commits them. The caller holds the writer's lock.
+ * Runs transactions, and the upkeep between them, and commits both. The caller holds the writer's lock.
  *
  * <p>A commit first writes its pages to free places, where a failure harms nothing and rolls back. Then it either
  * appends a log record or flushes. A failure from there on leaves the outcome unknown, and stops all writes.
  */
 final class Committer {
-    private final Workspace store;
+    /** A flush starts by writing the main trees' cached pages, with writers waiting. This many take about 10 ms. */
+    private static final int MAX_CACHED_MAIN_PAGES = 4096;
+
+    private static final int KEPT_RECORD_BYTES = 256 << 10;
+
+    private final StoreState store;
     private final Flusher flusher;
+    private final Merging merging;
     private final CommitRecord record;
 
-    Committer(Workspace store, Flusher flusher) {
+    Committer(StoreState store, Flusher flusher) {
         this.store = store;
         this.flusher = flusher;
-        record = new CommitRecord(store.tuning.maxRecordBytes());
-    }
-
-    void enableEarlySync() {
-        if (store.tuning.syncsInBackground()) {
-            DataFile file = store.data();
-            file.writer.afterEachWriteOut(() -> {
-                if (record.isAbandoned() || flusher.isFlushNear()) {
-                    file.earlySync.startIfWorthwhile(file.space.occupiedPages(), store.health::stopWrites);
-                }
-            });
-        }
+        merging = new Merging(store);
+        record = new CommitRecord(store.tuning.log().maxRecordBytes());
     }
 
     /** Runs and commits a transaction, which is then the gate's newest version unless it changed nothing. */
     <T extends @Nullable Object> T write(Function<WriteTransaction, T> body) {
-        store.health.requireHealthy();
-        flusher.reclaimSpace();
+        keepUp();
         record.clear();
         DataFile data = store.data();
         Draft draft = data.begin();
-        WriteTransaction transaction =
-                new WriteTransaction(draft, record, store.ids, data.pages, store.tuning.random(), store.health);
+        WriteTransaction transaction = new WriteTransaction(store, draft, record, merging);
         boolean isDiskFull = false;
         try {
             T result = body.apply(transaction);
             transaction.requireUsable();
             if (!record.isEmpty()) {
                 store.health.stopOnError(() -> commit(draft));
-                if (draft.leavesDeepTree() && !data.space.isDiskFull()) {
-                    rebuildDeepTrees();
-                }
+                store.counters.commits().increment();
+                rebuildIfLeftDeep(draft);
             }
             return result;
         } catch (StoreFullException full) {
@@ -71,12 +65,89 @@ final class Committer {
             throw damage;
         } finally {
             transaction.end();
+            record.shrink(KEPT_RECORD_BYTES);
             store.rollBack();
             if (isDiskFull) {
                 store.noteDiskFull();
             }
             store.counters.pagesRead().add(data.writer.takePagesRead());
         }
+    }
+
+    /** Upkeep commits on its own, so that a transaction never fails for the room that it needs. */
+    private void keepUp() {
+        store.health.requireHealthy();
+        flusher.keepUp();
+        while (merging.isStepOwed() && tryUpkeep("merge a buffer", draft -> merging.payStep(draft, record))) {
+            flusher.keepUp();
+        }
+        DataFile data = store.data();
+        int most = Math.min(MAX_CACHED_MAIN_PAGES, data.writer.cacheRoomPages() / 2);
+        int cached = data.space.claimedPages();
+        if (cached > most && cached - data.versions.newest().catalog.bufferedPages() > most) {
+            writeBack(false);
+        }
+    }
+
+    /** Takes one step of a buffer's merge, and returns whether it could. */
+    boolean merge(String index) {
+        flusher.keepUp();
+        return merging.mayMerge() && tryUpkeep("merge a buffer", draft -> merging.step(index, draft, record) > 0);
+    }
+
+    void writeBack(boolean withBuffers) {
+        tryUpkeep("write back the cached pages", draft -> draft.writeBack(withBuffers));
+    }
+
+    void releaseMemory() {
+        record.shrink(0);
+    }
+
+    private void rebuildIfLeftDeep(Draft committed) {
+        if (committed.leavesDeepTree() && !store.data().space.isDiskFull()) {
+            rebuildDeepTrees();
+        }
+    }
+
+    /** By a flush, since no record describes it. */
+    void rebuildDeepTrees() {
+        tryUpkeep("rebuild a tree that is too deep for its rows", draft -> {
+            if (draft.rebuildDeepTrees()) {
+                flusher.commit(draft, 0);
+            }
+            return false;
+        });
+    }
+
+    /** Commits what {@code work} changed if it returns true, and returns whether it did. It can wait for a later try. */
+    private boolean tryUpkeep(String what, Predicate<Draft> work) {
+        record.clear();
+        Draft draft = store.data().begin();
+        boolean isCommitted = false;
+        boolean isDiskFull = false;
+        try {
+            if (work.test(draft)) {
+                commit(draft);
+                isCommitted = true;
+            }
+        } catch (OutcomeUnknownException stopped) {
+            throw stopped;
+        } catch (StoreFullException full) {
+            isDiskFull = true;
+        } catch (TidemarkException failure) {
+            Telemetry.upkeepFailed(what + " in " + store.directory.name(), failure);
+        } catch (Error failure) {
+            throw store.health.stopWrites(failure);
+        } finally {
+            store.rollBack();
+            store.counters.pagesRead().add(store.data().writer.takePagesRead());
+        }
+        if (isDiskFull) {
+            store.noteDiskFull();
+        } else if (isCommitted) {
+            rebuildIfLeftDeep(draft);
+        }
+        return isCommitted;
     }
 
     /**
@@ -87,53 +158,38 @@ final class Committer {
         DataFile data = store.data();
         if (record.isAbandoned()) {
             // Now, or the reserve would first grow by the pages that they claim.
-            draft.writeBack();
+            store.finishFlush();
+            draft.writeBack(true);
         }
         Catalog catalog = store.finish(draft);
         store.health.requireHealthy();
-        if (data.space.sparePages() < 0
+        if (!data.space.hasRoomForNames()
                 && Manifest.maxPages(catalog, 0) > Manifest.maxPages(data.versions.newest().catalog, 0)) {
             throw new StoreFullException("No space left for more names in " + store.directory.name());
         }
         if (record.isAbandoned()
-                || !store.log.fits(record.size())
+                || !store.logs.fits(record.size())
                 || data.space.sparePages() < 0
                 || !data.space.fitsWithoutCache()) {
             flusher.commit(draft, record.isAbandoned() ? 0 : record.size());
         } else {
             append(draft, catalog);
         }
-        store.counters.commits().increment();
     }
 
+    /** Writing pages back changes no row, and so has no record. */
     private void append(Draft draft, Catalog catalog) {
         try {
-            store.counters.logBytesWritten().add(store.log.append(record.payload()));
+            if (!record.isEmpty()) {
+                store.counters.logBytesWritten().add(store.logs.append(record.payload()));
+            }
             store.gate.logged(store.addVersion(catalog));
         } catch (LostFileException lost) {
             // Memory still has every commit. Save them as a close would, which needs no log.
-            flusher.commitAndDropLog(draft);
+            flusher.commitAndDropLogs(draft);
             throw store.health.stopWrites(lost);
         } catch (RuntimeException | Error failure) {
             throw store.health.fail(failure);
-        }
-    }
-
-    /** A commit of its own, so that the delete which made it necessary needs no room. It can wait for a later one. */
-    void rebuildDeepTrees() {
-        Draft draft = store.data().begin();
-        try {
-            store.health.stopOnError(() -> {
-                if (draft.rebuildDeepTrees()) {
-                    flusher.commit(draft, 0);
-                }
-            });
-        } catch (OutcomeUnknownException stopped) {
-            throw stopped;
-        } catch (TidemarkException failure) {
-            Telemetry.notRebuilt(store.directory.name(), failure);
-        } finally {
-            store.rollBack();
         }
     }
 }

@@ -1,12 +1,14 @@
 package dev.tidemark.internal.engine;
 
+import dev.tidemark.internal.log.LogPlan;
 import dev.tidemark.internal.store.DataFile;
 import dev.tidemark.internal.store.StoreImage;
 import dev.tidemark.internal.version.Version;
 
-/** Replaces the data file by a tight copy. The old file and its log stay whole until the new file's name is durable. */
-record Compaction(Workspace store, Flusher flusher) {
+/** Replaces the data file by a tight copy. The old file and its logs stay whole until the new file's name is durable. */
+record Compaction(StoreState store, Flusher flusher) {
     void run() {
+        store.finishFlush();
         store.health.requireHealthy();
         DataFile old = store.data();
         Version newest = old.versions.newest();
@@ -26,7 +28,7 @@ record Compaction(Workspace store, Flusher flusher) {
         boolean hasNoOtherName = store.directory.dataHasNoOtherName();
         DataFile compacted = DataFile.load(store.directory.replaceData(), store.tuning, store.counters, commit);
         store.replaceData(compacted, hasNoOtherName);
-        store.log.restart(0, 0);
+        store.logs.restart(LogPlan.NONE);
         store.ids.setReservation(compacted.header().idReservation());
         return compacted.versions.newest();
     }

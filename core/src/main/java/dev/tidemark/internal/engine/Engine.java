@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 
 /** An open store. It lets one thread at a time write, and lets readers pin the visible version without waiting. */
 public final class Engine implements AutoCloseable {
-    private final Workspace store;
+    private final StoreState store;
     private final boolean isSynced;
     private final Flusher flusher;
     private final Committer committer;
     private final CommitGate gate;
-    private final BackgroundSync backgroundSync;
+    private final Chores chores;
     private final ReentrantLock writerLock = new ReentrantLock();
     private final Readers readers;
     private volatile SpaceUsage usage;
@@ -38,27 +38,27 @@ public final class Engine implements AutoCloseable {
                         StoreImage.empty(tuning.random().getAsLong()).writeTo(directory, tuning);
                         directory.installNewData();
                     }
-                    Workspace store = Workspace.open(directory, tuning, new Counters(), isSynced);
+                    StoreState store = StoreState.open(directory, tuning, new Counters(), isSynced);
                     return Cleanup.onFailure(() -> new Engine(store, isSynced), store::close);
                 },
                 directory::close);
     }
 
-    private Engine(Workspace store, boolean isSynced) {
+    private Engine(StoreState store, boolean isSynced) {
         this.store = store;
         this.isSynced = isSynced;
         gate = store.gate;
-        readers = new Readers(store.directory.name(), store.counters.pagesRead());
+        readers = store.readers;
         flusher = new Flusher(store);
         committer = new Committer(store, flusher);
-        committer.enableEarlySync();
-        new Recovery(store, flusher).run();
+
+        new LogRecovery(store, flusher).run();
         committer.rebuildDeepTrees();
         store.data().trim();
         usage = store.usage();
-        backgroundSync = new BackgroundSync(gate, store.health);
-        if (!isSynced && store.tuning.syncsInBackground()) {
-            backgroundSync.start();
+        chores = new Chores(store, new Tidying(store, committer, flusher, writerLock, this::unlockWriter));
+        if (!gate.newest().catalog.buffers().names().isEmpty()) {
+            chores.schedule();
         }
     }
 
@@ -110,6 +110,7 @@ public final class Engine implements AutoCloseable {
             } finally {
                 commit = gate.newest().commit;
                 unlockWriter();
+                chores.schedule();
             }
         } catch (Throwable failure) {
             // Any kind, since other JVM languages throw checked exceptions freely.
@@ -136,9 +137,10 @@ public final class Engine implements AutoCloseable {
     public Audit verify() {
         record Started(Audit audit, Version version) {}
         Started started = asWriter(() -> {
+            store.finishFlush();
             store.health.requireHealthy();
             store.directory.requireInPlace();
-            store.log.verify();
+            store.logs.verify();
             Audit audit = store.data().startAudit();
             Version version = gate.newest();
             version.tryPin();
@@ -181,7 +183,7 @@ public final class Engine implements AutoCloseable {
     public void compact() {
         asWriter(() -> {
             new Compaction(store, flusher).run();
-            committer.enableEarlySync();
+
             return committer;
         });
     }
@@ -220,7 +222,7 @@ public final class Engine implements AutoCloseable {
     }
 
     public boolean runs(WriteTransaction transaction) {
-        return transaction.isWatchedBy(store.health);
+        return transaction.changes(store);
     }
 
     public SpaceUsage usage() {
@@ -247,7 +249,8 @@ public final class Engine implements AutoCloseable {
         try {
             if (!readers.isClosed()) {
                 readers.close();
-                backgroundSync.close();
+                chores.stop();
+                committer.releaseMemory();
                 try (store.directory;
                         store) {
                     flusher.flushForClose();

@@ -1,13 +1,19 @@
 package dev.tidemark.internal.engine;
 
-import dev.tidemark.internal.log.Log;
+import dev.tidemark.internal.log.Logs;
 import dev.tidemark.internal.page.PageFormat;
 import dev.tidemark.internal.store.DataFile;
 import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.internal.store.Tuning;
 
-/** Decides when a flush is worth its syncs for the space that it wins back, and how large the log is after one. */
+/** Decides when a flush is worth its syncs and whether writers must wait for it, and how large the logs are after one. */
 final class FlushPolicy {
+    enum Due {
+        NO,
+        BESIDE_THE_WRITER,
+        NOW
+    }
+
     private static final int LOG_GROWTH = 8;
     /** More than a write to one row lets go of, so that such writes never pay for asking the disk. */
     private static final int MANY_PAGES = 16;
@@ -21,28 +27,22 @@ final class FlushPolicy {
         this.directory = directory;
     }
 
-    /** Holding at most half as many pages as are in use keeps the file within one and a half times its rows. */
-    boolean shouldReclaim(DataFile data) {
+    /** Holding at most a quarter as many pages as are in use keeps the file near the size of its rows. */
+    Due due(DataFile data, Logs logs) {
         long held = data.pagesHeldByHeader();
         boolean hasJumped = held - heldBefore >= MANY_PAGES;
         heldBefore = held;
-        if (held <= Math.max(0, data.space.sparePages())) {
-            return false;
-        }
+        boolean isWorthSyncs = held > Math.max(0, data.space.sparePages());
         // A delete that was meant to make room may come before any write has found the disk full.
-        return data.space.isDiskFull()
-                || held > mostHeld(data, held)
-                || (hasJumped && directory.usableBytes() < held * PageFormat.SIZE);
-    }
-
-    private long mostHeld(DataFile data, long held) {
-        return Math.max(tuning.minHeldPages(), (data.space.occupiedPages() - held) / 2);
-    }
-
-    /** Half way there. Syncing early from the start would mostly write pages that are replaced before the flush. */
-    boolean isFlushNear(DataFile data, Log log) {
-        long held = data.pagesHeldByHeader();
-        return log.usedBytes() > log.capacityBytes() / 2 || held > mostHeld(data, held) / 2;
+        if (isWorthSyncs
+                && (data.space.isDiskFull() || (hasJumped && directory.usableBytes() < held * PageFormat.SIZE))) {
+            return Due.NOW;
+        }
+        long mostHeld = Math.max(tuning.minHeldPages(), (data.space.occupiedPages() - held) / 4);
+        if ((isWorthSyncs && held > mostHeld) || logs.usedBytes() > logs.roomBytes() / 4 * 3) {
+            return data.space.isDiskFull() || logs.capacityBytes() == 0 ? Due.NOW : Due.BESIDE_THE_WRITER;
+        }
+        return Due.NO;
     }
 
     /** Finds out whether a full disk has room again, so that the eager flushes can stop. */
@@ -52,13 +52,15 @@ final class FlushPolicy {
         }
     }
 
-    /** A log starts small, and grows each time that it has been at least half used. */
-    int logCapacityAfter(Log log, int unloggedBytes) {
-        if (log.capacityBytes() == 0) {
-            return tuning.initialLogBytes();
+    /** A log starts small, and grows each time that it has been half used: to a quarter of the most, or a sixteenth of the data. */
+    int logBytesAfter(DataFile data, Logs logs, int unloggedBytes) {
+        int bytes = logs.capacityBytes();
+        if (bytes == 0) {
+            return tuning.log().initialBytes();
         }
-        boolean isBusy = log.usedBytes() + unloggedBytes > log.capacityBytes() / 2;
-        long grown = Math.min((long) log.capacityBytes() * LOG_GROWTH, tuning.maxLogBytes());
-        return (int) Math.max(log.capacityBytes(), isBusy ? grown : 0);
+        long fitting = Math.max(tuning.log().maxBytes() / 4, (long) data.space.pageCount() / 16 * PageFormat.SIZE);
+        long grown = Math.min(
+                Math.min((long) bytes * LOG_GROWTH, fitting), tuning.log().maxBytes());
+        return (int) Math.max(bytes, logs.usedBytes() + unloggedBytes > logs.roomBytes() / 2 ? grown : 0);
     }
 }

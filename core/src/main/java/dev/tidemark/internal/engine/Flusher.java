@@ -4,90 +4,137 @@ import dev.tidemark.StoreFullException;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.file.Cleanup;
-import dev.tidemark.internal.log.Log;
+import dev.tidemark.internal.log.LogPlan;
+import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.store.DataFile;
 import dev.tidemark.internal.telemetry.Telemetry;
 import dev.tidemark.internal.version.Version;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 
 /** Makes the data file durable, so that the log can start again and the pages that the last header held are free. */
 final class Flusher {
-    private final Workspace store;
+    private final StoreState store;
     private final FlushPolicy policy;
+    private final Throttle throttle = new Throttle();
 
-    Flusher(Workspace store) {
+    Flusher(StoreState store) {
         this.store = store;
         policy = new FlushPolicy(store.tuning, store.directory);
     }
 
-    boolean isFlushNear() {
-        return policy.isFlushNear(store.data(), store.log);
-    }
-
-    /** Commits a draft without the log, which had no room for {@code unloggedBytes}. */
-    void commit(Draft draft, int unloggedBytes) {
-        commitWithLogOf(draft, policy.logCapacityAfter(store.log, unloggedBytes));
-    }
-
-    /** Commits a draft, and leaves the files as a clean close does. */
-    void commitAndDropLog(Draft draft) {
-        commitWithLogOf(draft, 0);
-    }
-
-    /** A capacity of 0 marks a clean close, which also gives back the ids that were reserved. */
-    private void commitWithLogOf(Draft draft, int wantedLogBytes) {
-        DataFile data = store.data();
-        Log log = store.log;
-        draft.writeBack();
-        Catalog catalog = store.finish(draft);
-        // Syncing the data file can take seconds, and buffered commits must not stay unsynced that long.
-        store.gate.awaitDurable(store.gate.newest().commit);
-        DataFile.StagedManifest manifest = data.stageManifest(catalog);
-        int logBytes = wantedLogBytes > log.capacityBytes() ? log.prepare(wantedLogBytes) : wantedLogBytes;
-        long nextId = store.ids.last() + 1;
-        long idLimit = wantedLogBytes == 0 ? nextId : store.tuning.idLimitFrom(nextId);
-        long salt = store.tuning.random().getAsLong();
-        Supplier<Version> flush = () -> {
-            if (logBytes > log.capacityBytes()) {
-                log.syncThrough(log.end());
-            }
-            Version version = store.addVersion(catalog);
-            data.makeDurable(version, manifest, idLimit, salt, logBytes);
-            log.restart(salt, logBytes);
-            store.ids.setReservation(idLimit);
-            return version;
-        };
-        Telemetry.flush(store.directory.name(), log.usedBytes(), () -> store.gate.makeDurable(flush));
-        store.counters.flushes().increment();
-    }
-
-    void flush() {
-        flush(policy.logCapacityAfter(store.log, 0));
-    }
-
-    private void flush(int wantedLogBytes) {
-        Draft draft = store.data().begin();
+    /** Between transactions: frees what can be, and starts a flush or lets one catch up. */
+    void keepUp() {
+        if (store.isFlushing()) {
+            yieldToFlush();
+        }
+        store.sweep();
+        FlushPolicy.Due due = store.isFlushing() ? FlushPolicy.Due.NO : policy.due(store.data(), store.logs);
         try {
-            store.health.stopOnError(() -> {
-                policy.probeForSpace(store.data());
-                commitWithLogOf(draft, wantedLogBytes);
-            });
-        } catch (RuntimeException failure) {
-            throw Cleanup.after(failure, store::rollBack);
+            if (due == FlushPolicy.Due.NOW) {
+                flush();
+                store.sweep();
+            } else if (due == FlushPolicy.Due.BESIDE_THE_WRITER) {
+                withDraft(this::start);
+            }
+        } catch (StoreFullException noRoomForManifest) {
+            // The transaction may still fit, and says so itself if it does not.
+            store.noteDiskFull();
         }
     }
 
-    /** Between transactions. */
-    void reclaimSpace() {
-        store.sweep();
-        if (policy.shouldReclaim(store.data())) {
-            try {
-                flush();
-                store.sweep();
-            } catch (StoreFullException noRoomForManifest) {
-                // The transaction may still fit, and says so itself if it does not.
-                store.noteDiskFull();
+    /** The last eighth of the log is kept for the record that is about to be written. */
+    private void yieldToFlush() {
+        int roomBytes = store.logs.roomBytes() / 8 * 7;
+        if (store.logs.usedBytes() >= roomBytes || store.data().space.isDiskFull()) {
+            store.finishFlush();
+        } else {
+            long nanos = throttle.pauseNanos(store.logs.usedBytes(), roomBytes);
+            if (nanos > 0) {
+                store.tuning.background().pause(nanos);
             }
+        }
+    }
+
+    /** Buffers stay in memory, and the flush copies them. The few cached pages of main trees are written back here. */
+    private void start(Draft draft) {
+        DataFile data = store.data();
+        draft.writeBack(false);
+        Catalog catalog = store.finish(draft);
+        if (data.space.sparePages() < 0) {
+            commit(draft, 0);
+            return;
+        }
+        DataFile.Staged staged = data.stage(catalog);
+        Version version = store.addVersion(catalog);
+        data.startFlush(version, staged);
+        Flush flush = new Flush(store, version, staged, logBytesAfter(0));
+        store.logs.switchOver();
+        store.gate.logged(version);
+        store.startFlush(flush);
+    }
+
+    private int logBytesAfter(int unloggedBytes) {
+        return policy.logBytesAfter(store.data(), store.logs, unloggedBytes);
+    }
+
+    /** Commits a draft by a flush that writers wait for. The log had no room for {@code unloggedBytes}. */
+    void commit(Draft draft, int unloggedBytes) {
+        commitWithLogsOf(draft, logBytesAfter(unloggedBytes));
+    }
+
+    /** Commits a draft, and leaves the files as a clean close does. */
+    void commitAndDropLogs(Draft draft) {
+        commitWithLogsOf(draft, 0);
+    }
+
+    /** A capacity of 0 marks a clean close, which also gives back the ids that were reserved. */
+    private void commitWithLogsOf(Draft draft, int wantedLogBytes) {
+        store.finishFlush();
+        DataFile data = store.data();
+        draft.writeBack(true);
+        Catalog catalog = store.finish(draft);
+        // Syncing the data file can take seconds, and buffered commits must not stay unsynced that long.
+        store.gate.awaitDurable(store.gate.newest().commit);
+        DataFile.Staged staged = data.stage(catalog);
+        LogPlan logs =
+                wantedLogBytes == 0 ? LogPlan.NONE : store.logs.planRestart(wantedLogBytes, store.tuning.random());
+        long nextId = store.ids.last() + 1;
+        long idLimit = wantedLogBytes == 0 ? nextId : store.tuning.idLimitFrom(nextId);
+        Header header = data.header().next(staged.manifest(), staged.pageCount(), idLimit, logs);
+        Runnable report = Telemetry.startFlush(store.directory.name(), store.logs.usedBytes());
+        store.gate.makeDurable(() -> {
+            store.logs.syncGrowth(logs);
+            Version version = store.addVersion(catalog);
+            data.startFlush(version, staged);
+            data.sync();
+            data.writeHeader(header);
+            data.endFlush(version, staged, header);
+            store.logs.restart(logs);
+            store.ids.setReservation(idLimit);
+            return version;
+        });
+        store.counters.flushes().increment();
+        report.run();
+    }
+
+    /** Writers wait for it. */
+    void flush() {
+        flush(logBytesAfter(0));
+    }
+
+    private void flush(int wantedLogBytes) {
+        withDraft(draft -> {
+            policy.probeForSpace(store.data());
+            commitWithLogsOf(draft, wantedLogBytes);
+        });
+    }
+
+    private void withDraft(Consumer<Draft> work) {
+        Draft draft = store.data().begin();
+        try {
+            store.health.stopOnError(() -> work.accept(draft));
+        } catch (RuntimeException failure) {
+            throw Cleanup.after(failure, store::rollBack);
         }
     }
 
@@ -96,6 +143,7 @@ final class Flusher {
         CommitGate gate = store.gate;
         if (!store.health.hasFailed()) {
             try {
+                store.finishFlush();
                 store.sweep();
                 flush(0);
                 store.data().pages.expectNoMoreWrites();

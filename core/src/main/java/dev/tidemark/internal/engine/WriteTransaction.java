@@ -5,39 +5,38 @@ import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.CommitRecord;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.catalog.IndexDefinition;
-import dev.tidemark.internal.page.PageFile;
+import dev.tidemark.internal.index.IndexEditor;
+import dev.tidemark.internal.index.IndexView;
+import dev.tidemark.internal.index.Route;
 import dev.tidemark.internal.tree.Bounds;
-import dev.tidemark.internal.tree.TreeReader;
-import dev.tidemark.internal.tree.TreeWriter;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One transaction: checks each change against the fences, applies it to the draft, and records it for the log. */
 public final class WriteTransaction {
-    private record Writable(IndexDefinition index, Catalog catalog, TreeWriter tree) {}
+    private record Writable(IndexDefinition index, Catalog catalog, IndexEditor editor) {}
 
     private final Draft draft;
     private final CommitRecord record;
+    private final Merging merging;
+    private final StoreState store;
     private final Ids ids;
-    private final PageFile file;
-    private final LongSupplier random;
-    private final Health health;
+    private final Route route;
     private @Nullable Thread thread = Thread.currentThread();
     private @Nullable String owner;
     private @Nullable Writable lastWritable;
     /** What interrupted a change half way, after which only a rollback is safe. */
     private @Nullable Throwable failure;
 
-    WriteTransaction(Draft draft, CommitRecord record, Ids ids, PageFile file, LongSupplier random, Health health) {
-        this.health = health;
+    WriteTransaction(StoreState store, Draft draft, CommitRecord record, Merging merging) {
+        this.store = store;
         this.draft = draft;
         this.record = record;
-        this.ids = ids;
-        this.file = file;
-        this.random = random;
+        this.merging = merging;
+        ids = store.ids;
+        route = merging.route();
     }
 
     /** Current but for the roots of indexes. */
@@ -52,18 +51,19 @@ public final class WriteTransaction {
     }
 
     /** {@code reading} must not keep the reader. */
-    public <T> T read(IndexDefinition index, Function<TreeReader, T> reading) {
-        TreeReader reader = new TreeReader(draft.pages(), tree(index).root());
+    public <T> T read(IndexDefinition index, Function<IndexView, T> reading) {
+        IndexView reader = editor(index).view();
         try {
             return reading.apply(reader);
         } catch (InternalError fault) {
-            throw file.unreadable(fault);
+            throw store.data().pages.unreadable(fault);
         }
     }
 
     public IndexDefinition createIndex(String name, long columnTypes, List<String> columnNames) {
         requireUsable();
-        IndexDefinition definition = new IndexDefinition(name, random.getAsLong(), columnTypes, columnNames);
+        IndexDefinition definition =
+                new IndexDefinition(name, store.tuning.random().getAsLong(), columnTypes, columnNames);
         return change(() -> {
             draft.createIndex(definition);
             record.createIndex(definition);
@@ -83,14 +83,16 @@ public final class WriteTransaction {
 
     /** Returns the row's id, or 0 if the row there did not have {@code expectedId}. */
     public long put(IndexDefinition index, byte[] key, byte[] value, long expectedId) {
-        TreeWriter tree = writableTree(index);
+        IndexEditor editor = writable(index);
         long id = ids.peek();
         try {
-            if (!tree.put(key, id, value, expectedId)) {
+            Route taken = editor.put(key, id, value, expectedId, route);
+            if (taken == null) {
                 return 0;
             }
             ids.advance();
-            record.put(index.name(), key, id, value);
+            record.put(index.name(), key, id, value, taken);
+            merging.afterWrite(taken, draft, record);
             return id;
         } catch (RuntimeException | Error thrown) {
             throw fail(thrown);
@@ -98,20 +100,21 @@ public final class WriteTransaction {
     }
 
     public boolean delete(IndexDefinition index, byte[] key, long expectedId) {
-        TreeWriter tree = writableTree(index);
+        IndexEditor editor = writable(index);
         return change(() -> {
-            boolean deleted = tree.delete(key, expectedId);
-            if (deleted) {
-                record.delete(index.name(), key);
+            Route taken = editor.delete(key, expectedId, route);
+            if (taken != null) {
+                record.delete(index.name(), key, taken);
+                merging.afterWrite(taken, draft, record);
             }
-            return deleted;
+            return taken != null;
         });
     }
 
     public long deleteRange(IndexDefinition index, Bounds bounds) {
-        TreeWriter tree = writableTree(index);
+        IndexEditor editor = writable(index);
         return change(() -> {
-            long deleted = tree.deleteRange(bounds);
+            long deleted = editor.deleteRange(bounds);
             if (deleted > 0) {
                 record.deleteRange(index.name(), bounds);
             }
@@ -196,8 +199,8 @@ public final class WriteTransaction {
         }
     }
 
-    boolean isWatchedBy(Health other) {
-        return health.equals(other);
+    boolean changes(StoreState other) {
+        return store.equals(other);
     }
 
     public void requireUnfenced(String name) {
@@ -209,22 +212,22 @@ public final class WriteTransaction {
     }
 
     @SuppressWarnings("ReferenceEquality") // Both are immutable, so the same objects pass the same checks.
-    private TreeWriter writableTree(IndexDefinition index) {
+    private IndexEditor writable(IndexDefinition index) {
         Writable last = lastWritable;
         if (last == null || last.index != index || last.catalog != catalog()) {
             requireUnfenced(index.name());
-            last = new Writable(index, catalog(), tree(index));
+            last = new Writable(index, catalog(), editor(index));
             lastWritable = last;
         }
-        return last.tree;
+        return last.editor;
     }
 
-    private TreeWriter tree(IndexDefinition index) {
+    private IndexEditor editor(IndexDefinition index) {
         catalog().stateOf(index);
         try {
-            return draft.tree(index.name());
+            return draft.index(index.name());
         } catch (InternalError fault) {
-            throw file.unreadable(fault);
+            throw store.data().pages.unreadable(fault);
         }
     }
 
@@ -241,8 +244,8 @@ public final class WriteTransaction {
 
         if (thrown instanceof Error error) {
             // It may have struck between two steps of the account of pages, which a rollback would trust.
-            RuntimeException stopped = health.stopWrites(error);
-            return error instanceof InternalError fault ? file.unreadable(fault) : stopped;
+            RuntimeException stopped = store.health.stopWrites(error);
+            return error instanceof InternalError fault ? store.data().pages.unreadable(fault) : stopped;
         }
         return (RuntimeException) thrown;
     }

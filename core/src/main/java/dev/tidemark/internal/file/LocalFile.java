@@ -99,7 +99,13 @@ final class LocalFile implements DiskFile {
         long end = position + source.remaining();
         try {
             if (now - checkedNanos > RECHECK_NANOS) {
-                placement.requireInPlace(key);
+                // A log is worth nothing without the other files. The data file must take the commits that a lost log
+                // held.
+                if (claim == null) {
+                    placement.requireAllInPlace();
+                } else {
+                    placement.requireInPlace(key);
+                }
                 placement.requireDataUnchanged();
                 checkedNanos = now;
             }

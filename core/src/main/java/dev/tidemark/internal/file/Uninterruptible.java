@@ -73,16 +73,4 @@ public final class Uninterruptible {
             Thread.currentThread().interrupt();
         }
     }
-
-    public static void join(Thread thread) {
-        boolean wasInterrupted = false;
-        while (thread.isAlive()) {
-            try {
-                thread.join();
-            } catch (InterruptedException interrupted) {
-                wasInterrupted = true;
-            }
-        }
-        restoreIf(wasInterrupted);
-    }
 }

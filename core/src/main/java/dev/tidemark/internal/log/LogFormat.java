@@ -1,107 +1,105 @@
 package dev.tidemark.internal.log;
 
 import dev.tidemark.CorruptStoreException;
+import dev.tidemark.internal.file.DiskFile;
 import java.nio.ByteBuffer;
-import java.util.AbstractList;
-import java.util.List;
-import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
 /**
- * The log's layout: a block with {@code "TIDE-LOG"} and the store id, then records, each at a multiple of 8.
+ * A log file's layout: one block, then records, each at a multiple of 8.
  *
  * <pre>
- * | mark 8 | payload length 4 | synced offset 4 | payload | CRC32C of all that 4 | padding |
+ * block    0 | "TIDE-LOG" | store id 8 |      512 | seal of the other log |
+ * seal     | salt 8 | synced offset 4 | CRC32C 4 |
+ * record   | mark 8 | payload length 4 | synced offset 4 | payload | CRC32C of all that 4 | padding |
  * </pre>
  *
- * The mark is the header's salt plus the record's offset. Every flush draws a new salt, so a record from an earlier
- * use of the file, or from another place in it, never replays. The synced offset says how much of the log was durable
- * when the record was written: a gap below it is damage, and any other gap is the torn tail of a crash.
+ * The mark is the log's salt plus the record's offset. Every use of a file has a new salt, so a record from an earlier
+ * one, or from another place, never replays. A synced offset says how much of the log was durable when it was written.
+ * Nothing is durable before a log's first record, so there the field says where the log before it ended.
  */
-public final class LogFormat {
+final class LogFormat {
     static final int BLOCK_BYTES = 4096;
     static final int FIRST_RECORD = BLOCK_BYTES;
+    static final int ALIGNMENT = 8;
+    static final int SEAL = 512;
+    static final int HEAD_BYTES = 16;
 
     private static final long MAGIC = 0x544944452D4C4F47L;
-    private static final int ALIGNMENT = 8;
+    private static final int MAX_PAYLOAD_BYTES = 2 << 20;
+    private static final int SEAL_BYTES = 16;
     private static final int LENGTH = 8;
     private static final int SYNCED = 12;
-    private static final int PAYLOAD = 16;
-
-    /** The whole records of a log, and the offset after the last. */
-    public record Contents(List<ByteBuffer> payloads, int end) {}
 
     private LogFormat() {}
 
-    static void putLabel(ByteBuffer block, long storeId) {
-        block.putLong(0, MAGIC).putLong(Long.BYTES, storeId);
+    static ByteBuffer label(long storeId) {
+        return ByteBuffer.allocate(BLOCK_BYTES).putLong(0, MAGIC).putLong(Long.BYTES, storeId);
+    }
+
+    static boolean hasLabel(DiskFile file, long storeId) {
+        ByteBuffer label = ByteBuffer.allocate(2 * Long.BYTES);
+        return file.read(0, label.array()) && label.getLong() == MAGIC && label.getLong() == storeId;
+    }
+
+    static ByteBuffer seal(long salt, int syncedOffset) {
+        ByteBuffer seal = ByteBuffer.allocate(SEAL_BYTES).putLong(salt).putInt(syncedOffset);
+        return seal.putInt(checksum(seal, seal.position())).flip();
+    }
+
+    /** How far the log with this salt is known to have been synced, by a seal that {@code file} may hold. */
+    static int sealedOffset(DiskFile file, long salt) {
+        ByteBuffer found = ByteBuffer.allocate(SEAL_BYTES);
+        boolean isThere = file.read(SEAL, found.array());
+        int offset = found.getInt(Long.BYTES);
+        return isThere && found.equals(seal(salt, offset)) ? offset : FIRST_RECORD;
     }
 
     static int recordBytes(int payloadBytes) {
-        return (PAYLOAD + payloadBytes + Integer.BYTES + ALIGNMENT - 1) & -ALIGNMENT;
+        return (HEAD_BYTES + payloadBytes + Integer.BYTES + ALIGNMENT - 1) & -ALIGNMENT;
     }
 
-    /** Leaves the record between the position and the limit of {@code out}. */
-    static void encode(ByteBuffer out, long salt, int offset, int syncedOffset, ByteBuffer payload) {
-        int length = payload.remaining();
-        out.clear().putLong(salt + offset).putInt(length).putInt(syncedOffset).put(payload);
-        out.putInt(checksum(out, 0, length));
-        while (out.position() % ALIGNMENT != 0) {
-            out.put((byte) 0);
-        }
-        out.flip();
+    static long mark(long salt, int offset) {
+        return salt + offset;
     }
 
-    /** Reads a log up to its first gap, and throws if the gap is damage. */
-    public static Contents decode(byte[] bytes, long storeId, long salt, String fileName) {
-        ByteBuffer log = ByteBuffer.wrap(bytes);
-        if (bytes.length < FIRST_RECORD || log.getLong(0) != MAGIC || log.getLong(Long.BYTES) != storeId) {
-            throw damaged(fileName, 0, "it does not start as this store's log does");
-        }
-        IntStream.Builder offsets = IntStream.builder();
-        int end = FIRST_RECORD;
-        for (; isRecord(log, salt, end); end += recordBytes(log.getInt(end + LENGTH))) {
-            offsets.add(end);
-        }
-        for (int later = end + ALIGNMENT; later < bytes.length; later += ALIGNMENT) {
-            if (isRecord(log, salt, later) && log.getInt(later + SYNCED) > end) {
-                throw damaged(fileName, end, "a record that had been synced is unreadable");
-            }
-        }
-        return new Contents(payloadsAt(offsets.build().toArray(), log), end);
+    static ByteBuffer record(long salt, int offset, int syncedOffset, ByteBuffer payload) {
+        ByteBuffer out = ByteBuffer.allocate(recordBytes(payload.remaining()));
+        out.putLong(mark(salt, offset))
+                .putInt(payload.remaining())
+                .putInt(syncedOffset)
+                .put(payload);
+        return out.putInt(checksum(out, out.position())).clear();
     }
 
-    /** A view, since a buffer for each of half a million small records would outweigh the log. */
-    private static List<ByteBuffer> payloadsAt(int[] offsets, ByteBuffer log) {
-        return new AbstractList<>() {
-            @Override
-            public ByteBuffer get(int index) {
-                return log.slice(offsets[index] + PAYLOAD, log.getInt(offsets[index] + LENGTH));
-            }
-
-            @Override
-            public int size() {
-                return offsets.length;
-            }
-        };
+    /** The size of the record that starts with {@code head}, or 0 if none can. */
+    static int sizeOf(ByteBuffer head, long salt, int offset) {
+        int length = head.getInt(LENGTH);
+        return head.getLong(0) == mark(salt, offset) && length >= 0 && length <= MAX_PAYLOAD_BYTES
+                ? recordBytes(length)
+                : 0;
     }
 
-    private static boolean isRecord(ByteBuffer log, long salt, int offset) {
-        int room = log.limit() - offset - PAYLOAD - Integer.BYTES;
-        if (room < 0 || log.getLong(offset) != salt + offset) {
-            return false;
-        }
-        int length = log.getInt(offset + LENGTH);
-        return length >= 0 && length <= room && log.getInt(offset + PAYLOAD + length) == checksum(log, offset, length);
+    static boolean isIntact(ByteBuffer record) {
+        int end = HEAD_BYTES + record.getInt(LENGTH);
+        return record.getInt(end) == checksum(record, end);
     }
 
-    private static int checksum(ByteBuffer buffer, int offset, int payloadBytes) {
+    static int syncedOffset(ByteBuffer record) {
+        return record.getInt(SYNCED);
+    }
+
+    static ByteBuffer payload(ByteBuffer record) {
+        return record.slice(HEAD_BYTES, record.getInt(LENGTH));
+    }
+
+    private static int checksum(ByteBuffer buffer, int length) {
         CRC32C crc = new CRC32C();
-        crc.update(buffer.slice(offset, PAYLOAD + payloadBytes));
+        crc.update(buffer.array(), buffer.arrayOffset(), length);
         return (int) crc.getValue();
     }
 
-    static CorruptStoreException damaged(String fileName, long offset, String why) {
-        return new CorruptStoreException(fileName + " is damaged at byte " + offset + ": " + why);
+    static CorruptStoreException damaged(DiskFile file, long offset, String why) {
+        return new CorruptStoreException(file.name() + " is damaged at byte " + offset + ": " + why);
     }
 }

@@ -1,5 +1,5 @@
 /**
- * The log file as checksummed records. Knows nothing of what they say. May use the file layer.
+ * The two log files as checksummed, sealed records. Knows nothing of what they say. May use the file layer.
  */
 @NullMarked
 package dev.tidemark.internal.log;

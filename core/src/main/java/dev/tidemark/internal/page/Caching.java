@@ -15,36 +15,50 @@ final class Caching {
         OFF
     }
 
-    private static final int RECENT_PAGES = 256;
-
     private final PageCache cache;
-    private final int budgetPages;
+    private final MemoryPool.Share memory;
+    private final int maxPages;
 
-    /** Some of the pages written last, each at its number modulo the length. */
-    private final int[] recentlyWritten = new int[RECENT_PAGES];
+    /** Some of the leaves used last, each at its number modulo the length. */
+    private final int[] recent;
 
+    // Slots, which are the complements of page numbers.
+    private PageSet taken = new PageSet();
     private PageSet unfinished = new PageSet();
-    private Mode mode = Mode.OFF;
 
-    Caching(PageCache cache, int budgetPages) {
-        this.cache = cache;
-        this.budgetPages = budgetPages;
+    private Mode mode = Mode.OFF;
+    private boolean isBuffer;
+
+    Caching(PageFile file, PageLimits limits) {
+        cache = file.cache();
+        memory = file.memory();
+        maxPages = limits.cachedPages();
+        recent = new int[limits.hotLeaves()];
     }
 
     void begin() {
+        taken = new PageSet();
         mode = isFull() ? Mode.OFF : Mode.ON;
     }
 
-    private boolean isFull() {
-        return cache.size() >= budgetPages;
+    /** The most that the cache should hold now. */
+    int roomPages() {
+        return Math.min(maxPages, memory.allowancePages());
     }
 
-    void rollBack(PageSet taken) {
-        taken.forEachCached(cache::free);
+    private boolean isFull() {
+        return cache.size() >= roomPages();
+    }
+
+    void rollBack() {
+        taken.forEach(slot -> cache.free(~slot));
+        cache.giveBackEmptySlabs();
+        taken = new PageSet();
         unfinished = new PageSet();
     }
 
-    void startChange(int rootPage) {
+    void startChange(int rootPage, boolean inBuffer) {
+        isBuffer = inBuffer;
         if (mode != Mode.ON) {
             mode = PageCache.isCached(rootPage) ? Mode.LINGERING : Mode.OFF;
         }
@@ -62,34 +76,37 @@ final class Caching {
         return mode != Mode.ON;
     }
 
-    boolean isOn() {
-        return mode != Mode.OFF;
+    /** Leaves stop a little early, since running out altogether means writing a whole tree back at once. */
+    boolean wants(boolean isInner, boolean isHot) {
+        return mode != Mode.OFF && (isInner || ((isHot || isBuffer) && cache.size() < roomPages() * 7L / 8));
     }
 
     boolean isOverBudget() {
-        return isOn() && isFull();
+        return mode != Mode.OFF && isFull();
     }
 
-    void noteWritten(int page) {
-        recentlyWritten[page % RECENT_PAGES] = page;
+    void noteUsed(int page) {
+        recent[page % recent.length] = page;
     }
 
     boolean isHot(int page) {
-        return PageCache.isCached(page) || recentlyWritten[page % RECENT_PAGES] == page;
+        return PageCache.isCached(page) || recent[page % recent.length] == page;
     }
 
     void create(long generation, PageView view) {
         cache.create(generation, view);
-        unfinished.add(view.page());
+        taken.add(~view.page());
+        unfinished.add(~view.page());
     }
 
     /** Passes on the pages created since the last call that are still in use. */
     void finishPages(IntConsumer finisher) {
-        unfinished.forEachCached(page -> {
-            if (!cache.isFree(page)) {
-                finisher.accept(page);
+        unfinished.forEach(slot -> {
+            if (!cache.isFree(~slot)) {
+                finisher.accept(~slot);
             }
         });
         unfinished = new PageSet();
+        cache.giveBackEmptySlabs();
     }
 }

@@ -1,34 +1,40 @@
 package dev.tidemark.internal.page;
 
+import static dev.tidemark.internal.page.MemoryPool.SLAB_PAGES;
+import static dev.tidemark.internal.page.MemoryPool.SLAB_SHIFT;
 import static dev.tidemark.internal.page.PageFormat.SIZE;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * Off-heap buffers for pages that are not yet written, found by page number. Frames are handed out in order, so pages
- * allocated one after another lie side by side and go out in one write. The memory is kept for the next transaction.
+ * allocated one after another lie side by side and go out in one write. The memory goes back to the pool once they are written.
  */
 final class Frames {
-    private static final int SLAB_SHIFT = 6;
-    private static final int SLAB_FRAMES = 1 << SLAB_SHIFT;
+    private static final int KEPT_TABLE_FRAMES = 1024;
 
-    private ByteBuffer[] slabs = {};
-    private int[] pageOfFrame = new int[SLAB_FRAMES];
+    private final MemoryPool.Share memory;
+    private final List<ByteBuffer> slabs = new ArrayList<>();
+    private int[] pageOfFrame = new int[SLAB_PAGES];
     /** An open-addressed table of frame numbers plus one, at most half full. */
-    private int[] table = new int[2 * SLAB_FRAMES];
+    private int[] table = new int[2 * SLAB_PAGES];
 
     private int count;
+
+    Frames(MemoryPool.Share memory) {
+        this.memory = memory;
+    }
 
     int count() {
         return count;
     }
 
     int add(int page) {
-        if (count == slabs.length * SLAB_FRAMES) {
-            ByteBuffer slab = ByteBuffer.allocateDirect(SLAB_FRAMES * SIZE);
-            slabs = Arrays.copyOf(slabs, slabs.length + 1);
-            slabs[slabs.length - 1] = slab;
+        if (count == slabs.size() * SLAB_PAGES) {
+            slabs.add(memory.take());
         }
         if (count == pageOfFrame.length) {
             growTable();
@@ -66,11 +72,11 @@ final class Frames {
     }
 
     ByteBuffer buffer(int frame) {
-        return slabs[frame >>> SLAB_SHIFT];
+        return slabs.get(frame >>> SLAB_SHIFT);
     }
 
     int base(int frame) {
-        return (frame & (SLAB_FRAMES - 1)) * SIZE;
+        return (frame & (SLAB_PAGES - 1)) * SIZE;
     }
 
     /** Seals and writes every frame, then forgets them. */
@@ -91,6 +97,13 @@ final class Frames {
     void clear() {
         while (count > 0) {
             table[slotOf(pageOfFrame[--count])] = 0;
+        }
+        while (!slabs.isEmpty()) {
+            memory.give(slabs.remove(slabs.size() - 1));
+        }
+        if (pageOfFrame.length > KEPT_TABLE_FRAMES) {
+            pageOfFrame = new int[SLAB_PAGES];
+            table = new int[2 * SLAB_PAGES];
         }
     }
 }

@@ -6,12 +6,17 @@ import java.util.BitSet;
  * The account of a file's free pages, and of those that are spoken for. Every free page has been written before, so
  * writing it needs no new space on the disk. The <em>reserve</em> lets deletes and flushes work on a full disk, and each
  * cached page of the newest trees <em>claims</em> a page, so that a flush finds room for it.
+ *
+ * <p>A flush that runs beside the writer puts an <em>image</em> of the cached pages in the claimed ones, and they stay
+ * cached. So the file grows ahead of it, until the pages left and the image that the flush lets go cover the claims again.
  */
 public final class FreeSpace {
     private final FreePages free;
     private final int reserveForDeletes;
     private int reservePages;
     private int claimedPages;
+    private int imagePages;
+    private int outgoingImagePages;
     private int fullAtPages;
 
     // About the work in progress.
@@ -87,7 +92,34 @@ public final class FreeSpace {
 
     /** The free pages beyond the reserve and the claims; negative if those are short. */
     public int sparePages() {
-        return free.size() - reservePages - claimedPages;
+        int growthOfImage = Math.max(0, claimedPages - imagePages);
+        return free.size() - reservePages - Math.max(0, claimedPages + growthOfImage - imageCredit());
+    }
+
+    /** While a flush runs there are two images. Whether it ends or a crash ends it, one of them becomes free. */
+    private int imageCredit() {
+        return Math.min(imagePages, outgoingImagePages);
+    }
+
+    /** A flush has begun, and has taken this many pages for its image. */
+    public void startImage(int pages) {
+        outgoingImagePages = imagePages;
+        imagePages = pages;
+    }
+
+    /** The flush is durable, and the image before its own is free. */
+    public void endImage() {
+        outgoingImagePages = 0;
+    }
+
+    /** The pages of images, but for those that stand in for claims. */
+    public int imagePages() {
+        return imagePages + outgoingImagePages - Math.min(claimedPages, imageCredit());
+    }
+
+    /** Names may take a little of a full disk's reserve, so that work which has just begun can record that. */
+    public boolean hasRoomForNames() {
+        return sparePages() >= -reserveForDeletes / 16;
     }
 
     public int claimedPages() {
@@ -110,7 +142,7 @@ public final class FreeSpace {
     }
 
     private void noteDemand(int morePages) {
-        peakDemand = Math.max(peakDemand, (long) occupiedPages() + claimedPages + morePages);
+        peakDemand = Math.max(peakDemand, (long) occupiedPages() - imageCredit() + claimedPages + morePages);
     }
 
     /** Whether the work would have fitted in this file with no page cached, as its replay must. */

@@ -1,26 +1,32 @@
 package dev.tidemark.internal.page;
 
+import dev.tidemark.internal.log.LogPlan;
+
 /**
  * The durable starting point of a store. {@link HeaderSlots} knows its layout.
  *
- * @param storeId tells this store's log from another's
+ * @param format what it was read as. Format 1 is format 2 with no second log and no buffers, so the flush that ends every opening is the whole upgrade.
+ * @param storeId tells this store's logs from another's
  * @param sequence rises with every header written
  * @param manifest the catalog and the free pages; its generation is the highest in use
  * @param pageCount one more than the highest page in use or free
  * @param idReservation no id this high has been handed out
- * @param logSalt marks the log records that follow this header
- * @param logCapacityBytes how much of the log file is in use; 0 after a clean close
+ * @param logs where the commits that follow this header are
  */
 public record Header(
-        long storeId,
-        long sequence,
-        PageChain manifest,
-        int pageCount,
-        long idReservation,
-        long logSalt,
-        int logCapacityBytes) {
+        int format, long storeId, long sequence, PageChain manifest, int pageCount, long idReservation, LogPlan logs) {
+    static final int FORMAT = 2;
+
+    /** The header of a new file. */
+    public static Header first(long storeId, PageChain manifest, int pageCount, long idReservation) {
+        return new Header(FORMAT, storeId, 1, manifest, pageCount, idReservation, LogPlan.NONE);
+    }
+
+    public Header next(PageChain newManifest, int newPageCount, long idLimit, LogPlan newLogs) {
+        return new Header(FORMAT, storeId, sequence + 1, newManifest, newPageCount, idLimit, newLogs);
+    }
 
     public Header reservingIdsBelow(long limit) {
-        return new Header(storeId, sequence + 1, manifest, pageCount, limit, logSalt, logCapacityBytes);
+        return next(manifest, pageCount, limit, logs);
     }
 }

@@ -5,6 +5,7 @@ import static dev.tidemark.internal.page.PageFormat.SIZE;
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.UnsupportedFormatException;
 import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.log.LogPlan;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  *  0 "TIDEMARK" 8     8 format version 4   12 required features 4   16 byte order 4, 0x01020304
  * 20 page size 4     24 store id 8         32 sequence 8            40 manifest generation 8
- * 48 manifest page 4 52 page count 4       56 id reservation 8      64 log salt 8
- * 72 log capacity 4  76 zeros             508 CRC32C of bytes 0 to 507, XOR the page number
+ * 48 manifest page 4 52 page count 4       56 id reservation 8      64 first log's salt 8
+ * 72 its capacity 4  76 second's salt 8    84 its capacity 4        88 first log's file 4, 0 or 1
+ * 92 zeros          508 CRC32C of bytes 0 to 507, XOR the page number
  * </pre>
  *
  * A header is one sector, and the rest of its page is left to the owner's claim. Every later format keeps the first 16 bytes and the CRC where they are.
@@ -25,7 +27,7 @@ public final class HeaderSlots {
     public static final int COUNT = 2;
 
     private static final long MAGIC = 0x544944454D41524BL;
-    private static final int FORMAT_VERSION = 1;
+
     private static final int BYTE_ORDER = 0x01020304;
     private static final int CHECKSUM = 508;
 
@@ -73,17 +75,21 @@ public final class HeaderSlots {
     }
 
     private void writeStartingWith(int firstSlot, Header header) {
-        for (int slot : new int[] {firstSlot, 1 - firstSlot}) {
-            file.write((long) slot * SIZE, encode(header, slot));
-            file.sync();
-        }
+        write(firstSlot, header);
+        write(1 - firstSlot, header);
+    }
+
+    /** Half of {@link #write(Header)}. Slot 0 goes first. */
+    public void write(int slot, Header header) {
+        file.write((long) slot * SIZE, encode(header, slot));
+        file.sync();
     }
 
     private static ByteBuffer encode(Header header, int slot) {
         byte[] bytes = new byte[CHECKSUM + Integer.BYTES];
         ByteBuffer page = ByteBuffer.wrap(bytes)
                 .putLong(MAGIC)
-                .putInt(FORMAT_VERSION)
+                .putInt(header.format())
                 .putInt(0)
                 .putInt(BYTE_ORDER)
                 .putInt(SIZE)
@@ -93,8 +99,11 @@ public final class HeaderSlots {
                 .putInt(header.manifest().firstPage())
                 .putInt(header.pageCount())
                 .putLong(header.idReservation())
-                .putLong(header.logSalt())
-                .putInt(header.logCapacityBytes());
+                .putLong(header.logs().firstSalt())
+                .putInt(header.logs().firstBytes())
+                .putLong(header.logs().secondSalt())
+                .putInt(header.logs().secondBytes())
+                .putInt(header.logs().firstFile());
         return page.putInt(CHECKSUM, checksum(bytes, slot)).clear();
     }
 
@@ -106,17 +115,25 @@ public final class HeaderSlots {
                 || in.getInt(CHECKSUM) != checksum(sector, slot)) {
             return null;
         }
-        requireSupported(in);
+        int format = supportedFormat(in);
         long storeId = in.getLong();
         long sequence = in.getLong();
         long manifestGeneration = in.getLong();
         PageChain manifest = new PageChain(in.getInt(), manifestGeneration);
-        return new Header(storeId, sequence, manifest, in.getInt(), in.getLong(), in.getLong(), in.getInt());
+        return new Header(format, storeId, sequence, manifest, in.getInt(), in.getLong(), readLogs(in));
     }
 
-    private void requireSupported(ByteBuffer in) {
+    private static LogPlan readLogs(ByteBuffer in) {
+        long firstSalt = in.getLong();
+        int firstBytes = in.getInt();
+        long secondSalt = in.getLong();
+        int secondBytes = in.getInt();
+        return new LogPlan(in.getInt(), firstSalt, firstBytes, secondSalt, secondBytes);
+    }
+
+    private int supportedFormat(ByteBuffer in) {
         int version = in.getInt();
-        if (version != FORMAT_VERSION) {
+        if (version < 1 || version > Header.FORMAT) {
             throw unsupported("is in format " + Integer.toUnsignedString(version));
         }
         int features = in.getInt();
@@ -126,11 +143,12 @@ public final class HeaderSlots {
         if (in.getInt() != BYTE_ORDER || in.getInt() != SIZE) {
             throw unsupported("has another byte order or page size");
         }
+        return version;
     }
 
     private UnsupportedFormatException unsupported(String what) {
         return new UnsupportedFormatException(file.name() + " " + what + ", and this release of Tidemark reads only"
-                + " plain format " + FORMAT_VERSION + ". Open it with a newer release.");
+                + " plain formats 1 to " + Header.FORMAT + ". Open it with a newer release.");
     }
 
     private static int checksum(byte[] sector, int slot) {

@@ -38,7 +38,12 @@ public final class LargeValue {
 
     /** Writes {@code value} and returns the reference to it. */
     public static byte[] write(PageWriter writer, byte[] value) {
-        PageStream stream = writer.stream();
+        try (PageStream stream = writer.stream()) {
+            return write(writer, stream, value);
+        }
+    }
+
+    private static byte[] write(PageWriter writer, PageStream stream, byte[] value) {
         int[] listed = new int[divideUp(value.length, BYTES_PER_PAGE)];
         for (int i = 0; i < listed.length; i++) {
             int offset = i * BYTES_PER_PAGE;

@@ -21,20 +21,21 @@ public record PageChain(int firstPage, long generation) {
 
     /** Writes {@code bytes}, and tells {@code used} each page. */
     public static PageChain write(PageWriter writer, byte[] bytes, IntConsumer used) {
-        PageStream stream = writer.stream();
-        int firstPage = writer.allocate();
-        for (int page = firstPage, offset = 0; page != 0; offset += BYTES_PER_PAGE) {
-            int length = Math.min(BYTES_PER_PAGE, bytes.length - offset);
-            int next = offset + length < bytes.length ? writer.allocate() : 0;
-            stream.next(page, PageFormat.CHAIN)
-                    .putInt(next)
-                    .putShort((short) length)
-                    .put(bytes, offset, length);
-            used.accept(page);
-            page = next;
+        try (PageStream stream = writer.stream()) {
+            int firstPage = writer.allocate();
+            for (int page = firstPage, offset = 0; page != 0; offset += BYTES_PER_PAGE) {
+                int length = Math.min(BYTES_PER_PAGE, bytes.length - offset);
+                int next = offset + length < bytes.length ? writer.allocate() : 0;
+                stream.next(page, PageFormat.CHAIN)
+                        .putInt(next)
+                        .putShort((short) length)
+                        .put(bytes, offset, length);
+                used.accept(page);
+                page = next;
+            }
+            stream.finish();
+            return new PageChain(firstPage, stream.generation());
         }
-        stream.finish();
-        return new PageChain(firstPage, stream.generation());
     }
 
     /** Reads the bytes, and tells {@code used} each page. */

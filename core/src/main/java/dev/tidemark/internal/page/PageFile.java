@@ -26,7 +26,8 @@ public final class PageFile implements PageSource {
         }
     }
 
-    private final PageCache cache = new PageCache();
+    private final MemoryPool.Share memory;
+    private final PageCache cache;
     private final DiskFile file;
     private final int chunkShift;
     private final int chunkMask;
@@ -39,7 +40,9 @@ public final class PageFile implements PageSource {
     private int writtenPages;
 
     /** Maps {@code file} in chunks of {@code 2^chunkShift} pages. */
-    public PageFile(DiskFile file, int chunkShift, LongAdder pagesWritten) {
+    public PageFile(DiskFile file, int chunkShift, MemoryPool.Share memory, LongAdder pagesWritten) {
+        this.memory = memory;
+        this.cache = new PageCache(memory);
         this.file = file;
         this.chunkShift = chunkShift;
         this.chunkMask = (1 << chunkShift) - 1;
@@ -52,6 +55,16 @@ public final class PageFile implements PageSource {
     /** The pages that are not in the file yet. {@link #read} finds those too. */
     public PageCache cache() {
         return cache;
+    }
+
+    MemoryPool.Share memory() {
+        return memory;
+    }
+
+    /** For a file that will not be used again. */
+    public void releaseMemory() {
+        cache.close();
+        memory.close();
     }
 
     @Override
@@ -120,8 +133,11 @@ public final class PageFile implements PageSource {
 
     /** Writes {@code count} sealed pages that lie side by side in both {@code source} and the file. */
     void write(int firstPage, int count, ByteBuffer source, int offset) {
-        writtenPages = Math.max(writtenPages, firstPage + count);
-        growTo(firstPage + count);
+        // Never true for a flush's thread, which writes pages that were free.
+        if (firstPage + count > writtenPages) {
+            writtenPages = firstPage + count;
+            growTo(firstPage + count);
+        }
         file.write((long) firstPage * SIZE, source.slice(offset, count * SIZE));
         Chunk[] mapped = chunks;
         for (int page = firstPage; page < firstPage + count; page++) {

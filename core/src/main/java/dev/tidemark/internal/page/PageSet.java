@@ -7,7 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Page numbers, as a list of runs while that is small and then as a bitmap, so at most about a bit per page of the store.
- * Those of the {@link PageCache} are kept apart, and only {@link #forEachCached} shows them.
  */
 public final class PageSet {
     private static final int ALWAYS_LISTED = 2048;
@@ -20,20 +19,11 @@ public final class PageSet {
     private @Nullable BitSet bitmap;
     private int size;
     private int highest;
-    private @Nullable PageSet cached;
 
     public void add(int page) {
-        if (!PageCache.isCached(page)) {
-            addRun(page, 1);
-            return;
-        }
-        if (cached == null) {
-            cached = new PageSet();
-        }
-        cached.addRun(~page, 1);
+        addRun(page, 1);
     }
 
-    /** For pages of the file alone. */
     public void addRun(int firstPage, int count) {
         int end = firstPage + count;
         if (bitmap == null && listedLength == listed.length) {
@@ -62,7 +52,7 @@ public final class PageSet {
         listed = NONE;
     }
 
-    /** How many times a page of the file was added. */
+    /** How many times a page was added. */
     public int size() {
         return size;
     }
@@ -81,22 +71,12 @@ public final class PageSet {
         }
     }
 
-    public void forEachCached(IntConsumer action) {
-        if (cached != null) {
-            cached.forEach(slot -> action.accept(~slot));
-        }
-    }
-
     /** The union, made by adding the smaller set to the larger. Neither may be used afterwards. */
     public static PageSet merge(PageSet a, PageSet b) {
-        PageSet larger = a.weight() >= b.weight() ? a : b;
-        PageSet smaller = a.weight() >= b.weight() ? b : a;
+        PageSet larger = a.size >= b.size ? a : b;
+        PageSet smaller = a.size >= b.size ? b : a;
         smaller.forEach(larger::add);
-        smaller.forEachCached(larger::add);
-        return larger;
-    }
 
-    private long weight() {
-        return (long) size + (cached == null ? 0 : cached.size);
+        return larger;
     }
 }

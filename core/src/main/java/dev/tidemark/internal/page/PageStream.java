@@ -2,37 +2,56 @@ package dev.tidemark.internal.page;
 
 import java.nio.ByteBuffer;
 
-/** Writes pages that are complete when made, a few at a time, so that their number does not matter. */
-final class PageStream {
-    private static final int BATCH_PAGES = 64;
+/**
+ * Writes pages that are complete when made, a few at a time, so that their number does not matter. They share a
+ * generation of their own. If they are all within the file, any one thread may do it.
+ */
+public final class PageStream implements AutoCloseable {
     private static final byte[] ZEROS = new byte[PageFormat.BODY_BYTES];
 
     private final PageFile file;
     private final Frames frames;
     private final long generation;
 
-    PageStream(PageFile file, Frames frames, long generation) {
+    PageStream(PageFile file, long generation) {
         this.file = file;
-        this.frames = frames;
+        this.frames = new Frames(file.memory());
         this.generation = generation;
-        frames.clear();
     }
 
-    long generation() {
+    public long generation() {
         return generation;
     }
 
     /** The zeroed body of {@code page}, to be filled before the next call. */
     ByteBuffer next(int page, int kind) {
-        if (frames.count() == BATCH_PAGES) {
-            finish();
-        }
-        int frame = frames.add(page);
+        int frame = nextFrame(page);
         PageFormat.setKind(frames.buffer(frame), frames.base(frame), kind);
         return frames.buffer(frame).slice(frames.base(frame), ZEROS.length).put(0, ZEROS);
     }
 
-    void finish() {
+    /** Points {@code view} at a copy of its page that goes to {@code page}, to be edited before the next call. */
+    public void copy(PageView view, int page) {
+        int frame = nextFrame(page);
+        frames.buffer(frame).put(frames.base(frame), view.buffer, view.base, PageFormat.GENERATION);
+        view.pointAt(frames.buffer(frame), frames.base(frame), page, generation);
+    }
+
+    private int nextFrame(int page) {
+        if (frames.count() == MemoryPool.SLAB_PAGES) {
+            finish();
+        }
+        return frames.add(page);
+    }
+
+    /** Writes the pages so far. */
+    public void finish() {
         frames.writeTo(file, generation);
+    }
+
+    /** Forgets those that were not written. */
+    @Override
+    public void close() {
+        frames.clear();
     }
 }

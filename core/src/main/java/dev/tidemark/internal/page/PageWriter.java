@@ -35,8 +35,7 @@ public final class PageWriter implements PageSource {
     private final int budgetPages;
     private final Finisher finisher;
     private final PageSource uncounted = this::locate;
-    private final Frames frames = new Frames();
-    private final Frames streamFrames = new Frames();
+    private final Frames frames;
 
     private long lastGeneration;
     private long generation;
@@ -49,23 +48,19 @@ public final class PageWriter implements PageSource {
     private int spareCount;
     private int filledPages;
     private Runnable beforeWriteOut = NOTHING;
-    private Runnable afterWriteOut = NOTHING;
+
     private Purpose purpose = Purpose.GROWING;
 
     private long pagesRead;
+    private long pagesGained;
 
-    public PageWriter(
-            PageFile file,
-            FreeSpace space,
-            long lastGeneration,
-            int budgetPages,
-            int cacheBudgetPages,
-            Finisher finisher) {
+    public PageWriter(PageFile file, FreeSpace space, long lastGeneration, PageLimits limits, Finisher finisher) {
         this.file = file;
         this.space = space;
         this.lastGeneration = lastGeneration;
-        this.caching = new Caching(file.cache(), cacheBudgetPages);
-        this.budgetPages = budgetPages;
+        this.caching = new Caching(file, limits);
+        this.frames = new Frames(file.memory());
+        this.budgetPages = limits.privatePages();
         this.finisher = finisher;
     }
 
@@ -85,7 +80,7 @@ public final class PageWriter implements PageSource {
         spareCount = 0;
         filledPages = 0;
         space.rollBack(taken);
-        caching.rollBack(taken);
+        caching.rollBack();
         taken = new PageSet();
     }
 
@@ -98,10 +93,29 @@ public final class PageWriter implements PageSource {
         }
     }
 
-    /** Starts one change to the tree under {@code rootPage}. */
-    public void startChange(int rootPage, Purpose next) {
+    /** Starts one change to the tree under {@code rootPage}. A buffer's leaves are cached even if they are not hot. */
+    public void startChange(int rootPage, Purpose next, boolean isBuffer) {
         setPurpose(next);
-        caching.startChange(rootPage);
+        caching.startChange(rootPage, isBuffer);
+    }
+
+    /** The most pages that may be cached now. It follows what other stores take and give back. */
+    public int cacheRoomPages() {
+        return caching.roomPages();
+    }
+
+    /** Whether the leaf is in memory or was used a moment ago. From now on it was. */
+    public boolean touch(PageView leaf) {
+        boolean isHot = isPrivate(leaf) || caching.isHot(leaf.page());
+        if (!isHot) {
+            caching.noteUsed(leaf.page());
+        }
+        return isHot;
+    }
+
+    /** Pages created less pages freed, ever. The difference across a change is what its tree gained. */
+    public long pagesGained() {
+        return pagesGained;
     }
 
     /** Returns whether caching has stopped, in which case a tree that has just changed must be written back. */
@@ -154,12 +168,16 @@ public final class PageWriter implements PageSource {
         return view.generation() == generation;
     }
 
-    /** Points {@code view} at a new private page, whose bytes are undefined. An inner page of a tree is hot. */
-    public void create(PageView view, boolean isHot) {
-        if (isHot && caching.isOn()) {
+    /** Points {@code view} at a new private page, whose bytes are undefined. */
+    public void create(PageView view, boolean isInner) {
+        pagesGained++;
+        place(view, caching.wants(isInner, false));
+    }
+
+    private void place(PageView view, boolean isCached) {
+        if (isCached) {
             space.claim(purpose);
             caching.create(generation, view);
-            taken.add(view.page());
         } else {
             point(view, newFrame());
         }
@@ -173,24 +191,29 @@ public final class PageWriter implements PageSource {
             if (space.isDiskFull()) {
                 setPurpose(Purpose.MAKING_ROOM);
             }
-            copy(view, isInner || caching.isHot(view.page()));
+            copy(view, caching.wants(isInner, caching.isHot(view.page())));
             purpose = outer;
         }
     }
 
-    /** Points {@code view} at a private copy, in the file, of its cached page. */
-    public void writeBack(PageView view) {
-        copy(view, false);
+    /** Points {@code view} at a copy of its cached page, which {@code stream} takes to the file. */
+    public void writeBack(PageView view, PageStream stream) {
+        int page = view.page();
+        long birth = view.generation();
+        releaseClaim(page);
+        stream.copy(view, allocate());
+        caching.noteUsed(view.page());
+        discard(page, birth);
     }
 
-    private void copy(PageView view, boolean isHot) {
+    private void copy(PageView view, boolean isCached) {
         ByteBuffer source = view.buffer;
         int sourceBase = view.base;
         int page = view.page();
         long birth = view.generation();
         // The copy may need the room that the page had claimed, but must not take the page's own place.
         releaseClaim(page);
-        create(view, isHot);
+        place(view, isCached);
         view.buffer.put(view.base, source, sourceBase, PageFormat.GENERATION);
         discard(page, birth);
     }
@@ -206,13 +229,15 @@ public final class PageWriter implements PageSource {
         return spareCount > 0 ? spareFrames[--spareCount] : frames.add(allocate());
     }
 
-    int allocate() {
+    /** A page of the file, which the caller must write. */
+    public int allocate() {
         int page = space.allocate(purpose);
         taken.add(page);
         return page;
     }
 
     public void free(int page, long birthGeneration) {
+        pagesGained--;
         releaseClaim(page);
         discard(page, birthGeneration);
     }
@@ -220,6 +245,7 @@ public final class PageWriter implements PageSource {
     /** Frees pages that have consecutive numbers and one generation. */
     public void free(int firstPage, int count, long birthGeneration) {
         if (birthGeneration <= generationBefore && !PageCache.isCached(firstPage)) {
+            pagesGained -= count;
             graveyard.bury(firstPage, count, birthGeneration);
         } else {
             for (int i = 0; i < count; i++) {
@@ -246,8 +272,8 @@ public final class PageWriter implements PageSource {
     }
 
     /** Starts pages that go straight to the file, under a generation of their own. */
-    PageStream stream() {
-        return new PageStream(file, streamFrames, ++lastGeneration);
+    public PageStream stream() {
+        return new PageStream(file, ++lastGeneration);
     }
 
     /** Says that an ascending run has filled a private page and will not come back to it. */
@@ -256,12 +282,14 @@ public final class PageWriter implements PageSource {
     }
 
     /**
-     * Whether to {@link #writeOut} before the work is over. Besides a full buffer or cache, there are two reasons. Pages
+     * Whether to {@link #writeOut} before the work is over. Besides a want of memory, there are two reasons. Pages
      * that an ordered load has filled gain nothing by waiting. And a large value cannot use the page of a spare frame,
      * so a replay that kept many could need more room than its commits did.
      */
     public boolean isOverBudget() {
         return frames.count() >= budgetPages
+                || (frames.count() >= MemoryPool.SLAB_PAGES
+                        && file.memory().heldPages() > file.memory().allowancePages())
                 || caching.isOverBudget()
                 || (filledPages >= WRITE_BEHIND_PAGES && filledPages >= frames.count() / 8 * 7)
                 || spareCount > space.reserveForDeletes() / 4;
@@ -273,10 +301,6 @@ public final class PageWriter implements PageSource {
         beforeWriteOut = edit;
     }
 
-    public void afterEachWriteOut(Runnable action) {
-        afterWriteOut = action;
-    }
-
     /** Writes every private page that is not cached, unsynced. Spare ones are written too, so that no free page is a hole. */
     public void writeOut() {
         beforeWriteOut(NOTHING);
@@ -285,7 +309,7 @@ public final class PageWriter implements PageSource {
         for (int frame = 0; frame < frames.count(); frame++) {
             if (PageFormat.kind(frames.buffer(frame), frames.base(frame)) != PageFormat.UNUSED) {
                 finisher.finish(uncounted, frames.page(frame), generation);
-                caching.noteWritten(frames.page(frame));
+                caching.noteUsed(frames.page(frame));
             }
         }
 
@@ -295,7 +319,6 @@ public final class PageWriter implements PageSource {
             space.free(frames.page(spareFrames[--spareCount]));
         }
         generation = ++lastGeneration;
-        afterWriteOut.run();
     }
 
     /** Grows the file to make the reserve whole. Returns false if the disk is full. */
@@ -306,8 +329,7 @@ public final class PageWriter implements PageSource {
     /** Grows the file. Returns false, with nothing changed, if the disk is full. */
     public boolean addFreePages(int count) {
         int firstPage = space.pageCount();
-        try {
-            PageStream blanks = stream();
+        try (PageStream blanks = stream()) {
             for (int i = 0; i < count; i++) {
                 blanks.next(space.extend(), PageFormat.UNUSED);
             }

@@ -1,10 +1,10 @@
 package dev.tidemark.internal.store;
 
+import dev.tidemark.internal.index.IndexVerifier;
 import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.internal.page.PageCache;
 import dev.tidemark.internal.page.PageFile;
 import dev.tidemark.internal.tree.Shape;
-import dev.tidemark.internal.tree.TreeVerifier;
 import dev.tidemark.internal.version.Version;
 import java.util.BitSet;
 
@@ -36,7 +36,7 @@ public final class Audit {
     }
 
     public Audit finish(Version version) {
-        TreeVerifier verifier = new TreeVerifier(file, version.lastId, page -> {
+        IndexVerifier verifier = new IndexVerifier(file, version.lastId, page -> {
             if (PageCache.isCached(page)) {
                 unmatchedClaims--;
             } else {
@@ -44,7 +44,7 @@ public final class Audit {
             }
         });
         version.catalog.indexes().forEach((name, index) -> {
-            Shape shape = verifier.verify(index.root());
+            Shape shape = verifier.verify(index.root(), version.catalog.bufferOf(name));
             rows += shape.rows();
             depth = Math.max(depth, shape.depth());
             indexes++;

@@ -6,41 +6,54 @@ import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.catalog.Manifest;
 import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.file.SyncedFile;
 import dev.tidemark.internal.page.FreeSpace;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.internal.page.PageChain;
 import dev.tidemark.internal.page.PageFile;
 import dev.tidemark.internal.page.PageSet;
+import dev.tidemark.internal.page.PageView;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.page.Purpose;
 import dev.tidemark.internal.telemetry.Counters;
 import dev.tidemark.internal.telemetry.Telemetry;
+import dev.tidemark.internal.tree.CacheImage;
 import dev.tidemark.internal.tree.TreeWriter;
 import dev.tidemark.internal.version.LiveVersions;
 import dev.tidemark.internal.version.Version;
 import java.nio.BufferUnderflowException;
 import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 
 /** One data file as the writer sees it: its versions, its space, and what its durable header names. */
 public final class DataFile implements AutoCloseable {
     /** A crash leaves pages of generations that no header records. Each opening starts far above them. */
     private static final long GENERATIONS_PER_OPENING = 1L << 28;
 
-    /** A manifest that is written but that no header names yet. */
-    public record StagedManifest(PageChain chain, PageSet pages) {}
+    /**
+     * What a flush has set aside for its header, and keeps until the next header is durable.
+     *
+     * @param manifest is written, though not synced
+     * @param image is not yet written
+     */
+    public record Staged(PageChain manifest, CacheImage image, PageSet ownPages, int pageCount) {}
 
     public final PageFile pages;
     public final FreeSpace space;
     public final PageWriter writer;
     public final LiveVersions versions;
-    public final EarlySync earlySync;
 
     private final DiskFile file;
     private final HeaderSlots slots;
+    private final int minBufferedLeaves;
     private Header header;
-    private PageSet manifestPages = new PageSet();
-    /** The version that the header names. It is pinned, as a reader's is, so that a crash finds its pages. */
+
+    /** Those that only the header uses: its manifest's and its image's. */
+    private PageSet headerPages = new PageSet();
+
+    private @Nullable CacheImage image;
+    /** The version that the header names. Its pages are kept, as a reader's are, so that a crash finds them. */
     private Version durable;
 
     private boolean isWorking;
@@ -49,7 +62,7 @@ public final class DataFile implements AutoCloseable {
     /** Reads the header and the manifest, and writes nothing. The first version has the number {@code commit}. */
     public static DataFile load(DiskFile file, Tuning tuning, Counters counters, long commit) {
         try {
-            return new DataFile(new ObservedFile(file, counters), tuning, counters, commit);
+            return new DataFile(new SyncedFile(file, counters.syncs()), tuning, counters, commit);
         } catch (RuntimeException failure) {
             throw Cleanup.after(failure, file::close);
         }
@@ -59,28 +72,23 @@ public final class DataFile implements AutoCloseable {
         this.file = file;
         slots = new HeaderSlots(file);
         header = slots.read();
-        pages = new PageFile(file, tuning.chunkShift(), counters.pagesWritten());
+        pages = tuning.pagesOf(file, counters);
+        minBufferedLeaves = tuning.buffering().minLeaves();
         Manifest manifest = readManifest();
-        manifestPages.forEach(manifest.free()::clear);
+        headerPages.forEach(manifest.free()::clear);
         space = new FreeSpace(header.pageCount(), manifest.free(), tuning.reservePages());
         space.reserveForManifest(Manifest.maxPages(manifest.catalog(), header.pageCount()));
         long generation = header.manifest().generation();
         writer = new PageWriter(
-                pages,
-                space,
-                generation + GENERATIONS_PER_OPENING,
-                tuning.maxPrivatePages(),
-                tuning.maxCachedPages(),
-                TreeWriter.finisher());
-        earlySync = new EarlySync(file);
+                pages, space, generation + GENERATIONS_PER_OPENING, tuning.pages(), TreeWriter.finisher());
 
-        durable = new Version(commit, generation, manifest.catalog(), header.idReservation() - 1, pages, 0);
-        durable.tryPin();
+        durable = new Version(commit, generation, manifest.catalog(), header.idReservation() - 1, pages);
+        durable.keepForCrash(true);
         versions = new LiveVersions(space, pages.cache(), durable);
     }
 
     private Manifest readManifest() {
-        byte[] bytes = header.manifest().read(pages::reread, manifestPages::add);
+        byte[] bytes = header.manifest().read(pages::reread, headerPages::add);
         try {
             return Manifest.decode(bytes, header.pageCount());
         } catch (BufferUnderflowException | IndexOutOfBoundsException malformed) {
@@ -98,9 +106,9 @@ public final class DataFile implements AutoCloseable {
 
     /** Starts work on top of the newest version. */
     public Draft begin() {
-        writer.begin(versions.pendingGraves());
+        writer.begin(versions);
         isWorking = true;
-        return new Draft(writer, versions.newest().catalog);
+        return new Draft(writer, versions.newest().catalog, minBufferedLeaves);
     }
 
     /** Ends the work, which can no longer be rolled back. */
@@ -114,7 +122,7 @@ public final class DataFile implements AutoCloseable {
         if (isWorking) {
             isWorking = false;
             writer.rollBack();
-            versions.clearPendingGraves();
+            versions.rollBack();
             space.reserveForManifest(Manifest.maxPages(versions.newest().catalog, space.pageCount()));
             trim();
         }
@@ -130,38 +138,47 @@ public final class DataFile implements AutoCloseable {
     }
 
     /** Writes the manifest for the work in progress. After a crash no reader is left, so held pages count as free. */
-    public StagedManifest stageManifest(Catalog catalog) {
-        manifestPages.forEach(page -> writer.free(page, header.manifest().generation()));
+    public Staged stage(Catalog catalog) {
+        writer.setPurpose(Purpose.MAKING_ROOM);
+        CacheImage newImage = new CacheImage(writer, pages, space.claimedPages());
         BitSet free = space.toBitSet();
         versions.forEachHeldPage(free::set);
-        PageSet used = new PageSet();
-        writer.setPurpose(Purpose.MAKING_ROOM);
-        return new StagedManifest(PageChain.write(writer, new Manifest(catalog, free).encode(), used::add), used);
+        headerPages.forEach(free::set);
+        PageSet own = new PageSet();
+        newImage.forEachPage(own::add);
+        PageChain manifest = PageChain.write(writer, new Manifest(catalog, free).encode(newImage::place), own::add);
+        return new Staged(manifest, newImage, own, space.pageCount());
     }
 
-    /** Makes {@code version} the one that a crash returns to, and lets go of the one that was. */
-    public void makeDurable(
-            Version version, StagedManifest manifest, long idReservation, long logSalt, int logCapacityBytes) {
-        earlySync.await();
+    /** For the version that the staged work became. From here the flush must end, or else all writes. */
+    public void startFlush(Version version, Staged staged) {
+        version.keepForCrash(true);
+        space.startImage(staged.image.size());
+    }
+
+    /** Any one thread may call this and {@link #writeHeader(int, Header)}, while the writer leaves the header alone. */
+    public void sync() {
         file.sync();
-        writeHeader(new Header(
-                header.storeId(),
-                header.sequence() + 1,
-                manifest.chain,
-                space.pageCount(),
-                idReservation,
-                logSalt,
-                logCapacityBytes));
-        manifestPages = manifest.pages;
-        version.tryPin();
-        durable.unpin();
-        durable = version;
+    }
+
+    public void writeHeader(int slot, Header next) {
+        slots.write(slot, next);
     }
 
     public void writeHeader(Header next) {
-        earlySync.await();
         slots.write(next);
         header = next;
+    }
+
+    /** Once both slots are durable, makes {@code version} the one that a crash returns to, and lets go of the one that was. */
+    public void endFlush(Version version, Staged staged, Header next) {
+        header = next;
+        headerPages.forEach(space::free);
+        headerPages = staged.ownPages;
+        image = staged.image;
+        space.endImage();
+        durable.keepForCrash(false);
+        durable = version;
     }
 
     /** The dead pages that the next flush would release, unless a snapshot holds them too. */
@@ -169,11 +186,19 @@ public final class DataFile implements AutoCloseable {
         return versions.pagesHeldBy(durable);
     }
 
-    /** Rereads the headers and the manifest, and starts the account of pages that a walk of the trees completes. */
+    /** Rereads the headers, the manifest and the image, and starts the account of pages that a walk of the trees completes. */
     public Audit startAudit() {
         slots.verify(header);
         Audit audit = new Audit(pages, space.pageCount(), space.claimedPages());
         header.manifest().read(pages::reread, audit::account);
+        CacheImage written = image;
+        if (written != null) {
+            PageView view = new PageView();
+            written.forEachPage(page -> {
+                pages.reread(page, written.generation(), view);
+                audit.account(page);
+            });
+        }
         space.toBitSet().stream().forEach(audit::account);
         versions.forEachHeldPage(audit::account);
         return audit;
@@ -181,9 +206,9 @@ public final class DataFile implements AutoCloseable {
 
     /** For a file that compaction has replaced: no header needs its pages now. */
     public void abandon(boolean hadNoOtherName) {
-        earlySync.close();
+
         isOnlyCopy = hadNoOtherName;
-        durable.unpin();
+        durable.keepForCrash(false);
     }
 
     /**
@@ -206,7 +231,7 @@ public final class DataFile implements AutoCloseable {
 
     @Override
     public void close() {
-        earlySync.close();
+        pages.releaseMemory();
         file.close();
     }
 }

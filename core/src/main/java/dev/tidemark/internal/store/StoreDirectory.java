@@ -4,7 +4,12 @@ import dev.tidemark.CorruptStoreException;
 import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.file.SyncedFile;
+import dev.tidemark.internal.log.Logs;
+import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.HeaderSlots;
+import dev.tidemark.internal.telemetry.Counters;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -12,6 +17,7 @@ import java.util.Set;
 public final class StoreDirectory implements AutoCloseable {
     public static final String DATA = "tidemark.data";
     public static final String LOG = "tidemark.log";
+    public static final String SECOND_LOG = "tidemark.log2";
     public static final String LOCK = "tidemark.lock";
     /** A data file that is being made. It takes its real name only when it is whole and durable. */
     public static final String NEW_DATA = "tidemark.new";
@@ -34,7 +40,7 @@ public final class StoreDirectory implements AutoCloseable {
             disk.createWith(disk.rightsOf(DATA, false));
         }
         // A log without its data is damage, which is judged under the lock.
-        if (!files.contains(DATA) && !files.contains(LOG)) {
+        if (!files.contains(DATA) && !hasLog(files)) {
             requireEmpty(disk, files, " is not a Tidemark store, and a new one needs an empty directory");
             if (!mayCreate) {
                 throw new IllegalArgumentException("There is no Tidemark store at " + disk.name());
@@ -79,7 +85,7 @@ public final class StoreDirectory implements AutoCloseable {
 
     public boolean holdsStore() {
         List<String> files = disk.list();
-        if (!files.contains(DATA) && files.contains(LOG)) {
+        if (!files.contains(DATA) && hasLog(files)) {
             throw missing(DATA);
         }
         return files.contains(DATA);
@@ -105,20 +111,28 @@ public final class StoreDirectory implements AutoCloseable {
         }
     }
 
-    /** The log matters only if the header says that it is in use. */
-    public DiskFile openLog(boolean isInUse) {
-        if (isInUse && !disk.list().contains(LOG)) {
-            throw missing(LOG);
+    private static boolean hasLog(List<String> files) {
+        return files.contains(LOG) || files.contains(SECOND_LOG);
+    }
+
+    /** A log matters only if the header says that it is in use. */
+    public Logs openLogs(Header header, Counters counters) {
+        List<String> names = List.of(LOG, SECOND_LOG);
+        for (int file = 0; file < names.size(); file++) {
+            if (header.logs().bytesOf(file) > 0 && !disk.list().contains(names.get(file))) {
+                throw missing(names.get(file));
+            }
         }
         // A killed process may have left its rename in the cache, and a log must never be durable before its data.
         disk.syncDirectory();
-        DiskFile log = disk.open(LOG);
-        try {
-            disk.syncDirectory();
-            return log;
-        } catch (RuntimeException failure) {
-            throw Cleanup.after(failure, log::close);
-        }
+        List<SyncedFile> files = new ArrayList<>();
+        return Cleanup.onFailure(
+                () -> {
+                    names.forEach(name -> files.add(new SyncedFile(disk.open(name), counters.syncs())));
+                    disk.syncDirectory();
+                    return new Logs(files, header.storeId(), header.logs());
+                },
+                () -> files.forEach(SyncedFile::close));
     }
 
     DiskFile createNewData() {

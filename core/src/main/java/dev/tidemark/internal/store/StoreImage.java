@@ -12,11 +12,10 @@ import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.internal.page.PageChain;
 import dev.tidemark.internal.page.PageFile;
 import dev.tidemark.internal.page.PageFormat;
+import dev.tidemark.internal.page.PageLimits;
 import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.telemetry.Counters;
-import dev.tidemark.internal.tree.Bounds;
-import dev.tidemark.internal.tree.TreeReader;
 import dev.tidemark.internal.tree.TreeWriter;
 import java.util.BitSet;
 import java.util.stream.IntStream;
@@ -30,7 +29,7 @@ import java.util.stream.IntStream;
  */
 public record StoreImage(Catalog catalog, PageSource source, long lastGeneration, long storeId, long idReservation) {
     /** Rows arrive in order, so a small buffer is as good as a large one. */
-    private static final int BUFFER_PAGES = 64;
+    private static final PageLimits LIMITS = new PageLimits(64, 0, 1);
 
     public static StoreImage empty(long storeId) {
         PageSource noPages = (page, generation, view) -> {
@@ -43,7 +42,12 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
     public void writeTo(StoreDirectory directory, Tuning tuning) {
         try (DiskFile file = directory.createNewData()) {
             Counters uncounted = new Counters();
-            write(file, new PageFile(file, tuning.chunkShift(), uncounted.pagesWritten()), tuning);
+            PageFile pages = tuning.pagesOf(file, uncounted);
+            try {
+                write(file, pages, tuning);
+            } finally {
+                pages.releaseMemory();
+            }
             DataFile written = DataFile.load(file, tuning, uncounted, 0);
             written.startAudit().finish(written.versions.newest());
         } catch (RuntimeException failure) {
@@ -55,24 +59,20 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
 
     private void write(DiskFile file, PageFile pages, Tuning tuning) {
         FreeSpace space = new FreeSpace(HeaderSlots.COUNT, new BitSet(), tuning.reservePages());
-        PageWriter writer = new PageWriter(pages, space, lastGeneration, BUFFER_PAGES, 0, TreeWriter.finisher());
+        PageWriter writer = new PageWriter(pages, space, lastGeneration, LIMITS, TreeWriter.finisher());
         writer.begin((firstPage, count, birth) ->
                 IntStream.range(firstPage, firstPage + count).forEach(space::free));
-        Draft draft = new Draft(writer, catalog);
-        catalog.indexes().forEach((name, index) -> copy(index, draft));
+        Draft draft = new Draft(writer, catalog, Integer.MAX_VALUE);
+        catalog.indexes().forEach((name, index) -> draft.copyIndex(index.definition(), catalog.view(source, index)));
         Catalog copied = draft.finish();
         space.reserveForManifest(Manifest.maxPages(copied, space.pageCount()));
         if (!writer.refillReserve()) {
             // Opening flushes, so a file without its reserve could not be opened until the disk had room.
             throw new StoreFullException("No space left to write " + file.name());
         }
-        PageChain manifest = PageChain.write(writer, new Manifest(copied, space.toBitSet()).encode(), page -> {});
+        PageChain manifest =
+                PageChain.write(writer, new Manifest(copied, space.toBitSet()).encode(root -> root), page -> {});
         file.setLength((long) space.pageCount() * PageFormat.SIZE);
-        new HeaderSlots(file).write(new Header(storeId, 1, manifest, space.pageCount(), idReservation, 0, 0));
-    }
-
-    private void copy(Catalog.IndexState index, Draft draft) {
-        draft.createIndex(index.definition());
-        draft.tree(index.definition().name()).putAll(new TreeReader(source, index.root()).cursor(Bounds.ALL, false));
+        new HeaderSlots(file).write(Header.first(storeId, manifest, space.pageCount(), idReservation));
     }
 }

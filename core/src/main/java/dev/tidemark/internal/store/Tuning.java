@@ -1,69 +1,90 @@
 package dev.tidemark.internal.store;
 
+import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.page.MemoryPool;
+import dev.tidemark.internal.page.PageFile;
+import dev.tidemark.internal.page.PageLimits;
+import dev.tidemark.internal.telemetry.Counters;
 import java.security.SecureRandom;
 import java.util.function.LongSupplier;
 
 /**
- * The engine's fixed sizes. Tests shrink them, so that small workloads reach every path.
+ * The engine's fixed sizes, and what it takes from the process. Tests shrink the sizes, so that small workloads reach
+ * every path.
  *
  * @param chunkShift the data file is mapped in chunks of {@code 2^chunkShift} pages
  * @param reservePages free pages kept for deletes and flushes on a full disk
- * @param maxPrivatePages a transaction spills at this many pages, or sooner if the write buffer is smaller
- * @param maxCachedPages a tree is written back at this many cached pages, or sooner if the write buffer is smaller
  * @param minHeldPages no flush is made just to win back fewer pages than this
- * @param initialLogBytes a multiple of 4,096, and at least 8,192
- * @param maxLogBytes a multiple of 4,096; it bounds the work of recovery
- * @param maxRecordBytes a transaction that needs a larger log record commits by flush
  * @param idsPerReservation how far ids jump after a crash
- * @param syncsInBackground whether threads sync the data file early, and a buffered store's log
+ * @param writeBufferBytes the most of {@code memory} that the store takes
  * @param random gives store ids, index ids and log salts
  */
 public record Tuning(
         int chunkShift,
         int reservePages,
-        int maxPrivatePages,
-        int maxCachedPages,
         int minHeldPages,
-        int initialLogBytes,
-        int maxLogBytes,
-        int maxRecordBytes,
         long idsPerReservation,
-        boolean syncsInBackground,
+        PageLimits pages,
+        LogSizes log,
+        Buffering buffering,
+        long writeBufferBytes,
+        MemoryPool memory,
+        Background background,
         LongSupplier random) {
+    /**
+     * The sizes of logs and their records.
+     *
+     * @param initialBytes of each log: a multiple of 4,096, and at least 8,192
+     * @param maxBytes of each log of a large store: a multiple of 16,384. It bounds the work of recovery.
+     * @param maxRecordBytes a transaction that needs a larger record commits by flush
+     */
+    public record LogSizes(int initialBytes, int maxBytes, int maxRecordBytes) {}
+
+    /**
+     * Which indexes get a buffer, and how it is merged.
+     *
+     * @param minLeaves an index of fewer gets no buffer
+     * @param mainRowsPerBuffered a buffer is merged once it has a row for every so many of its main tree's
+     * @param rowsPerMerge how many rows one step of a merge takes
+     */
+    public record Buffering(int minLeaves, int mainRowsPerBuffered, int rowsPerMerge) {}
 
     public static Tuning standard() {
         return new Tuning(
                 17,
                 256,
-                Integer.MAX_VALUE,
-                Integer.MAX_VALUE,
                 1024,
-                256 << 10,
-                16 << 20,
-                1 << 20,
                 1L << 28,
-                true,
+                new PageLimits(Integer.MAX_VALUE, Integer.MAX_VALUE, 256),
+                new LogSizes(128 << 10, 32 << 20, 1 << 20),
+                new Buffering(1024, 12, 512),
+                Long.MAX_VALUE,
+                MemoryPool.ofProcess(),
+                SharedThreads.INSTANCE,
                 new SecureRandom()::nextLong);
     }
 
-    /**
-     * Fits the buffers in a budget. Private pages and cached ones get three eighths each. The rest is for the log
-     * record, which is held twice, the pages of a large value, and those that one operation adds past the limit.
-     */
+    /** Fits the pages in a budget, beside the log record, which is held twice. */
     public Tuning within(long budgetBytes) {
-        long sharePages = budgetBytes / 8 * 3 / 4096;
+        LogSizes fitted =
+                new LogSizes(log.initialBytes, log.maxBytes, (int) Math.min(log.maxRecordBytes, budgetBytes / 16));
+        long pageBytes = Math.min(writeBufferBytes, budgetBytes - 2L * fitted.maxRecordBytes);
         return new Tuning(
                 chunkShift,
                 reservePages,
-                (int) Math.min(maxPrivatePages, sharePages),
-                (int) Math.min(maxCachedPages, sharePages),
                 minHeldPages,
-                initialLogBytes,
-                maxLogBytes,
-                (int) Math.min(maxRecordBytes, budgetBytes / 16),
                 idsPerReservation,
-                syncsInBackground,
+                pages,
+                fitted,
+                buffering,
+                pageBytes,
+                memory,
+                background,
                 random);
+    }
+
+    PageFile pagesOf(DiskFile file, Counters counters) {
+        return new PageFile(file, chunkShift, memory.newShare(writeBufferBytes), counters.pagesWritten());
     }
 
     /** Beyond the reach of thousands of crashes of the original, so that its saved id bounds spare the copy's rows. */

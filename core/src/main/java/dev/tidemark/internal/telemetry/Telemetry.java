@@ -50,18 +50,21 @@ public final class Telemetry {
 
     private Telemetry() {}
 
-    public static void flush(String store, long logBytes, Runnable flush) {
-        if (FlightRecorder.isInitialized()) {
-            FlushEvent event = new FlushEvent();
-            event.store = store;
-            event.logBytes = logBytes;
-            event.begin();
-            flush.run();
-            event.commit();
-        } else {
-            flush.run();
+    /** Returns what to run once the flush is durable. */
+    public static Runnable startFlush(String store, long logBytes) {
+        Runnable report =
+                () -> log(Level.DEBUG, () -> "Flushed " + store + ", which released " + logBytes + " bytes of log");
+        if (!FlightRecorder.isInitialized()) {
+            return report;
         }
-        log(Level.DEBUG, () -> "Flushed " + store + ", which released " + logBytes + " bytes of log");
+        FlushEvent event = new FlushEvent();
+        event.store = store;
+        event.logBytes = logBytes;
+        event.begin();
+        return () -> {
+            event.commit();
+            report.run();
+        };
     }
 
     public static void sync(String file, Runnable sync) {
@@ -103,8 +106,13 @@ public final class Telemetry {
         log(Level.WARNING, () -> "Could not give back the unused space of " + file, cause);
     }
 
-    public static void notRebuilt(String store, Throwable cause) {
-        log(Level.WARNING, () -> "Could not rebuild a tree of " + store + " that is too deep for its rows", cause);
+    /** {@code what} completes "Could not". */
+    public static void upkeepFailed(String what, Throwable cause) {
+        log(Level.WARNING, () -> "Could not " + what, cause);
+    }
+
+    public static void snapshotsDropped(String store, int count) {
+        log(Level.WARNING, () -> "Released " + count + " snapshots of " + store + " that were never closed");
     }
 
     public static void failed(String store, Throwable cause) {

@@ -4,7 +4,7 @@ import dev.tidemark.internal.page.PageSource;
 import java.util.Arrays;
 
 /** Visits the leaves that may hold matching rows, in either direction, skipping subtrees whose ids cannot match. */
-final class LeafWalk {
+final class LeafWalk extends Walk {
     private final PageSource pages;
     private final Root root;
     private final Bounds bounds;
@@ -14,11 +14,6 @@ final class LeafWalk {
     private int depth;
     private boolean isFinished = true;
 
-    /** The current leaf's slots that are within the key bounds: from {@code from} to before {@code to}. */
-    int from;
-
-    int to;
-
     LeafWalk(PageSource pages, Root root, Bounds bounds, boolean reversed) {
         this.pages = pages;
         this.root = root;
@@ -26,11 +21,12 @@ final class LeafWalk {
         this.reversed = reversed;
     }
 
+    @Override
     Node leaf() {
         return nodes[depth];
     }
 
-    /** Moves to the first leaf past {@code cut}, which must not lie before the bounds. False if there is none. */
+    @Override
     boolean start(byte[] cut) {
         isFinished = root.isEmpty();
         if (isFinished) {
@@ -57,6 +53,7 @@ final class LeafWalk {
         return true;
     }
 
+    @Override
     boolean next() {
         if (isFinished) {
             return false;

@@ -142,6 +142,20 @@ class Node extends PageView {
         return stride == 0 && (buffer.getChar(entry(slot) + 2) & LARGE_BIT) != 0;
     }
 
+    /** The size of the rows from slot {@code from} to before {@code to} if they could share a stride, and otherwise 0. */
+    final int strideOf(int from, int to) {
+        if (stride != 0 || !isLeaf()) {
+            return stride;
+        }
+        int cellBytes = start(from + 1) - start(from);
+        for (int slot = from; slot < to; slot++) {
+            if (isLarge(slot) || start(slot + 1) - start(slot) != cellBytes || keyLength(slot) != keyLength(from)) {
+                return 0;
+            }
+        }
+        return cellBytes;
+    }
+
     /** Copies the cells from slot {@code from} to before {@code to}. */
     final void copyCells(int from, int to, byte[] target) {
         buffer.get(base + start(from), target, 0, start(to) - start(from));
@@ -320,6 +334,24 @@ class Node extends PageView {
 
     final int compareKey(int slot, byte[] key) {
         return compare(keyAt(slot), keyLength(slot), key, key.length);
+    }
+
+    /** As {@link #compareKey}, with a key of another page. */
+    final int compareKey(int slot, Node other, int otherSlot) {
+        int length = keyLength(slot);
+        int otherLength = other.keyLength(otherSlot);
+        int shared = Math.min(length, otherLength);
+        int at = keyAt(slot);
+        int otherAt = other.keyAt(otherSlot);
+        for (int done = 0; done < shared; done += Long.BYTES) {
+            long mask = leadingBytes(shared - done);
+            int order =
+                    Long.compareUnsigned(buffer.getLong(at + done) & mask, other.buffer.getLong(otherAt + done) & mask);
+            if (order != 0) {
+                return order;
+            }
+        }
+        return length - otherLength;
     }
 
     private int compare(int at, int length, byte[] key, int keyLength) {

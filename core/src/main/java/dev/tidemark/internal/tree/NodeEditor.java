@@ -3,6 +3,7 @@ package dev.tidemark.internal.tree;
 import dev.tidemark.internal.page.PageCache;
 import dev.tidemark.internal.page.PageFormat;
 import dev.tidemark.internal.page.PageSource;
+import dev.tidemark.internal.page.PageStream;
 import dev.tidemark.internal.page.PageWriter;
 
 /** Edits a private tree page in place, in the layout that {@link Node} shows. Heads are left until it is written. */
@@ -26,17 +27,23 @@ final class NodeEditor extends Node {
         pages.makePrivate(this, !isLeaf());
     }
 
-    /** Moves this cached page, and those below it, to private pages of the file. */
-    void writeBack(PageWriter pages) {
-        pages.writeBack(this);
-        for (int slot = 0; !isLeaf() && slot < count; slot++) {
+    /** Moves this finished, cached page and those below it to the file, and returns its number there. */
+    int writeBack(PageWriter pages, PageStream stream) {
+        int[] moved = new int[isLeaf() ? 0 : count];
+        for (int slot = 0; slot < moved.length; slot++) {
             if (PageCache.isCached(childPage(slot))) {
                 NodeEditor child = new NodeEditor();
                 child.loadChild(pages, this, slot);
-                child.writeBack(pages);
-                pointAtChild(slot, child);
+                moved[slot] = child.writeBack(pages, stream);
             }
         }
+        pages.writeBack(this, stream);
+        for (int slot = 0; slot < moved.length; slot++) {
+            if (moved[slot] != 0) {
+                pointAt(slot, moved[slot], stream.generation());
+            }
+        }
+        return page();
     }
 
     boolean isSparse() {
@@ -56,6 +63,17 @@ final class NodeEditor extends Node {
     boolean hasRoomFor(Node other, int extraBytes) {
         boolean strided = other.stride != 0 && keepsStride(other.stride, other.fixedKeyLength);
         return fits(other.count, other.start(other.count) + extraBytes, strided);
+    }
+
+    /** How many of a leaf's rows, from slot {@code from} to before {@code to}, {@link #appendRows} has room for. */
+    int roomFor(Node source, int from, int to) {
+        int sourceStride = source.strideOf(from, to);
+        boolean strided = sourceStride != 0 && keepsStride(sourceStride, source.keyLength(from));
+        int end = to;
+        while (end > from && !fits(end - from, source.start(end) - source.start(from), strided)) {
+            end--;
+        }
+        return end - from;
     }
 
     private boolean fits(int moreCells, int moreBytes, boolean strided) {
@@ -163,17 +181,26 @@ final class NodeEditor extends Node {
             buffer.put(cell, source.buffer, source.base + source.start(next++), CHILD_BYTES);
             buffer.put(cell + CHILD_BYTES, firstKey);
         }
-        adoptShape(source.stride, source.fixedKeyLength);
+        appendCells(source, next, source.count, source.stride);
+    }
+
+    /** Appends some of a leaf's rows, at least one. */
+    void appendRows(NodeEditor source, int from, int to) {
+        appendCells(source, from, to, source.strideOf(from, to));
+    }
+
+    private void appendCells(NodeEditor source, int from, int to, int sourceStride) {
+        adoptShape(sourceStride, sourceStride == 0 ? 0 : source.keyLength(from));
         int end = start(count);
-        int sourceStart = source.start(next);
-        buffer.put(base + end, source.buffer, source.base + sourceStart, source.start(source.count) - sourceStart);
+        int sourceStart = source.start(from);
+        buffer.put(base + end, source.buffer, source.base + sourceStart, source.start(to) - sourceStart);
         if (stride == 0) {
-            for (int slot = next; slot < source.count; slot++) {
+            for (int slot = from; slot < to; slot++) {
                 int flaggedKeyLength = source.keyLength(slot) | (source.isLarge(slot) ? LARGE_BIT : 0);
-                setEntry(count + slot - next, end + source.start(slot + 1) - sourceStart, flaggedKeyLength);
+                setEntry(count + slot - from, end + source.start(slot + 1) - sourceStart, flaggedKeyLength);
             }
         }
-        setCount(count + source.count - next);
+        setCount(count + to - from);
     }
 
     /** Points a cell at {@code child}, and summarizes it afresh. */
@@ -187,9 +214,13 @@ final class NodeEditor extends Node {
     }
 
     void pointAtChild(int slot, Node child) {
+        pointAt(slot, child.page(), child.generation());
+    }
+
+    void pointAt(int slot, int page, long generation) {
         int cell = base + start(slot);
-        buffer.putInt(cell, child.page());
-        buffer.putLong(cell + CHILD_GENERATION, child.generation());
+        buffer.putInt(cell, page);
+        buffer.putLong(cell + CHILD_GENERATION, generation);
     }
 
     void countAdded(int slot, int rows, long minId, long maxId, boolean hasLarge) {

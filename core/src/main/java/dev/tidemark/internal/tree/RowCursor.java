@@ -18,7 +18,7 @@ public final class RowCursor {
     private static final int NO_ROW = -1;
     private static final int LARGE = -1;
 
-    private final LeafWalk walk;
+    private final Walk walk;
     private final Bounds bounds;
     private final boolean reversed;
     private final ReadGuard guard;
@@ -52,7 +52,22 @@ public final class RowCursor {
     private int inlineLength;
 
     public RowCursor(PageSource pages, Root root, Bounds bounds, boolean reversed, ReadGuard guard) {
-        this.walk = new LeafWalk(pages, root, bounds, reversed);
+        this(pages, new LeafWalk(pages, root, bounds, reversed), bounds, reversed, guard);
+    }
+
+    /** Over the rows of {@code base} whose keys are not in {@code removed}, and those of {@code added}. */
+    public static RowCursor overlaid(
+            PageSource pages, Root base, Root removed, Root added, Bounds bounds, boolean reversed, ReadGuard guard) {
+        Walk walk = new OverlayWalk(
+                new LeafWalk(pages, base, bounds, reversed),
+                new LeafWalk(pages, removed, bounds, reversed),
+                new LeafWalk(pages, added, bounds, reversed),
+                reversed);
+        return new RowCursor(pages, walk, bounds, reversed, guard);
+    }
+
+    private RowCursor(PageSource pages, Walk walk, Bounds bounds, boolean reversed, ReadGuard guard) {
+        this.walk = walk;
         this.bounds = bounds;
         this.reversed = reversed;
         this.guard = guard;

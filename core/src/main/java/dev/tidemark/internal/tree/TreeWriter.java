@@ -1,47 +1,49 @@
 package dev.tidemark.internal.tree;
 
 import dev.tidemark.internal.page.LargeValue;
+import dev.tidemark.internal.page.PageStream;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.page.Purpose;
+import java.util.List;
 
-/** Changes one tree. After an exception the tree is undefined, and the work must be rolled back. */
+/**
+ * Changes one tree. A row is changed in three calls: {@link #find}, {@link #putFound} or {@link #removeFound}, and {@link
+ * #spill}, which ends what any tree had found. After an exception the tree is undefined, and the work must be rolled back.
+ */
 public final class TreeWriter {
-    /** As an expected id: write whatever is there. */
-    public static final long ANY_ID = -1;
-    /** As an expected id: write only if no row is there. */
+    /** As an id: there is no such row. */
     public static final long NO_ROW = 0;
 
+    private static final long UNCOUNTED = -1;
+
     private final PageWriter pages;
+    private final boolean isBuffer;
     private final Merger merger;
     private final WritePath path;
+    private boolean isFound;
+    private boolean mayNeedSpill;
+    private long pagesGained;
 
     /** The rows that the changes so far should have left. */
-    private long rows;
+    private long rows = UNCOUNTED;
 
-    public TreeWriter(PageWriter pages, Root root) {
+    /** A buffer lives in memory as far as there is room. */
+    public TreeWriter(PageWriter pages, Root root, boolean isBuffer) {
         this.pages = pages;
+        this.isBuffer = isBuffer;
         this.merger = new Merger(pages);
         this.path = new WritePath(pages, root);
-        this.rows = Shape.of(pages.uncounted(), root).rows();
-    }
-
-    /** Throws if the tree does not hold the rows that it was given, so that the fault never reaches a commit. */
-    public Shape checkedShape() {
-        Shape shape = Shape.of(pages.uncounted(), root());
-        Shape.require(shape.rows() == rows, "a tree would have lost or gained rows");
-        return shape;
-    }
-
-    /** Adds rows that come in ascending order, with their ids. That packs the pages. */
-    public void putAll(RowCursor source) {
-        while (source.next()) {
-            put(source.key(), source.id(), source.value(), NO_ROW);
-        }
     }
 
     /** What a {@link PageWriter} must do to tree pages before it writes them. */
     public static PageWriter.Finisher finisher() {
-        return new NodeEditor()::finish;
+        // A new editor each time, since one that was kept would keep its last page's memory.
+        return (pages, page, generation) -> new NodeEditor().finish(pages, page, generation);
+    }
+
+    /** Whether the value needs pages of its own. */
+    public static boolean isLarge(byte[] key, byte[] value) {
+        return Node.ID_BYTES + key.length + value.length > NodeEditor.MAX_CELL_BYTES;
     }
 
     /** The tree under it is whole, and can be read. */
@@ -50,36 +52,93 @@ public final class TreeWriter {
         return path.root();
     }
 
-    /** Writes a row if the one there now has {@code expectedId}, and returns whether it did. May keep {@code key}. */
-    public boolean put(byte[] key, long id, byte[] value, long expectedId) {
-        if (!isLarge(key, value) && expectedId <= NO_ROW && path.tryAppend(id, key, value)) {
-            rows++;
-            return true;
-        }
-        pages.startChange(root().page(), Purpose.GROWING);
-        if (root().isEmpty()) {
-            if (expectedId > NO_ROW) {
-                return false;
-            }
-            plantRoot();
-        }
-        boolean replaces = path.find(key);
-        if (expectedId != ANY_ID && expectedId != (replaces ? path.leaf().id(path.slot()) : NO_ROW)) {
+    public long pagesGained() {
+        return pagesGained;
+    }
+
+    /** Throws if the tree does not hold the rows that it was given, so that the fault never reaches a commit. */
+    public boolean checkAndTellIfTooDeep() {
+        if (rows == UNCOUNTED) {
             return false;
         }
+        Shape shape = Shape.of(pages.uncounted(), root());
+        Shape.require(shape.rows() == rows, "a tree would have lost or gained rows");
+        return shape.isTooDeep();
+    }
+
+    /** Adds a row if it follows the last one written and fits beside it, and returns whether it did. May keep {@code key}. */
+    public boolean tryAppend(byte[] key, long id, byte[] value) {
+        boolean isAppended = !isLarge(key, value) && path.tryAppend(id, key, value);
+        rows += isAppended ? 1 : 0;
+        return isAppended;
+    }
+
+    /** Moves to where the key is or would go, and returns its row's id or {@link #NO_ROW}. */
+    public long find(byte[] key) {
+        isFound = !path.root().isEmpty() && path.find(key);
+        return isFound ? path.leaf().id(path.slot()) : NO_ROW;
+    }
+
+    /** Whether a change to what was found would cost a page to itself, in a tree of about {@code minLeaves} or more. */
+    public boolean isFoundPlaceCold(int minLeaves) {
+        return !path.root().isEmpty()
+                && path.roughLeafCount() >= minLeaves
+                && !path.isInLastLeaf()
+                && !pages.touch(path.leaf());
+    }
+
+    public boolean isFoundRowLarge() {
+        return isFound && path.leaf().isLarge(path.slot());
+    }
+
+    /** The keys from the first to the last of the leaf that was found. */
+    public Bounds foundLeafKeys() {
+        Node leaf = path.leaf();
+        return Bounds.ALL.from(leaf.key(0)).before(KeyBytes.after(leaf.key(leaf.count - 1)));
+    }
+
+    /** Whether half or more of the rows in the leaf that was found have their keys in the leaf that {@code other} found. */
+    public boolean isFoundLeafHalfIn(TreeWriter other) {
+        if (other.path.root().isEmpty()) {
+            return false;
+        }
+        Node leaf = path.leaf();
+        Node others = other.path.leaf();
+        int half = (leaf.count + 1) / 2;
+        // Such a stretch includes the place that was found, so it reaches half its length to one side of it.
+        int slot = other.path.slot();
+        int reach = (half + 1) / 2;
+        boolean reachesLeft = slot >= reach && others.compareKey(slot - reach, leaf, 0) >= 0;
+        boolean reachesRight =
+                slot + reach <= others.count && others.compareKey(slot + reach - 1, leaf, leaf.count - 1) <= 0;
+        if (!reachesLeft && !reachesRight) {
+            return false;
+        }
+        Bounds keys = foundLeafKeys();
+        return others.lowerBound(keys.high()) - others.lowerBound(keys.low()) >= half;
+    }
+
+    /** Writes a row with the key that was found. May keep {@code key}. */
+    public void putFound(byte[] key, long id, byte[] value, Purpose purpose) {
+        startChange(purpose);
+        if (path.root().isEmpty()) {
+            NodeEditor leaf = new NodeEditor();
+            leaf.create(pages, 0);
+            path.setRoot(new Root(leaf.page(), leaf.generation()));
+            path.find(key);
+        }
         path.makePrivate();
-        if (!replaces) {
+        if (!isFound) {
             rows++;
             insert(key, id, value);
         } else if (path.leaf().canOverwrite(path.slot(), value.length)) {
             path.overwrite(id, value);
         } else {
-            removeFoundRow();
+            removeRow();
             insert(key, id, value);
             path.rebalance(merger);
         }
-        spillIfOverBudget();
-        return true;
+        endChange();
     }
 
     private void insert(byte[] key, long id, byte[] value) {
@@ -92,36 +151,55 @@ public final class TreeWriter {
         path.insert(id, key, storedValue, isLarge);
     }
 
-    private static boolean isLarge(byte[] key, byte[] value) {
-        return Node.ID_BYTES + key.length + value.length > NodeEditor.MAX_CELL_BYTES;
-    }
-
-    private void plantRoot() {
-        NodeEditor leaf = new NodeEditor();
-        leaf.create(pages, 0);
-        path.setRoot(new Root(leaf.page(), leaf.generation()));
-    }
-
-    /** Deletes a row if it has {@code expectedId}, and returns whether it did. */
-    public boolean delete(byte[] key, long expectedId) {
-        if (root().isEmpty() || !path.find(key)) {
-            return false;
-        }
-        if (expectedId != ANY_ID && expectedId != path.leaf().id(path.slot())) {
-            return false;
-        }
-        pages.startChange(root().page(), Purpose.MAKING_ROOM);
+    public void removeFound() {
+        startChange(Purpose.MAKING_ROOM);
         path.makePrivate();
         rows--;
-        removeFoundRow();
+        removeRow();
         path.rebalance(merger);
-        spillIfOverBudget();
-        return true;
+        endChange();
     }
 
-    private void removeFoundRow() {
+    private void removeRow() {
         RangeDelete.releaseValue(pages, path.leaf(), path.slot());
         path.remove();
+    }
+
+    /** Adds rows that come in ascending order, with their ids. That packs the pages. */
+    public void putAll(RowCursor source) {
+        while (source.next()) {
+            apply(new RowChange(source.key(), source.id(), source.value()));
+        }
+    }
+
+    /** Makes changes that come in ascending order. No value may be large, nor may that of a row which they replace. */
+    public void applyAll(List<RowChange> changes) {
+        LeafRewrite rewrite = new LeafRewrite(pages, path, changes);
+        while (rewrite.hasNext()) {
+            find(rewrite.nextKey());
+            if (path.root().isEmpty() || !path.hasParent()) {
+                apply(rewrite.skip());
+            } else {
+                startChange(Purpose.GROWING);
+                rows += rewrite.rewriteRun(merger);
+                endChange();
+                spill();
+            }
+        }
+    }
+
+    /** Makes one change, and spills. */
+    public void apply(RowChange change) {
+        byte[] value = change.value();
+        if (value == null) {
+            if (find(change.key()) != NO_ROW) {
+                removeFound();
+            }
+        } else if (!tryAppend(change.key(), change.id(), value)) {
+            find(change.key());
+            putFound(change.key(), change.id(), value, Purpose.GROWING);
+        }
+        spill();
     }
 
     /** Deletes every row within {@code bounds}, and returns how many there were. */
@@ -129,14 +207,14 @@ public final class TreeWriter {
         long deleted = 0;
         Bounds rest = bounds;
         while (!root().isEmpty() && !rest.isEmpty()) {
-            pages.startChange(root().page(), Purpose.MAKING_ROOM);
+            startChange(Purpose.MAKING_ROOM);
             RangeDelete pass = new RangeDelete(pages, merger, rest);
             path.setRoot(pass.run(root()));
+            endChange();
             deleted += pass.deleted();
             rows -= pass.deleted();
-            if (pass.deleted() > 0) {
-                spillIfOverBudget();
-            }
+            mayNeedSpill = pass.deleted() > 0;
+            spill();
             byte[] resumeKey = pass.resumeKey();
             if (resumeKey == null) {
                 break;
@@ -146,12 +224,40 @@ public final class TreeWriter {
         return deleted;
     }
 
-    private void spillIfOverBudget() {
-        if (pages.isOverBudget()) {
-            pages.writeOut();
+    /** Copies the rows to a new tree if this one is too deep for them. No page may be private. */
+    public void rebuildIfTooDeep() {
+        if (Shape.of(pages.uncounted(), root()).isTooDeep()) {
+            TreeWriter copy = new TreeWriter(pages, Root.EMPTY, isBuffer);
+            copy.putAll(new TreeReader(pages, root()).cursor(Bounds.ALL, false));
+            rows = deleteRange(Bounds.ALL);
+            pagesGained += copy.pagesGained;
+            path.setRoot(copy.root());
         }
-        if (pages.stopCachingIfFull()) {
-            writeBack();
+    }
+
+    private void startChange(Purpose purpose) {
+        if (rows == UNCOUNTED) {
+            rows = Shape.of(pages.uncounted(), root()).rows();
+        }
+        pages.startChange(root().page(), purpose, isBuffer);
+        pagesGained -= pages.pagesGained();
+    }
+
+    private void endChange() {
+        pagesGained += pages.pagesGained();
+        mayNeedSpill = true;
+    }
+
+    /** Makes room in memory, if the changes since the last call have used it up. */
+    public void spill() {
+        if (mayNeedSpill) {
+            mayNeedSpill = false;
+            if (pages.isOverBudget()) {
+                pages.writeOut();
+            }
+            if (pages.stopCachingIfFull()) {
+                writeBack();
+            }
         }
     }
 
@@ -162,9 +268,10 @@ public final class TreeWriter {
             pages.startWriteBack();
             NodeEditor top = new NodeEditor();
             top.load(pages, root().page(), root().generation());
-            top.writeBack(pages);
-            path.setRoot(new Root(top.page(), top.generation()));
-            pages.writeOut();
+            try (PageStream stream = pages.stream()) {
+                path.setRoot(new Root(top.writeBack(pages, stream), stream.generation()));
+                stream.finish();
+            }
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.tidemark.internal.tree;
 
 import dev.tidemark.internal.page.PageWriter;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The way from a tree's root to one key, and the changes that run along it: copying, counting and splitting. */
@@ -40,6 +41,41 @@ final class WritePath {
     /** The row that was found, or where it would go. */
     int slot() {
         return slots[leafDepth];
+    }
+
+    boolean hasParent() {
+        return leafDepth > 0;
+    }
+
+    NodeEditor parent() {
+        return nodes[leafDepth - 1];
+    }
+
+    int slotInParent() {
+        return slots[leafDepth - 1];
+    }
+
+    /** The lowest key that belongs to the right of the leaf's parent. */
+    byte[] endOfParent() {
+        for (int depth = leafDepth - 2; depth >= 0; depth--) {
+            if (slots[depth] + 1 < nodes[depth].count) {
+                return nodes[depth].key(slots[depth] + 1);
+            }
+        }
+        return KeyBytes.END;
+    }
+
+    /** Judged by the pages on the path, which is good enough to tell a small tree from a large one. */
+    long roughLeafCount() {
+        long leaves = 1;
+        for (int depth = 0; depth < leafDepth && leaves < Integer.MAX_VALUE; depth++) {
+            leaves *= nodes[depth].count;
+        }
+        return leaves;
+    }
+
+    boolean isInLastLeaf() {
+        return isOnRightEdge(leafDepth);
     }
 
     /** Adds a row with an inline value if it follows the last one written and fits beside it. Keeps {@code key}. */
@@ -105,10 +141,17 @@ final class WritePath {
 
     /** A private page's parent is private, so a private leaf means that there is nothing to do. */
     void makePrivate() {
-        if (pages.isPrivate(leaf())) {
-            return;
+        if (!pages.isPrivate(leaf())) {
+            makePrivateThrough(leafDepth);
         }
-        for (int depth = 0; depth <= leafDepth; depth++) {
+    }
+
+    void makeInnerPagesPrivate() {
+        makePrivateThrough(leafDepth - 1);
+    }
+
+    private void makePrivateThrough(int lastDepth) {
+        for (int depth = 0; depth <= lastDepth; depth++) {
             nodes[depth].makePrivate(pages);
             if (depth > 0) {
                 nodes[depth - 1].pointAtChild(slots[depth - 1], nodes[depth]);
@@ -145,21 +188,57 @@ final class WritePath {
         }
     }
 
+    /** Puts private leaves in place of the path's and its neighbours before {@code endSlot}. The path is spent afterwards. */
+    void replaceLeaves(int endSlot, List<NodeEditor> leaves, Merger merger) {
+        parent().remove(slotInParent() + 1, endSlot);
+        parent().setChild(slotInParent(), leaves.get(0));
+        for (int i = 1; i < leaves.size(); i++) {
+            Node before = leaves.get(i - 1);
+            byte[] separator = KeyBytes.separator(
+                    before.key(before.count - 1), leaves.get(i).key(0));
+            while (!parent().hasRoomForChild(separator.length)) {
+                summarizeAboveParent();
+                splitOnce(leafDepth - 1, separator);
+                find(separator);
+            }
+            parent().insertChild(++slots[leafDepth - 1], separator, leaves.get(i));
+        }
+        summarizeAboveParent();
+        leaf().loadChild(pages.uncounted(), parent(), slotInParent());
+        for (int depth = leafDepth; depth > 0; depth--) {
+            shrink(depth, merger);
+        }
+        setRoot(merger.shorten(nodes[0]));
+    }
+
+    private void summarizeAboveParent() {
+        for (int depth = leafDepth - 2; depth >= 0; depth--) {
+            nodes[depth].setChild(slots[depth], nodes[depth + 1]);
+        }
+    }
+
     /** Unlinks empty pages and merges sparse ones, from the leaf up. The path is spent afterwards. */
     void rebalance(Merger merger) {
         lastKey = null;
         for (int depth = leafDepth; depth > 0; depth--) {
-            NodeEditor node = nodes[depth];
-            NodeEditor parent = nodes[depth - 1];
-            int slot = slots[depth - 1];
-            if (node.count == 0) {
-                pages.free(node.page(), node.generation());
-                parent.remove(slot, slot + 1);
-            } else if (!node.isSparse() || !(merger.merge(parent, slot - 1) || merger.merge(parent, slot))) {
+            if (!shrink(depth, merger)) {
                 return;
             }
         }
         root = merger.shorten(nodes[0]);
+    }
+
+    /** Returns whether the page above has lost a child. */
+    private boolean shrink(int depth, Merger merger) {
+        NodeEditor node = nodes[depth];
+        NodeEditor parent = nodes[depth - 1];
+        int slot = slots[depth - 1];
+        if (node.count == 0) {
+            pages.free(node.page(), node.generation());
+            parent.remove(slot, slot + 1);
+            return true;
+        }
+        return node.isSparse() && (merger.merge(parent, slot - 1) || merger.merge(parent, slot));
     }
 
     /**
@@ -167,7 +246,11 @@ final class WritePath {
      * full to allow that. The path is spent afterwards.
      */
     void makeRoom(byte[] key) {
-        int depth = leafDepth;
+        splitOnce(leafDepth, key);
+    }
+
+    private void splitOnce(int lowestDepth, byte[] key) {
+        int depth = lowestDepth;
         while (depth > 0 && !split(depth, key)) {
             depth--;
         }

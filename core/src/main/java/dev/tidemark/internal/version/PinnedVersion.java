@@ -1,20 +1,21 @@
 package dev.tidemark.internal.version;
 
 import dev.tidemark.internal.catalog.Catalog;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.lang.ref.Reference;
 
 /** A snapshot's hold on a version. Any thread may read through it, or close it. */
 public final class PinnedVersion implements AutoCloseable {
     private final Readers readers;
     private final Version version;
-    private final long openedNanos = System.nanoTime();
-    private final AtomicBoolean isReleased = new AtomicBoolean();
+    final Readers.Pin pin;
+
     /** Also set when the store closes, so that a cursor has one flag to check. */
     private volatile boolean isClosed;
 
     PinnedVersion(Readers readers, Version version) {
         this.readers = readers;
         this.version = version;
+        pin = readers.new Pin(this, version);
     }
 
     public Catalog catalog() {
@@ -27,23 +28,19 @@ public final class PinnedVersion implements AutoCloseable {
         return new Reading(readers, version, this);
     }
 
+    @SuppressWarnings("ReachabilityFenceUsage") // A read that throws has no result to protect.
     public void requireOpen() {
         if (isClosed) {
             readers.requireOpen();
             throw new IllegalStateException("The snapshot is closed");
         }
-    }
-
-    long openedNanos() {
-        return openedNanos;
+        // Every read ends here, and the pages are let go once this is unreachable.
+        Reference.reachabilityFence(this);
     }
 
     @Override
     public void close() {
         isClosed = true;
-        if (isReleased.compareAndSet(false, true)) {
-            readers.forget(this);
-            version.unpin();
-        }
+        pin.release();
     }
 }

@@ -1,5 +1,9 @@
 package dev.tidemark.internal.version;
 
+import dev.tidemark.internal.telemetry.Telemetry;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -8,9 +12,30 @@ import java.util.function.Function;
 
 /** What the reads of one store share: whether it is still open, its snapshots, and the count of pages read. */
 public final class Readers {
+    /** What is left of a snapshot that its user has dropped. */
+    final class Pin extends WeakReference<PinnedVersion> {
+        private final Version version;
+        private final long openedNanos = System.nanoTime();
+
+        Pin(PinnedVersion snapshot, Version version) {
+            super(snapshot, unreachable);
+            this.version = version;
+        }
+
+        /** Returns whether it was still held. */
+        boolean release() {
+            boolean wasHeld = pins.remove(this);
+            if (wasHeld) {
+                version.unpin();
+            }
+            return wasHeld;
+        }
+    }
+
     private final String store;
     private final LongAdder pagesRead;
-    private final Set<PinnedVersion> snapshots = ConcurrentHashMap.newKeySet();
+    private final Set<Pin> pins = ConcurrentHashMap.newKeySet();
+    private final ReferenceQueue<PinnedVersion> unreachable = new ReferenceQueue<>();
     private volatile boolean isClosed;
 
     public Readers(String store, LongAdder pagesRead) {
@@ -26,14 +51,21 @@ public final class Readers {
     /** Takes over the caller's pin. */
     public PinnedVersion snapshot(Version pinned) {
         PinnedVersion snapshot = new PinnedVersion(this, pinned);
-        snapshots.add(snapshot);
+        pins.add(snapshot.pin);
         // Either this sees that the store has closed, or close sees the snapshot.
         requireOpen();
         return snapshot;
     }
 
-    void forget(PinnedVersion snapshot) {
-        snapshots.remove(snapshot);
+    /** Releases the snapshots that were never closed, and that no reader, cursor or stream can reach. */
+    public void releaseDropped() {
+        int released = 0;
+        for (Reference<?> pin = unreachable.poll(); pin != null; pin = unreachable.poll()) {
+            released += ((Pin) pin).release() ? 1 : 0;
+        }
+        if (released > 0) {
+            Telemetry.snapshotsDropped(store, released);
+        }
     }
 
     void countPages(long pages) {
@@ -41,13 +73,14 @@ public final class Readers {
     }
 
     public int openSnapshots() {
-        return snapshots.size();
+        releaseDropped();
+        return pins.size();
     }
 
     public Duration oldestSnapshotAge() {
         long now = System.nanoTime();
-        return Duration.ofNanos(snapshots.stream()
-                .mapToLong(snapshot -> Math.max(0, now - snapshot.openedNanos()))
+        return Duration.ofNanos(pins.stream()
+                .mapToLong(pin -> Math.max(0, now - pin.openedNanos))
                 .max()
                 .orElse(0));
     }
@@ -65,6 +98,12 @@ public final class Readers {
     /** Readers are not waited for: they find out after their read. */
     public void close() {
         isClosed = true;
-        snapshots.forEach(PinnedVersion::close);
+        for (Pin pin : pins) {
+            PinnedVersion snapshot = pin.get();
+            if (snapshot != null) {
+                snapshot.close();
+            }
+            pin.release();
+        }
     }
 }

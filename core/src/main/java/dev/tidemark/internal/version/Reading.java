@@ -3,10 +3,10 @@ package dev.tidemark.internal.version;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.IndexDefinition;
 import dev.tidemark.internal.file.MappingFault;
+import dev.tidemark.internal.index.IndexView;
 import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.page.PageView;
 import dev.tidemark.internal.tree.ReadGuard;
-import dev.tidemark.internal.tree.TreeReader;
 import java.lang.invoke.VarHandle;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +32,8 @@ public final class Reading implements PageSource, ReadGuard {
         return version.lastId;
     }
 
-    public TreeReader tree(IndexDefinition index) {
-        return new TreeReader(this, version.catalog.stateOf(index).root());
+    public IndexView view(IndexDefinition index) {
+        return version.catalog.view(this, version.catalog.stateOf(index));
     }
 
     /** Runs one call, and returns its result only if the pages were held throughout. */

@@ -9,26 +9,25 @@ public final class Version {
     /** So far below zero that the failed pins of racing readers cannot bring it back. */
     private static final int RETIRED = Integer.MIN_VALUE;
 
-    /** Counts the commits since the store was opened. */
+    /** Counts the versions since the store was opened. */
     public final long commit;
+
     /** None of its pages was born later. */
     public final long generation;
 
     public final Catalog catalog;
     public final long lastId;
     public final PageFile file;
-    /** The log must be synced this far for the commit to be durable. */
-    public final int logEnd;
 
     private final AtomicInteger pins = new AtomicInteger();
+    private boolean isKeptForCrash;
 
-    public Version(long commit, long generation, Catalog catalog, long lastId, PageFile file, int logEnd) {
+    public Version(long commit, long generation, Catalog catalog, long lastId, PageFile file) {
         this.commit = commit;
         this.generation = generation;
         this.catalog = catalog;
         this.lastId = lastId;
         this.file = file;
-        this.logEnd = logEnd;
     }
 
     public boolean tryPin() {
@@ -37,6 +36,19 @@ public final class Version {
 
     public void unpin() {
         pins.getAndDecrement();
+    }
+
+    /** For a version that a header names, or soon will. Unlike a pin, this holds no cached page. Only the writer calls it. */
+    public void keepForCrash(boolean isKept) {
+        isKeptForCrash = isKept;
+    }
+
+    boolean isKeptForCrash() {
+        return isKeptForCrash;
+    }
+
+    boolean isRetired() {
+        return pins.get() < 0;
     }
 
     boolean tryRetire() {

@@ -4,38 +4,42 @@ import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.catalog.Manifest;
 import dev.tidemark.internal.file.Cleanup;
-import dev.tidemark.internal.log.Log;
+import dev.tidemark.internal.log.Logs;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.PageFormat;
 import dev.tidemark.internal.store.DataFile;
-import dev.tidemark.internal.store.ObservedFile;
 import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.internal.telemetry.Counters;
 import dev.tidemark.internal.telemetry.Telemetry;
+import dev.tidemark.internal.version.Readers;
 import dev.tidemark.internal.version.Version;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A store's open files and what is known about them. Only the holder of the writer's lock changes any of it. */
-final class Workspace implements AutoCloseable {
+final class StoreState implements AutoCloseable {
     final StoreDirectory directory;
     final Tuning tuning;
     final Counters counters;
     final Health health;
-    final Log log;
+    final Logs logs;
     final CommitGate gate;
     final Ids ids;
+    final Readers readers;
 
     private final List<DataFile> replacedFiles = new ArrayList<>();
     private DataFile data;
+    private @Nullable Flush flush;
 
-    static Workspace open(StoreDirectory directory, Tuning tuning, Counters counters, boolean showsOnlyDurable) {
+    static StoreState open(StoreDirectory directory, Tuning tuning, Counters counters, boolean showsOnlyDurable) {
         DataFile data = DataFile.load(directory.openData(), tuning, counters, 0);
-        return Cleanup.onFailure(() -> new Workspace(directory, data, tuning, counters, showsOnlyDurable), data::close);
+        return Cleanup.onFailure(
+                () -> new StoreState(directory, data, tuning, counters, showsOnlyDurable), data::close);
     }
 
-    private Workspace(
+    private StoreState(
             StoreDirectory directory, DataFile data, Tuning tuning, Counters counters, boolean showsOnlyDurable) {
         this.directory = directory;
         this.data = data;
@@ -44,9 +48,9 @@ final class Workspace implements AutoCloseable {
         health = new Health(directory.name());
         Header header = data.header();
         ids = new Ids(header.idReservation(), this::reserveIds);
-        ObservedFile logFile = new ObservedFile(directory.openLog(header.logCapacityBytes() > 0), counters);
-        log = new Log(logFile, header.storeId(), header.logSalt(), header.logCapacityBytes());
-        gate = new CommitGate(health, log, showsOnlyDurable, data.versions.newest());
+        readers = new Readers(directory.name(), counters.pagesRead());
+        logs = directory.openLogs(header, counters);
+        gate = new CommitGate(health, logs, showsOnlyDurable, data.versions.newest());
     }
 
     DataFile data() {
@@ -66,7 +70,7 @@ final class Workspace implements AutoCloseable {
     /** Ends the work in progress, which can no longer be rolled back. */
     Version addVersion(Catalog catalog) {
         long commit = data.versions.newest().commit + 1;
-        Version version = new Version(commit, data.writer.lastGeneration(), catalog, ids.last(), data.pages, log.end());
+        Version version = new Version(commit, data.writer.lastGeneration(), catalog, ids.last(), data.pages);
         data.commit(version);
         return version;
     }
@@ -93,11 +97,36 @@ final class Workspace implements AutoCloseable {
     /** Frees what no version needs any longer. */
     void sweep() {
         health.stopOnError(() -> {
+            readers.releaseDropped();
             data.versions.sweep(gate.visible().commit);
             if (!replacedFiles.isEmpty()) {
                 replacedFiles.removeIf(DataFile::tryDiscard);
             }
         });
+    }
+
+    void startFlush(Flush started) {
+        flush = started;
+        tuning.background().repeat(started::step);
+    }
+
+    /** Whether a flush is running beside the writer. One that has ended is wound up here. */
+    boolean isFlushing() {
+        if (flush != null && flush.isOver()) {
+            finishFlush();
+        }
+        return flush != null;
+    }
+
+    /** Takes what is left of a running flush on this thread. Throws if it failed. */
+    void finishFlush() {
+        Flush running = flush;
+        if (running != null) {
+            running.finish();
+            flush = null;
+            health.requireHealthy();
+            health.stopOnError(running::windUp);
+        }
     }
 
     /** The old file stays open for the readers that are on it. */
@@ -108,28 +137,37 @@ final class Workspace implements AutoCloseable {
     }
 
     private long reserveIds(long nextId) {
+        finishFlush();
         health.requireHealthy();
         long limit = tuning.idLimitFrom(nextId);
-        gate.syncInTurn(() -> data.writeHeader(data.header().reservingIdsBelow(limit)));
+        try {
+            data.writeHeader(data.header().reservingIdsBelow(limit));
+        } catch (RuntimeException | Error failure) {
+            throw health.fail(failure);
+        }
         return limit;
     }
 
     SpaceUsage usage() {
-        long held = data.versions.heldPages();
+        long held = data.versions.heldPages() + data.space.imagePages();
         long used = data.space.occupiedPages() - held + data.space.claimedPages();
         return new SpaceUsage(
                 data.pages.lengthBytes(),
                 used * PageFormat.SIZE,
                 data.pages.lengthBytes() - (used + held) * PageFormat.SIZE,
                 held * PageFormat.SIZE,
-                log.usedBytes(),
-                log.capacityBytes());
+                logs.recordBytes(),
+                logs.fileBytes());
     }
 
     @Override
     public void close() {
+        if (flush != null) {
+            flush.abandon();
+        }
+        flush = null;
         DataFile current = data;
-        try (log;
+        try (logs;
                 current) {
             replacedFiles.forEach(DataFile::close);
         }

@@ -1,5 +1,6 @@
 package dev.tidemark.fuzz;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -11,19 +12,22 @@ import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.internal.file.DiskFile;
-import dev.tidemark.internal.log.Log;
-import dev.tidemark.internal.log.LogFormat;
+import dev.tidemark.internal.file.SyncedFile;
+import dev.tidemark.internal.log.Logs;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.sim.SimulatedDisk;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
 /** Targets for the log: how it is cut into records, and what each record says. */
-abstract class Logs implements Target {
+abstract class LogTargets implements Target {
     private static final int FIRST_RECORD = 4096;
 
     /** A store that was killed with an empty log. */
@@ -33,7 +37,7 @@ abstract class Logs implements Target {
 
     final Header header;
 
-    private Logs() {
+    private LogTargets() {
         try (Store store = changed.openStore()) {
             TestStores.loadTimers(store, 0, 200).put(Key.of(50, 0), new byte[5000]);
         }
@@ -52,12 +56,28 @@ abstract class Logs implements Target {
         store.dropIndex("timers");
     }
 
-    final Log logOn(SimulatedDisk disk) {
-        return new Log(disk.open(StoreDirectory.LOG), header.storeId(), header.logSalt(), header.logCapacityBytes());
+    final Logs logsOn(SimulatedDisk disk) {
+        List<SyncedFile> files = Stream.of(StoreDirectory.LOG, StoreDirectory.SECOND_LOG)
+                .map(name -> new SyncedFile(disk.open(name), new LongAdder()))
+                .toList();
+        return new Logs(files, header.storeId(), header.logs());
+    }
+
+    final List<byte[]> payloadsOn(SimulatedDisk disk) {
+        List<byte[]> payloads = new ArrayList<>();
+        try (var logs = logsOn(disk)) {
+            logs.recover()
+                    .forEach(log -> log.forEach(payload -> {
+                        byte[] bytes = new byte[payload.remaining()];
+                        payload.get(bytes);
+                        payloads.add(bytes);
+                    }));
+        }
+        return payloads;
     }
 
     /** The input is the log after its first block. */
-    static final class Framing extends Logs {
+    static final class Framing extends LogTargets {
         private static final int LENGTH = 8;
         private static final int SYNCED = 12;
         private static final int PAYLOAD = 16;
@@ -77,15 +97,18 @@ abstract class Logs implements Target {
 
         @Override
         public boolean accepts(byte[] input) {
-            byte[] log = Arrays.copyOf(original, FIRST_RECORD + input.length);
-            System.arraycopy(input, 0, log, FIRST_RECORD, input.length);
+            byte[] log = Arrays.copyOf(original, Math.min(header.logs().firstBytes(), FIRST_RECORD + input.length));
+            System.arraycopy(input, 0, log, FIRST_RECORD, log.length - FIRST_RECORD);
             repairChecksums(ByteBuffer.wrap(log));
+            SimulatedDisk disk = killed.afterKill();
+            disk.open(StoreDirectory.LOG).write(0, ByteBuffer.wrap(log));
+            log = disk.contentsOf(StoreDirectory.LOG);
             try {
-                LogFormat.Contents contents = LogFormat.decode(log, header.storeId(), header.logSalt(), "log");
-                int recordBytes = contents.payloads().stream()
-                        .mapToInt(payload -> (PAYLOAD + payload.remaining() + Integer.BYTES + 7) & -8)
-                        .sum();
-                assertEquals(FIRST_RECORD + recordBytes, contents.end());
+                int at = FIRST_RECORD;
+                for (byte[] payload : payloadsOn(disk)) {
+                    assertArrayEquals(Arrays.copyOfRange(log, at + PAYLOAD, at + PAYLOAD + payload.length), payload);
+                    at += (PAYLOAD + payload.length + Integer.BYTES + 7) & -8;
+                }
                 return true;
             } catch (CorruptStoreException refused) {
                 return false;
@@ -97,7 +120,7 @@ abstract class Logs implements Target {
             for (int at = FIRST_RECORD; at + PAYLOAD + Integer.BYTES <= log.limit(); at += 8) {
                 int length = log.getInt(at + LENGTH);
                 boolean fits = length >= 0 && length <= log.limit() - at - PAYLOAD - Integer.BYTES;
-                if (fits && log.getLong(at) == header.logSalt() + at && log.getInt(at + SYNCED) % 2 == 0) {
+                if (fits && log.getLong(at) == header.logs().firstSalt() + at && log.getInt(at + SYNCED) % 2 == 0) {
                     CRC32C crc = new CRC32C();
                     crc.update(log.slice(at, PAYLOAD + length));
                     log.putInt(at + PAYLOAD + length, (int) crc.getValue());
@@ -107,24 +130,16 @@ abstract class Logs implements Target {
     }
 
     /** The input is a record's payload, which is logged with a right checksum and then recovered. */
-    static final class Records extends Logs {
+    static final class Records extends LogTargets {
         @Override
         public List<byte[]> seeds() {
-            try (Log log = logOn(changed)) {
-                return log.recover().stream()
-                        .map(payload -> {
-                            byte[] bytes = new byte[payload.remaining()];
-                            payload.get(bytes);
-                            return bytes;
-                        })
-                        .toList();
-            }
+            return payloadsOn(changed);
         }
 
         @Override
         public boolean accepts(byte[] input) {
             SimulatedDisk disk = killed.afterKill();
-            try (Log log = logOn(disk)) {
+            try (var log = logsOn(disk)) {
                 if (!log.fits(input.length)) {
                     return false;
                 }

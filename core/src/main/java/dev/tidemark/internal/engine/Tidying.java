@@ -1,0 +1,113 @@
+package dev.tidemark.internal.engine;
+
+import dev.tidemark.OutcomeUnknownException;
+import dev.tidemark.TidemarkException;
+import dev.tidemark.internal.catalog.Catalog;
+import dev.tidemark.internal.telemetry.Telemetry;
+import dev.tidemark.internal.version.Version;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is done for a store when writes pause. A buffer that took no write since the last round is merged completely, so
+ * that a quiet index is one tree again. A store that took none gives its memory back.
+ */
+final class Tidying {
+    private static final long LOCK_WAIT_MILLIS = 10;
+    private static final long YIELD_NANOS = 2_000_000;
+
+    private final StoreState store;
+    private final Committer committer;
+    private final Flusher flusher;
+    private final ReentrantLock writerLock;
+    private final Runnable unlock;
+
+    // As the last round ended.
+    private volatile Catalog seen;
+    private volatile long seenCommits;
+
+    private volatile @Nullable Version tidied;
+
+    Tidying(StoreState store, Committer committer, Flusher flusher, ReentrantLock writerLock, Runnable unlock) {
+        this.store = store;
+        this.committer = committer;
+        this.flusher = flusher;
+        this.writerLock = writerLock;
+        this.unlock = unlock;
+        seen = store.gate.newest().catalog;
+    }
+
+    /** Whether nothing is left to do at this version. */
+    boolean isDoneWith(Version version) {
+        return version.equals(tidied);
+    }
+
+    /** Takes one short step, and returns whether the round goes on. A store that is all busy is never locked. */
+    boolean step() {
+        boolean goesOn = (isIdle() || quietIndex() != null) && tryLock() && stepAndUnlock();
+        if (!goesOn) {
+            seen = store.gate.newest().catalog;
+            seenCommits = store.counters.commits().sum();
+        } else if (!isIdle() || writerLock.hasQueuedThreads()) {
+            store.tuning.background().pause(YIELD_NANOS);
+        }
+        return goesOn;
+    }
+
+    private boolean isIdle() {
+        return store.counters.commits().sum() == seenCommits;
+    }
+
+    private @Nullable String quietIndex() {
+        Catalog now = store.gate.newest().catalog;
+        return now.buffers().names().stream()
+                .filter(name -> !seen.bufferOf(name).isEmpty()
+                        && seen.bufferOf(name).writes() == now.bufferOf(name).writes())
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** The thread is shared, so it must not wait out a long transaction. */
+    private boolean tryLock() {
+        try {
+            return writerLock.tryLock(LOCK_WAIT_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException interrupted) {
+            return false;
+        }
+    }
+
+    private boolean stepAndUnlock() {
+        try {
+            if (store.readers.isClosed() || store.health.hasFailed()) {
+                return false;
+            }
+            String quiet = quietIndex();
+            if (quiet != null && committer.merge(quiet)) {
+
+                return true;
+            }
+            if (isIdle()) {
+                giveBackMemory();
+            }
+        } catch (TidemarkException failure) {
+            Telemetry.upkeepFailed("tidy " + store.directory.name(), failure);
+        } catch (RuntimeException | Error failure) {
+            OutcomeUnknownException unused = store.health.stopWrites(failure);
+        } finally {
+            unlock.run();
+        }
+        return false;
+    }
+
+    /** Cached pages that a snapshot holds, and a flush that is running, are for a later round. */
+    private void giveBackMemory() {
+        committer.writeBack(true);
+        committer.releaseMemory();
+        store.gate.awaitDurable(store.gate.newest().commit);
+        flusher.keepUp();
+        if (!store.isFlushing() && store.data().pages.cache().size() == 0) {
+            tidied = store.gate.newest();
+        }
+    }
+}

@@ -1,0 +1,233 @@
+package dev.tidemark.internal.index;
+
+import static dev.tidemark.internal.tree.TreeWriter.NO_ROW;
+
+import dev.tidemark.internal.page.PageWriter;
+import dev.tidemark.internal.page.Purpose;
+import dev.tidemark.internal.tree.Bounds;
+import dev.tidemark.internal.tree.Root;
+import dev.tidemark.internal.tree.RowChange;
+import dev.tidemark.internal.tree.RowCursor;
+import dev.tidemark.internal.tree.TreeReader;
+import dev.tidemark.internal.tree.TreeWriter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Changes one index. After an exception it is undefined, and the work must be rolled back. */
+public final class IndexEditor {
+    /** As an expected id: write whatever is there. */
+    public static final long ANY_ID = -1;
+
+    /** As an expected id: write only if no row is there. */
+    public static final long ABSENT = NO_ROW;
+
+    private static final byte[] NO_VALUE = {};
+
+    private final PageWriter pages;
+    private final int minBufferedLeaves;
+    private final Buffer before;
+    private final TreeWriter main;
+    private final TreeWriter young;
+    private final TreeWriter hidden;
+    private byte[] mergeFrom;
+    private long writes;
+
+    /** An index of fewer leaves than {@code minBufferedLeaves} is cheap to write in place. */
+    public IndexEditor(PageWriter pages, Root mainRoot, Buffer buffer, int minBufferedLeaves) {
+        this.pages = pages;
+        this.minBufferedLeaves = minBufferedLeaves;
+        before = buffer;
+        main = new TreeWriter(pages, mainRoot, false);
+        young = new TreeWriter(pages, buffer.young(), true);
+        hidden = new TreeWriter(pages, buffer.hidden(), true);
+        mergeFrom = buffer.mergeFrom();
+        writes = buffer.writes();
+    }
+
+    public Root mainRoot() {
+        return main.root();
+    }
+
+    public Buffer buffer() {
+        if (young.root().isEmpty() && hidden.root().isEmpty()) {
+            return Buffer.EMPTY;
+        }
+        int pageCount = (int) (before.pages() + young.pagesGained() + hidden.pagesGained());
+        return new Buffer(young.root(), hidden.root(), pageCount, mergeFrom, writes);
+    }
+
+    /** Valid until the next change. */
+    public IndexView view() {
+        return new IndexView(pages, mainRoot(), buffer());
+    }
+
+    /** Writes a row if the one there now has {@code expectedId}. Returns the way that it went, or null. May keep {@code key}. */
+    public @Nullable Route put(byte[] key, long id, byte[] value, long expectedId, Route route) {
+        long youngId = young.find(key);
+        if (youngId == NO_ROW) {
+            boolean mayAppend = expectedId <= NO_ROW && route != Route.BUFFERED;
+            return mayAppend && main.tryAppend(key, id, value)
+                    ? Route.DIRECT
+                    : change(key, id, value, expectedId, route);
+        }
+        if (!matches(expectedId, youngId)) {
+            return null;
+        }
+        if (TreeWriter.isLarge(key, value)) {
+            young.removeFound();
+            return change(key, id, value, ANY_ID, Route.DIRECT);
+        }
+        young.putFound(key, id, value, Purpose.GROWING);
+        return end(Route.BUFFERED);
+    }
+
+    /** Deletes a row if it has {@code expectedId}. Returns the way that it went, or null. */
+    public @Nullable Route delete(byte[] key, long expectedId, Route route) {
+        long youngId = young.find(key);
+        if (youngId == NO_ROW) {
+            return change(key, NO_ROW, null, expectedId, route);
+        }
+        if (!matches(expectedId, youngId)) {
+            return null;
+        }
+        young.removeFound();
+        return end(Route.BUFFERED);
+    }
+
+    /** Puts, or with no value deletes, a key that {@code young} has just been found to lack. */
+    private @Nullable Route change(byte[] key, long id, byte @Nullable [] value, long expectedId, Route route) {
+        long mainId = main.find(key);
+        boolean isHidden = mainId != NO_ROW && hidden.find(key) != NO_ROW;
+        long liveId = isHidden ? NO_ROW : mainId;
+        if (!matches(expectedId, liveId) || (value == null && liveId == NO_ROW)) {
+            return null;
+        }
+        if (liveId != NO_ROW && main.isFoundLeafHalfIn(hidden)) {
+            dropHiddenRows(main.foundLeafKeys());
+            main.find(key);
+        } else if (isBuffered(route) && !main.isFoundRowLarge() && (value == null || !TreeWriter.isLarge(key, value))) {
+            if (liveId != NO_ROW) {
+                hidden.putFound(key, liveId, NO_VALUE, value == null ? Purpose.MAKING_ROOM : Purpose.GROWING);
+            }
+            if (value != null) {
+                young.putFound(key, id, value, Purpose.GROWING);
+            }
+            return end(Route.BUFFERED);
+        }
+        if (isHidden) {
+            hidden.removeFound();
+        }
+        if (value == null) {
+            main.removeFound();
+        } else {
+            main.putFound(key, id, value, Purpose.GROWING);
+        }
+        return end(Route.DIRECT);
+    }
+
+    private static boolean matches(long expectedId, long id) {
+        return expectedId == ANY_ID || expectedId == id;
+    }
+
+    private boolean isBuffered(Route route) {
+        return route == Route.CHEAPER ? main.isFoundPlaceCold(minBufferedLeaves) : route == Route.BUFFERED;
+    }
+
+    /** Keeps a leaf from filling with hidden rows, which every read of it would step over. */
+    private void dropHiddenRows(Bounds keys) {
+        for (RowChange row : changesIn(hidden, keys, false)) {
+            main.apply(row);
+        }
+        hidden.deleteRange(keys);
+    }
+
+    private Route end(Route taken) {
+        writes += taken == Route.BUFFERED ? 1 : 0;
+        main.spill();
+        young.spill();
+        hidden.spill();
+        return taken;
+    }
+
+    /** Deletes every row within {@code bounds}, and returns how many there were. */
+    public long deleteRange(Bounds bounds) {
+        return main.deleteRange(bounds) - hidden.deleteRange(bounds) + young.deleteRange(bounds);
+    }
+
+    /** The keys to {@link #merge} next: at most {@code rows} of each buffered tree, and at least one of a buffer that has any. */
+    public Bounds nextToMerge(int rows) {
+        Bounds rest = Bounds.ALL.from(mergeFrom);
+        if (bufferedKeyAt(rest, 0) == null) {
+            rest = Bounds.ALL;
+        }
+        byte[] end = bufferedKeyAt(rest, rows);
+        return end == null ? rest : rest.before(end);
+    }
+
+    private byte @Nullable [] bufferedKeyAt(Bounds keys, int skipped) {
+        return IndexView.nearer(
+                new TreeReader(pages, young.root()).keyAt(keys, false, skipped),
+                new TreeReader(pages, hidden.root()).keyAt(keys, false, skipped),
+                false);
+    }
+
+    /** Moves the buffered changes to these keys into the main tree. No read can tell. Returns how many there were. */
+    public int merge(byte[] low, byte[] high) {
+        Bounds keys = Bounds.ALL.from(low).before(high);
+        List<RowChange> puts = changesIn(young, keys, true);
+        List<RowChange> deletes = changesIn(hidden, keys, false);
+        main.applyAll(union(puts, deletes));
+        young.deleteRange(keys);
+        hidden.deleteRange(keys);
+        mergeFrom = high;
+        return puts.size() + deletes.size();
+    }
+
+    private List<RowChange> changesIn(TreeWriter tree, Bounds keys, boolean withValues) {
+        List<RowChange> changes = new ArrayList<>();
+        for (RowCursor row = new TreeReader(pages, tree.root()).cursor(keys, false); row.next(); ) {
+            changes.add(new RowChange(row.key(), row.id(), withValues ? row.value() : null));
+        }
+        return changes;
+    }
+
+    /** In key order. A put replaces the row itself, so the delete of its key is left out. */
+    private static List<RowChange> union(List<RowChange> puts, List<RowChange> deletes) {
+        List<RowChange> all = new ArrayList<>(puts.size() + deletes.size());
+        int next = 0;
+        for (RowChange put : puts) {
+            int order;
+            while (next < deletes.size()
+                    && (order = Arrays.compareUnsigned(deletes.get(next).key(), put.key())) <= 0) {
+                if (order < 0) {
+                    all.add(deletes.get(next));
+                }
+                next++;
+            }
+            all.add(put);
+        }
+        all.addAll(deletes.subList(next, deletes.size()));
+        return all;
+    }
+
+    /** Moves the main tree's cached pages to the file, and perhaps the buffer's. */
+    public void writeBack(boolean withBuffer) {
+        main.writeBack();
+        if (withBuffer) {
+            young.writeBack();
+            hidden.writeBack();
+        }
+    }
+
+    public void rebuildDeepTrees() {
+        List.of(main, young, hidden).forEach(TreeWriter::rebuildIfTooDeep);
+    }
+
+    /** Throws if a tree does not hold the rows that it was given. */
+    @SuppressWarnings("ShortCircuitBoolean") // Each is checked.
+    public boolean checkAndTellIfTooDeep() {
+        return main.checkAndTellIfTooDeep() | young.checkAndTellIfTooDeep() | hidden.checkAndTellIfTooDeep();
+    }
+}

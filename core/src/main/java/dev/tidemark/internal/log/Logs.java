@@ -1,0 +1,248 @@
+package dev.tidemark.internal.log;
+
+import static dev.tidemark.internal.log.LogFormat.BLOCK_BYTES;
+import static dev.tidemark.internal.log.LogFormat.FIRST_RECORD;
+
+import dev.tidemark.StoreFullException;
+import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.file.LostFileException;
+import dev.tidemark.internal.file.SyncedFile;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The commits since the durable header, in two files. Writers append to the first log until a flush begins, and to the
+ * second while it runs. The flush's header makes that the first, and gives the other file a new salt.
+ *
+ * <p>A file is filled with zeros once and then overwritten, because syncing an overwrite is much cheaper than syncing an
+ * append and needs no new space. Only the writer calls a method, unless it says otherwise.
+ */
+public final class Logs implements AutoCloseable {
+    /** One use of a file. */
+    private static final class Log {
+        final int file;
+        final long salt;
+        final int capacityBytes;
+        volatile int end = FIRST_RECORD;
+        volatile int syncedOffset = FIRST_RECORD;
+
+        /** The log before this one, until the flush that covers it is durable. */
+        volatile @Nullable Log previous;
+
+        Log(int file, long salt, int capacityBytes) {
+            this.file = file;
+            this.salt = salt;
+            this.capacityBytes = capacityBytes;
+        }
+    }
+
+    private final List<SyncedFile> files;
+    private final long storeId;
+    private final AtomicInteger unsyncedSeals = new AtomicInteger();
+    private LogPlan plan;
+    private volatile Log current;
+
+    /** Found where nothing could be done about it, and thrown by the next append. */
+    private volatile @Nullable LostFileException loss;
+
+    public Logs(List<SyncedFile> files, long storeId, LogPlan plan) {
+        this.files = files;
+        this.storeId = storeId;
+        this.plan = plan;
+        current = firstOf(plan);
+    }
+
+    private static Log firstOf(LogPlan plan) {
+        return new Log(plan.firstFile(), plan.firstSalt(), plan.firstBytes());
+    }
+
+    /** The logs that a crash left, in order. Nothing may be appended until the next {@link #restart}. */
+    public List<LogReader> recover() {
+        if (!plan.isInUse()) {
+            return List.of();
+        }
+        LogReader first = readWhole(plan.firstFile(), plan.firstSalt());
+        if (plan.secondBytes() == 0) {
+            return List.of(first);
+        }
+        LogReader second = readWhole(plan.secondFile(), plan.secondSalt());
+        return second.follows(first) ? List.of(first, second) : List.of(first);
+    }
+
+    private LogReader readWhole(int file, long salt) {
+        return read(file, salt).requireNoneLost(files.get(1 - file));
+    }
+
+    private LogReader read(int file, long salt) {
+        return new LogReader(files.get(file), storeId, salt, plan.bytesOf(file));
+    }
+
+    /** Checks that both files are whole, and that every record reads back. No flush may be running. */
+    public void verify() {
+        if (plan.isInUse()) {
+            read(plan.secondFile(), plan.secondSalt());
+            LogReader found = read(current.file, current.salt);
+            if (found.end() != current.end) {
+                throw found.lostAtEnd();
+            }
+        }
+    }
+
+    public boolean fits(int payloadBytes) {
+        return LogFormat.recordBytes(payloadBytes) <= current.capacityBytes - current.end;
+    }
+
+    /** Appends a record that {@link #fits}, and returns its size. */
+    public int append(ByteBuffer payload) {
+        LostFileException lost = loss;
+        if (lost != null) {
+            throw lost;
+        }
+        Log log = current;
+        Log previous = log.previous;
+        int end = log.end;
+        ByteBuffer record = LogFormat.record(
+                log.salt, end, end == FIRST_RECORD && previous != null ? previous.end : log.syncedOffset, payload);
+        files.get(log.file).write(end, record);
+        log.end = end + record.capacity();
+        return record.capacity();
+    }
+
+    /** Of the log that is being appended to. */
+    public int usedBytes() {
+        return current.end - FIRST_RECORD;
+    }
+
+    public int capacityBytes() {
+        return current.capacityBytes;
+    }
+
+    /** The most that {@link #usedBytes} can be. */
+    public int roomBytes() {
+        return Math.max(0, current.capacityBytes - FIRST_RECORD);
+    }
+
+    /** What a recovery would replay. */
+    public long recordBytes() {
+        Log previous = current.previous;
+        return (long) usedBytes() + (previous == null ? 0 : previous.end - FIRST_RECORD);
+    }
+
+    public long fileBytes() {
+        return (long) plan.firstBytes() + plan.secondBytes();
+    }
+
+    /** Makes every record so far durable, and seals it. Any thread, but one at a time and never beside a restart. */
+    public void sync() {
+        Log log = current;
+        // In order, so that no record is ever called synced while one before it is not.
+        Log previous = log.previous;
+        if (previous != null) {
+            sync(previous);
+        }
+        sync(log);
+    }
+
+    /** The seal goes to the other file, where this log's syncs do not pay for it and this log's damage does not reach it. */
+    private void sync(Log log) {
+        int end = log.end;
+        if (log.syncedOffset < end) {
+            files.get(log.file).sync();
+            log.syncedOffset = end;
+            try {
+                files.get(1 - log.file).write(LogFormat.SEAL, LogFormat.seal(log.salt, end));
+                unsyncedSeals.accumulateAndGet(1 << (1 - log.file), (known, added) -> known | added);
+            } catch (LostFileException lost) {
+                loss = lost;
+            }
+        }
+    }
+
+    /** A seal survives a kill as it is, and a power cut after this. Any thread. */
+    public void syncSeals() {
+        int unsynced = unsyncedSeals.getAndSet(0);
+        for (int file = 0; file < files.size(); file++) {
+            if ((unsynced & (1 << file)) != 0) {
+                files.get(file).syncUncounted();
+            }
+        }
+    }
+
+    /** Goes on in the second log, while a flush covers the first. */
+    public void switchOver() {
+        Log second = new Log(plan.secondFile(), plan.secondSalt(), plan.secondBytes());
+        second.previous = current;
+        current = second;
+    }
+
+    /** The plan for the header of a flush that began with {@link #switchOver}. The flush's thread calls it. */
+    public LogPlan planAfterSwitch(int wantedBytes, long salt) {
+        return new LogPlan(
+                plan.secondFile(), plan.secondSalt(), plan.secondBytes(), salt, grow(plan.firstFile(), wantedBytes));
+    }
+
+    /** Once the header with that plan is durable. */
+    public void endSwitch(LogPlan durable) {
+        plan = durable;
+        current.previous = null;
+    }
+
+    /** The plan for a header that needs neither log. Each holds the other's seal, so a disk must have room for both. */
+    public LogPlan planRestart(int wantedBytes, LongSupplier salts) {
+        int first = grow(0, wantedBytes);
+        int second = first == 0 ? 0 : grow(1, wantedBytes);
+        return second == 0 ? LogPlan.NONE : new LogPlan(0, salts.getAsLong(), first, salts.getAsLong(), second);
+    }
+
+    /**
+     * Returns the capacity that the disk has room for. Blocks are written one at a time so that the kernel caches, and
+     * later syncs, them singly.
+     */
+    private int grow(int number, int wantedBytes) {
+        DiskFile file = files.get(number);
+        int bytes = plan.bytesOf(number);
+        ByteBuffer zeros = ByteBuffer.allocate(BLOCK_BYTES);
+        try {
+            for (int offset = bytes; offset < wantedBytes; offset += BLOCK_BYTES) {
+                file.write(offset, offset == 0 ? LogFormat.label(storeId) : zeros.clear());
+            }
+            return Math.max(bytes, wantedBytes);
+        } catch (StoreFullException full) {
+            file.setLength(bytes);
+        } catch (LostFileException lost) {
+            loss = lost;
+        }
+        return bytes;
+    }
+
+    /** Before a header names the plan. The thread that made it calls this. */
+    public void syncGrowth(LogPlan next) {
+        for (int file = 0; file < files.size(); file++) {
+            if (next.bytesOf(file) > plan.bytesOf(file)) {
+                files.get(file).sync();
+            }
+        }
+    }
+
+    /** Starts again from the top, once a header with this plan is durable. */
+    public void restart(LogPlan durable) {
+        for (int file = 0; file < files.size(); file++) {
+            if (files.get(file).length() > durable.bytesOf(file)) {
+                files.get(file).setLength(durable.bytesOf(file));
+            }
+        }
+        plan = durable;
+        current = firstOf(durable);
+    }
+
+    @Override
+    public void close() {
+        SyncedFile first = files.get(0);
+        try (first) {
+            files.get(1).close();
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package dev.tidemark.internal.tree;
+
+import org.jspecify.annotations.Nullable;
+
+/** Visits the rows of one tree, less those whose keys are in a second, together with those of a third. */
+final class OverlayWalk extends Walk {
+    private final LeafWalk base;
+    private final LeafWalk removed;
+    private final LeafWalk added;
+    private final boolean reversed;
+    private LeafWalk current;
+
+    OverlayWalk(LeafWalk base, LeafWalk removed, LeafWalk added, boolean reversed) {
+        this.base = base;
+        this.removed = removed;
+        this.added = added;
+        this.reversed = reversed;
+        current = base;
+    }
+
+    @Override
+    Node leaf() {
+        return current.leaf();
+    }
+
+    @Override
+    boolean start(byte[] cut) {
+        start(base, cut);
+        start(removed, cut);
+        start(added, cut);
+        return next();
+    }
+
+    private static void start(LeafWalk walk, byte[] cut) {
+        if (!walk.start(cut)) {
+            walk.from = walk.to;
+        }
+    }
+
+    @Override
+    boolean next() {
+        while (hasRow(base)) {
+            LeafWalk nearest = nearestChange();
+            if (nearest == null) {
+                return take(base, base.to - base.from);
+            }
+            int order = order(base, 0, nearest);
+            if (order < 0) {
+                return take(base, baseRowsBefore(nearest));
+            }
+            if (nearest == added) {
+                return take(added, 1);
+            }
+            skip(base, order == 0 ? 1 : 0);
+            skip(removed, 1);
+        }
+        return hasRow(added) && take(added, added.to - added.from);
+    }
+
+    private static boolean hasRow(LeafWalk walk) {
+        while (walk.from >= walk.to) {
+            if (!walk.next()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private @Nullable LeafWalk nearestChange() {
+        if (!hasRow(removed)) {
+            return hasRow(added) ? added : null;
+        }
+        return hasRow(added) && order(added, 0, removed) < 0 ? added : removed;
+    }
+
+    /** At least the first comes before it. */
+    private int baseRowsBefore(LeafWalk change) {
+        int low = 1;
+        int high = base.to - base.from;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (order(base, middle, change) < 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    /** Negative if the row that is {@code ahead} rows on in one walk comes before the next row of the other. */
+    private int order(LeafWalk one, int ahead, LeafWalk other) {
+        return reversed
+                ? other.leaf().compareKey(other.to - 1, one.leaf(), one.to - 1 - ahead)
+                : one.leaf().compareKey(one.from + ahead, other.leaf(), other.from);
+    }
+
+    private boolean take(LeafWalk walk, int rows) {
+        current = walk;
+        from = reversed ? walk.to - rows : walk.from;
+        to = from + rows;
+        skip(walk, rows);
+        return true;
+    }
+
+    private void skip(LeafWalk walk, int rows) {
+        if (reversed) {
+            walk.to -= rows;
+        } else {
+            walk.from += rows;
+        }
+    }
+}

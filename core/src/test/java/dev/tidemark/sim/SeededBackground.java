@@ -1,0 +1,100 @@
+package dev.tidemark.sim;
+
+import dev.tidemark.internal.store.Background;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+
+/** Keeps the engine's background work until a test lets it run, on the test's thread and in an order that follows from a seed. */
+public final class SeededBackground implements Background {
+    private final SplittableRandom random;
+    private final List<BooleanSupplier> work = new ArrayList<>();
+    private final List<Runnable> timers = new ArrayList<>();
+    private boolean isRunning;
+    private long pausedNanos;
+    private long longestPauseNanos;
+
+    public SeededBackground(long seed) {
+        random = new SplittableRandom(seed);
+    }
+
+    @Override
+    public synchronized void repeat(BooleanSupplier step) {
+        work.add(step);
+    }
+
+    @Override
+    public synchronized void runShortly(Runnable task) {
+        timers.add(task);
+    }
+
+    @Override
+    public synchronized void pause(long nanos) {
+        pausedNanos += nanos;
+        longestPauseNanos = Math.max(longestPauseNanos, nanos);
+    }
+
+    public synchronized long pausedNanos() {
+        return pausedNanos;
+    }
+
+    public synchronized long longestPauseNanos() {
+        return longestPauseNanos;
+    }
+
+    public synchronized boolean hasWork() {
+        return !work.isEmpty();
+    }
+
+    /** Takes one step of some work, and returns whether there was any. The store must be between calls. */
+    public boolean step() {
+        return stepOf(step -> true);
+    }
+
+    /** Takes one step of a flush. That needs no lock, so the store may be in the middle of a call. */
+    public boolean stepFlush() {
+        return stepOf(step -> !step.getClass().getName().contains("Chores"));
+    }
+
+    private boolean stepOf(Predicate<BooleanSupplier> wanted) {
+        List<BooleanSupplier> ready = work.stream().filter(wanted).toList();
+        if (isRunning || ready.isEmpty()) {
+            return false;
+        }
+        BooleanSupplier step = ready.get(random.nextInt(ready.size()));
+        isRunning = true;
+        try {
+            if (!step.getAsBoolean()) {
+                work.remove(step);
+            }
+        } finally {
+            isRunning = false;
+        }
+        return true;
+    }
+
+    /** Lets half a second pass, and returns whether anything was waiting for that. */
+    public boolean tick() {
+        List<Runnable> due = List.copyOf(timers);
+        timers.clear();
+        due.forEach(Runnable::run);
+        return !due.isEmpty();
+    }
+
+    public void finishWork() {
+        boolean hasMore = true;
+        while (hasMore) {
+            hasMore = step();
+        }
+    }
+
+    /** Lets time pass until the store has nothing left to do, or for a minute. */
+    public void idle() {
+        finishWork();
+        for (int ticks = 0; ticks < 120 && tick(); ticks++) {
+            finishWork();
+        }
+    }
+}
