@@ -28,7 +28,7 @@ final class Attempt {
     record Skipped() implements Ending {}
 
     final ScheduledTimer timer;
-    final boolean isLastChance;
+    final boolean isOnTrial;
     final long chosenNanos = System.nanoTime();
     private final InHand inHand;
 
@@ -39,9 +39,9 @@ final class Attempt {
     private long interruptedNanos;
 
     /** The timer's identity must be in hand already. */
-    Attempt(ScheduledTimer timer, boolean isLastChance, InHand inHand) {
+    Attempt(ScheduledTimer timer, boolean isOnTrial, InHand inHand) {
         this.timer = timer;
-        this.isLastChance = isLastChance;
+        this.isOnTrial = isOnTrial;
         this.inHand = inHand;
     }
 

@@ -15,13 +15,13 @@ import java.util.List;
  *
  * <pre>
  * (0)                  ->  see FairOrder
- * (the due row's id)   ->  key: the due row's; flag: whether this is the timer's last chance
+ * (the due row's id)   ->  key: the due row's; flag: whether the timer is on trial; see Trials
  * </pre>
  */
 record AttemptRows(String name) {
     private static final Key HEADER = Key.of(0);
 
-    record Begun(long rowId, Key dueKey, boolean isLastChance) {}
+    record Begun(long rowId, Key dueKey, boolean isOnTrial) {}
 
     static AttemptRows of(String queueName) {
         return new AttemptRows(StoredName.TIMERS_RUNNING.of(queueName));
@@ -41,14 +41,11 @@ record AttemptRows(String name) {
         index(tx).put(HEADER, value.toBytes());
     }
 
-    void add(Transaction tx, ScheduledTimer timer, boolean isLastChance) {
+    void add(Transaction tx, ScheduledTimer timer, boolean isOnTrial) {
         index(tx)
                 .put(
                         Key.of(timer.rowId()),
-                        StoredValue.writer()
-                                .key(timer.dueKey())
-                                .flag(isLastChance)
-                                .toBytes());
+                        StoredValue.writer().key(timer.dueKey()).flag(isOnTrial).toBytes());
     }
 
     void remove(Transaction tx, long rowId) {

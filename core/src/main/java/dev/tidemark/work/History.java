@@ -7,10 +7,10 @@ import java.time.Instant;
  * What a timer carries from attempt to attempt. The components are the stored fields, in order.
  *
  * @param id the id of the scheduling, or 0 while that is still the id of its row
- * @param firstDueAt the due time before any retry moved it
+ * @param firstDueAt the due time before a retry moved it, or before an occurrence was put off
  * @param attempts how many have ended, in any way
  * @param failures how many of them threw or timed out
- * @param crashes how many of them the process did not survive
+ * @param crashes how many the process did not survive, since the handler last returned or failed
  * @param lastError empty if there is none
  * @param rule how the timer recurs, as {@link Recurrences} writes it, or empty if it does not
  */
@@ -35,24 +35,24 @@ record History(long id, Instant firstDueAt, long attempts, long failures, long c
 
     /** After an attempt that does not count towards the limit. */
     History kept() {
-        return after(0, 0, lastError);
+        return after(failures, 0, lastError);
     }
 
     History cutShort(String error) {
-        return after(0, 0, error);
+        return after(failures, crashes, error);
     }
 
     History failed(String error) {
-        return after(1, 0, error);
+        return after(failures + 1, 0, error);
     }
 
     History crashed() {
-        return after(0, 1, "The process ended during the attempt");
+        return after(failures, crashes + 1, "The process ended during the attempt");
     }
 
-    private History after(int failed, int crashed, String error) {
+    private History after(long failuresNow, long crashesNow, String error) {
         String brief = error.substring(0, Math.min(error.length(), MAX_ERROR_CHARS));
-        return new History(id, firstDueAt, attempts + 1, failures + failed, crashes + crashed, brief, rule);
+        return new History(id, firstDueAt, attempts + 1, failuresNow, crashesNow, brief, rule);
     }
 
     StoredValue.Writer writeTo(StoredValue.Writer out) {

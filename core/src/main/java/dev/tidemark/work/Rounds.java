@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,7 @@ final class Rounds {
     private final Supplier<Instant> clock;
     private final int tenantColumns;
     private final @Nullable FairOrder fairOrder;
-    private final LastChances lastChances;
+    private final Trials trials;
 
     /** Endings that a full disk had no room for. Their timers stay in hand, so no handler runs twice for that. */
     private final List<Attempt> unrecorded = new ArrayList<>();
@@ -41,14 +42,14 @@ final class Rounds {
     private boolean hasBacklog;
     private boolean isUnfinished;
 
-    Rounds(TimerQueue queue, Verdicts verdicts, Supplier<Instant> clock, int tenantColumns) {
+    Rounds(TimerQueue queue, Verdicts verdicts, Supplier<Instant> clock, LongSupplier nanoTime, int tenantColumns) {
         this.queue = queue;
         this.committer = queue.committer;
         this.verdicts = verdicts;
         this.clock = clock;
         this.tenantColumns = tenantColumns;
         this.fairOrder = tenantColumns == 0 ? null : new FairOrder(queue, tenantColumns);
-        this.lastChances = new LastChances(verdicts::isLastChance);
+        this.trials = new Trials(queue.store, nanoTime);
     }
 
     /** Records the attempts that an earlier worker left under way. */
@@ -64,7 +65,7 @@ final class Rounds {
             if (timer == null || timer.rowId() != begun.rowId()) {
                 committer.writeIfRoom(tx -> queue.attempts.remove(tx, begun.rowId()));
             } else if (queue.timetable.inHand.take(timer.identity())) {
-                Attempt attempt = new Attempt(timer, begun.isLastChance(), queue.timetable.inHand);
+                Attempt attempt = new Attempt(timer, begun.isOnTrial(), queue.timetable.inHand);
                 attempt.stop(new Attempt.Crashed(all.size() == 1));
                 crashed.add(attempt);
             }
@@ -79,7 +80,7 @@ final class Rounds {
 
     /** Records the attempts that have ended, and returns up to {@code room} new ones, which have been counted. */
     List<Attempt> next(List<Attempt> ended, int room, int running) {
-        lastChances.ended(ended);
+        trials.beforeRound(ended);
         int limit = unrecorded.size() < MAX_UNRECORDED ? room : 0;
         unfairRoundsLeft = Math.max(0, unfairRoundsLeft - 1);
         FairOrder order = unfairRoundsLeft == 0 ? fairOrder : null;
@@ -97,7 +98,7 @@ final class Rounds {
             recordInPieces(ended);
             begun = beginWhatFits(order, limit, running);
         }
-        lastChances.began(begun);
+        trials.afterRound(begun);
         return begun;
     }
 
@@ -117,7 +118,7 @@ final class Rounds {
     private void choose(Transaction tx, @Nullable FairOrder order, int limit, int running, Instant now) {
         try (Snapshot snapshot = queue.store.snapshot()) {
             Selection selection = new Selection(
-                    queue, snapshot, TimerRows.dueBy(now).idAtMost(idAtMost), limit, lastChances, running);
+                    queue, snapshot, TimerRows.dueBy(now).idAtMost(idAtMost), limit, verdicts, trials, running);
             chosen = selection.chosen;
             isUnfinished = order != null && !selection.isFull() && !order.fill(tx, snapshot, selection, now, idAtMost);
             if (!isUnfinished) {
@@ -130,7 +131,7 @@ final class Rounds {
     }
 
     private void count(Transaction tx) {
-        chosen.forEach(attempt -> queue.attempts.add(tx, attempt.timer, attempt.isLastChance));
+        chosen.forEach(attempt -> queue.attempts.add(tx, attempt.timer, attempt.isOnTrial));
     }
 
     /** Asks less and less of the disk. Finishing timers is what makes room, so at worst one runs uncounted. */
@@ -187,6 +188,14 @@ final class Rounds {
         verdicts.announce(attempt, written.getOrDefault(attempt, Verdicts.Verdict.NONE));
     }
 
+    /** A suspect that is still running when its trial is over takes no more blame than the timers that now join it. */
+    void endOutlivedTrial() {
+        trials.outlived().ifPresent(attempt -> {
+            committer.writeIfRoom(tx -> queue.attempts.add(tx, attempt.timer, false));
+            trials.end();
+        });
+    }
+
     void retryUnrecorded() {
         List<Attempt> waiting = List.copyOf(unrecorded);
         unrecorded.clear();
@@ -201,6 +210,7 @@ final class Rounds {
     /** What is still unrecorded is left to the next worker, which takes it for a crash. */
     void end() {
         unrecorded.forEach(Attempt::letGo);
+        trials.end();
         queue.timetable.alarm.detach();
     }
 
@@ -216,6 +226,6 @@ final class Rounds {
 
     /** Whether a later round may find more to do, though no timer comes due and no attempt ends. */
     boolean isHeldUp() {
-        return !unrecorded.isEmpty() || lastChances.holdsOthersBack();
+        return !unrecorded.isEmpty() || trials.holdsOthersBack();
     }
 }

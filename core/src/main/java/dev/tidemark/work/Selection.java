@@ -17,17 +17,26 @@ final class Selection {
 
     private final TimerQueue queue;
     private final Snapshot snapshot;
-    private final LastChances lastChances;
+    private final Verdicts verdicts;
+    private final Trials trials;
     private final int othersRunning;
     private int limit;
 
-    Selection(TimerQueue queue, Snapshot snapshot, Range due, int limit, LastChances lastChances, int othersRunning) {
+    Selection(
+            TimerQueue queue,
+            Snapshot snapshot,
+            Range due,
+            int limit,
+            Verdicts verdicts,
+            Trials trials,
+            int othersRunning) {
         this.queue = queue;
         this.snapshot = snapshot;
         this.due = due;
-        this.lastChances = lastChances;
+        this.verdicts = verdicts;
+        this.trials = trials;
         this.othersRunning = othersRunning;
-        this.limit = lastChances.hasTheFloor() ? 0 : limit;
+        this.limit = trials.isUnderWay() ? 0 : limit;
     }
 
     boolean isFull() {
@@ -47,17 +56,17 @@ final class Selection {
         }
         Row row = snapshot.index(queue.rows.due()).get(dueKey).orElseThrow();
         ScheduledTimer timer = queue.rows.timerOfDue(snapshot::index, row);
-        boolean isLastChance = lastChances.appliesTo(timer);
-        if (isLastChance) {
-            if (lastChances.isUnderWay()) {
+        boolean isOnTrial = verdicts.isSuspect(timer);
+        if (isOnTrial) {
+            if (trials.mustPassOver()) {
                 return false;
             }
             limit = 0;
-            if (!lastChances.mayBegin(othersRunning + chosen.size())) {
+            if (!trials.mayBegin(othersRunning + chosen.size())) {
                 return false;
             }
         }
-        return inHand.take(identity) && chosen.add(new Attempt(timer, isLastChance, inHand));
+        return inHand.take(identity) && chosen.add(new Attempt(timer, isOnTrial, inHand));
     }
 
     /** Offers timers earliest first. It reads only the keys of those that are running. */

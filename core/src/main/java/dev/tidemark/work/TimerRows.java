@@ -25,6 +25,7 @@ import java.util.stream.Stream;
  */
 record TimerRows(String due, String lookup) {
     static final int MAX_PAYLOAD_BYTES = Index.MAX_VALUE_BYTES - StoredValue.BYTES_OVERHEAD;
+    static final int MAX_IDENTITY_BYTES = Key.MAX_BYTES - Key.of(Instant.EPOCH).encodedLength();
     static final Column DUE_AT = Column.instant("dueAt");
 
     static TimerRows of(String queueName) {
@@ -78,7 +79,11 @@ record TimerRows(String due, String lookup) {
 
     /** Checks everything before the first write, so that a caller who catches a refusal still has both rows or none. */
     ScheduledTimer put(Transaction tx, Key identity, Instant dueAt, byte[] payload, History history) {
-        if (payload.length > MAX_PAYLOAD_BYTES) {
+        if (identity.encodedLength() > MAX_IDENTITY_BYTES) {
+            throw new IllegalArgumentException("A timer's identity takes at most " + MAX_IDENTITY_BYTES + " bytes, not "
+                    + identity.encodedLength());
+        }
+        if (requireNonNull(payload, "payload").length > MAX_PAYLOAD_BYTES) {
             throw new IllegalArgumentException(
                     "A timer's payload takes at most " + MAX_PAYLOAD_BYTES + " bytes, not " + payload.length);
         }

@@ -69,12 +69,16 @@ final class Timetable {
     void finish(Transaction tx, ScheduledTimer timer, Optional<Instant> againAt, Instant now) {
         if (againAt.isPresent() || timer.history().recurs()) {
             Instant next = againAt.orElseGet(() -> recurrences.next(timer, now));
+            // Putting one occurrence off must not shift those after it.
+            Instant occurrence = againAt.isPresent() && timer.history().recurs()
+                    ? timer.history().firstDueAt()
+                    : next;
             put(
                     tx,
                     timer.identity(),
                     next,
                     timer.payload(),
-                    History.fresh(next, timer.history().rule()));
+                    History.fresh(occurrence, timer.history().rule()));
         } else {
             rows.removeLookup(tx, timer.identity());
         }

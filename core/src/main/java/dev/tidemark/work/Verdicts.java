@@ -10,8 +10,13 @@ import java.util.concurrent.atomic.LongAdder;
 /** Decides what becomes of a timer after an attempt, writes that, and keeps the worker's counts. */
 final class Verdicts {
     private static final System.Logger LOG = System.getLogger("dev.tidemark");
-    /** A handler that is slow to kill the process may never get to do so alone. */
-    private static final int LAST_CHANCES_IN_COMPANY = 3;
+    // Counts of crashes in a row. They are far below a retry's attempts, since each one takes the whole process down.
+    private static final int CRASHES_TO_SUSPECT = 2;
+    private static final int CRASHES_TO_CONVICT = 4;
+    /** Beside a handler that never ends, a suspect may never get to crash alone. */
+    private static final int MORE_CRASHES_IN_COMPANY = 3;
+    /** A handler that is very slow to kill outlives every trial. */
+    private static final int MAX_CRASHES = 25;
 
     private static final int MAX_CAUSES = 5;
 
@@ -35,10 +40,14 @@ final class Verdicts {
         this.retry = retry;
     }
 
-    /** Whether one more crash could make this timer a dead letter, so that it must run alone to be judged. */
-    boolean isLastChance(ScheduledTimer timer) {
+    /** Whether this timer must run alone, to be judged. */
+    boolean isSuspect(ScheduledTimer timer) {
         History history = timer.history();
-        return history.crashes() > 0 && history.failures() + history.crashes() + 1 >= retry.maxAttempts();
+        return history.crashes() >= CRASHES_TO_SUSPECT || (history.crashes() > 0 && crashesLeft(history) <= 1);
+    }
+
+    private long crashesLeft(History history) {
+        return Math.min(CRASHES_TO_CONVICT, retry.maxAttempts() - history.failures()) - history.crashes();
     }
 
     Verdict write(Transaction tx, Attempt attempt, Instant now) {
@@ -77,13 +86,14 @@ final class Verdicts {
     private Verdict afterCrash(Transaction tx, Attempt attempt, boolean wasAlone, Instant now) {
         ScheduledTimer timer = attempt.timer;
         History history = timer.history().crashed();
-        long pastLimit = history.failures() + history.crashes() - retry.maxAttempts();
-        if (wasAlone ? pastLimit >= 0 : attempt.isLastChance && pastLimit >= LAST_CHANCES_IN_COMPANY) {
+        boolean isConvicted = attempt.isOnTrial && crashesLeft(history) + (wasAlone ? 0 : MORE_CRASHES_IN_COMPANY) <= 0;
+        if (isConvicted || history.crashes() >= MAX_CRASHES) {
             return bury(tx, timer, history, now);
         }
-        // Most crashes are no handler's doing, so the first costs a timer neither time nor its place.
-        return retryAt(
-                tx, timer, history, history.crashes() == 1 ? timer.dueAt() : now.plus(retry.delayAfter(history)));
+        // Most crashes are no handler's doing, so the first costs a timer nothing. One that was on trial stays ahead of
+        // those that ran beside it, to be alone next time.
+        boolean keepsItsPlace = history.crashes() == 1 || attempt.isOnTrial;
+        return retryAt(tx, timer, history, keepsItsPlace ? timer.dueAt() : now);
     }
 
     private Verdict retryAt(Transaction tx, ScheduledTimer timer, History history, Instant dueAt) {
@@ -128,10 +138,12 @@ final class Verdicts {
 
     private void log(Level level, Attempt attempt, String fate) {
         Throwable cause = attempt.ending() instanceof Attempt.Failed failed ? failed.cause() : null;
+        String cutter = attempt.ending() instanceof Attempt.Crashed ? "a crash or a takeover" : "the worker's closing";
         LOG.log(
                 level,
                 () -> "Attempt " + attempt.timer.attempt() + " of timer " + attempt.timer.identity() + " in '"
-                        + queue.name() + (cause == null ? "' was cut off" : "' failed") + ". The timer " + fate,
+                        + queue.name() + (cause == null ? "' was cut off by " + cutter : "' failed") + ". The timer "
+                        + fate,
                 cause);
     }
 }

@@ -103,6 +103,9 @@ public final class Worker implements AutoCloseable {
     }
 
     private Worker with(WorkerSettings changed) {
+        if (isRunning()) {
+            throw new IllegalStateException("A running worker keeps its settings. Give them before start");
+        }
         return new Worker(queue, changed);
     }
 
@@ -127,27 +130,37 @@ public final class Worker implements AutoCloseable {
      * Gives each timer that is due now one attempt, on this thread, one after another and with no timeout. Timers that
      * it schedules or moves wait for the next call. With a given clock, that makes a test repeat exactly.
      *
+     * <p>An {@link Error} from the handler, such as a test's failed assertion, counts as a failure and is then thrown on.
+     *
      * @return how many attempts it made
      * @throws IllegalStateException if the queue has a worker running
      */
     public long runDue(Handler<ScheduledTimer> handler) {
         requireNonNull(handler, "handler");
         Instant now = settings.clock().instant();
-        Rounds rounds = new Rounds(queue, verdicts, () -> now, settings.tenantColumns());
+        Rounds rounds = new Rounds(queue, verdicts, () -> now, System::nanoTime, settings.tenantColumns());
         attach(queue, () -> {});
         List<Attempt> attempts = List.of();
         try {
             rounds.recover();
             rounds.freeze();
             long made = 0;
+            Error error = null;
             do {
-                attempts = rounds.next(attempts, Thread.currentThread().isInterrupted() ? 0 : 1, 0);
+                boolean mayGoOn = error == null && !Thread.currentThread().isInterrupted();
+                attempts = rounds.next(attempts, mayGoOn ? 1 : 0, 0);
                 for (Attempt attempt : attempts) {
                     attempt.run(handler, () -> isStillWanted(queue, attempt.timer));
                     made += attempt.ending() instanceof Attempt.Skipped ? 0 : 1;
+                    if (attempt.ending() instanceof Attempt.Failed failed && failed.cause() instanceof Error thrown) {
+                        error = thrown;
+                    }
                 }
             } while (!attempts.isEmpty() || rounds.isUnfinished());
             rounds.retryUnrecorded();
+            if (error != null) {
+                throw error;
+            }
             return made;
         } finally {
             attempts.forEach(Attempt::letGo);
@@ -210,7 +223,7 @@ public final class Worker implements AutoCloseable {
         return Optional.ofNullable(loop).map(WorkerLoop::failure);
     }
 
-    /** Takes no more timers, waits for the running handlers, and records their outcomes. Closing again does nothing. */
+    /** Takes no more timers, waits for the running handlers, and records their outcomes, so it must not be called inside a transaction. Closing again does nothing. */
     @Override
     public void close() {
         close(Duration.ofNanos(Long.MAX_VALUE));

@@ -3,6 +3,7 @@ package dev.tidemark.work;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.tidemark.FencedException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.Instant;
@@ -54,7 +55,8 @@ final class WorkerLoop {
     WorkerLoop(TimerQueue queue, WorkerSettings settings, Verdicts verdicts, Handler<ScheduledTimer> handler) {
         this.queue = queue;
         this.settings = settings;
-        this.rounds = new Rounds(queue, verdicts, settings.clock()::instant, settings.tenantColumns());
+        this.rounds =
+                new Rounds(queue, verdicts, settings.clock()::instant, System::nanoTime, settings.tenantColumns());
         this.handler = handler;
         String name = "tidemark-worker-" + queue.name();
         this.thread = new Thread(this::run, name);
@@ -89,7 +91,9 @@ final class WorkerLoop {
             rounds.retryUnrecorded();
         } catch (Throwable e) {
             failure = e;
-            LOG.log(Level.ERROR, "The worker of '" + queue.name() + "' has stopped", e);
+            String hint =
+                    e instanceof FencedException ? ". Each TimerQueue.open takes the queue over, so open it once" : "";
+            LOG.log(Level.ERROR, "The worker of '" + queue.name() + "' has stopped" + hint, e);
         } finally {
             running.forEach(attempt -> attempt.stop(new Attempt.CutShort()));
             running.forEach(Attempt::letGo);
@@ -119,6 +123,7 @@ final class WorkerLoop {
     private void glance() {
         queue.committer.checkMayWrite(queue.rows.due());
         if (wasHeldUp) {
+            rounds.endOutlivedTrial();
             rounds.retryUnrecorded();
             isRung = true;
         }

@@ -92,6 +92,18 @@ class RecurrenceTest extends WorkerTestBase {
     }
 
     @Test
+    void puttingOneOccurrenceOffKeepsTheBeat() {
+        repeat(DAILY);
+        clock.advance(ofDays(1));
+        worker().runDue(timer -> Outcome.again(clock.instant().plusSeconds(7)));
+        repeat(DAILY);
+        clock.set(timers.nextDue().orElseThrow());
+        assertThat(clock.instant()).isEqualTo(EPOCH.plus(ofDays(1)).plusSeconds(7));
+        worker().runDue(this::succeed);
+        assertThat(timers.nextDue()).contains(EPOCH.plus(ofDays(2)));
+    }
+
+    @Test
     void aClockThatGoesBackRepeatsNoOccurrence() {
         repeat(Recurrence.daily(LocalTime.NOON, ZoneId.of("UTC")));
         clock.advance(ofHours(12));

@@ -88,20 +88,20 @@ class StoredFormatTest extends StoreTestBase {
         worker.runDue(timer -> {
             whileRunning.add(stored("tidemark.timers.running/q", 0));
             whileRunning.add(stored("tidemark.timers.running/q", id));
-            throw new Error();
+            throw new Exception();
         });
         String dueKey = bytes(HEX.formatHex(Key.of(now, "ada").toBytes()));
         assertThat(whileRunning.get(0)).startsWith(VERSION + number(1) + dueKey);
         assertThat(whileRunning.get(1)).isEqualTo(VERSION + dueKey + NO);
 
-        String error = bytes(HEX.formatHex("java.lang.Error".getBytes(UTF_8)));
+        String error = bytes(HEX.formatHex("java.lang.Exception".getBytes(UTF_8)));
         LongFunction<String> history =
                 n -> number(id) + key(now) + number(n) + number(n) + number(0) + error + bytes("");
         assertThat(stored("tidemark.timers.due/q", now, "ada")).isEqualTo(VERSION + bytes("07") + YES);
         assertThat(stored("tidemark.timers.lookup/q", "ada")).isEqualTo(VERSION + key(now) + history.apply(1));
 
         worker.runDue(timer -> {
-            throw new Error();
+            throw new Exception();
         });
         assertThat(stored("tidemark.timers.dead/q", "ada", id)).isEqualTo(VERSION + bytes("07"));
         assertThat(stored("tidemark.timers.dead.history/q", id)).isEqualTo(VERSION + key(now) + history.apply(2));

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Real processes that die while a worker runs. {@code -Dworker.kills=100} kills more of them. */
 @Timeout(600)
 class WorkerKillTest {
-    private static final Retry RETRY = Retry.fixed(Duration.ZERO).atMost(3);
+    private static final Retry RETRY = Retry.fixed(Duration.ZERO).atMost(8);
     private static final int HALTED = 9;
 
     @TempDir
@@ -80,7 +80,7 @@ class WorkerKillTest {
 
         public static void main(String[] arguments) throws IOException {
             TimerQueue timers = WorkerLedger.open(Store.open(Path.of(arguments[0])));
-            Worker.on(timers).withConcurrency(16).withRetry(RETRY.atMost(8)).start(timer -> {
+            Worker.on(timers).withConcurrency(16).withRetry(RETRY).start(timer -> {
                 print(timer.identity().getLong(0) + " " + timer.attempt());
                 LockSupport.parkNanos(ThreadLocalRandom.current().nextInt(3_000_000));
                 return WorkerLedger.handle(timer);
@@ -113,7 +113,7 @@ class WorkerKillTest {
         }
         int halts = 0;
         while (start(Poisoned.class, dir).waitFor() == HALTED) {
-            assertThat(++halts).isLessThanOrEqualTo(3);
+            assertThat(++halts).isLessThanOrEqualTo(4);
         }
         try (Store store = Store.open(dir)) {
             assertThat(store.index("effects").stream(Range.all())
@@ -122,25 +122,23 @@ class WorkerKillTest {
             assertThat(TimerReader.of(store, "q").deadLetters(Range.all(), 9).timers())
                     .singleElement()
                     .satisfies(dead -> {
-                        assertThat(List.of(dead.identity(), dead.attempt())).containsExactly(Key.of(2), 3);
+                        assertThat(List.of(dead.identity(), dead.attempt())).containsExactly(Key.of(2), 4);
                         assertThat(dead.lastError()).contains("The process ended during the attempt");
                     });
         }
     }
 
-    /** Timer 2 halts the JVM, while its neighbours are still at work if they run beside it. */
+    /** Under the default settings timer 2 halts the JVM, while its neighbours are still at work if they run beside it. */
     static final class Poisoned {
         public static void main(String[] arguments) {
             try (Store store = Store.open(Path.of(arguments[0]));
-                    Worker worker = Worker.on(WorkerLedger.open(store))
-                            .withRetry(RETRY)
-                            .start(timer -> {
-                                if (timer.identity().equals(Key.of(2))) {
-                                    Runtime.getRuntime().halt(HALTED);
-                                }
-                                Thread.sleep(200);
-                                return WorkerLedger.handle(timer);
-                            })) {
+                    Worker worker = Worker.on(WorkerLedger.open(store)).start(timer -> {
+                        if (timer.identity().equals(Key.of(2))) {
+                            Runtime.getRuntime().halt(HALTED);
+                        }
+                        Thread.sleep(200);
+                        return WorkerLedger.handle(timer);
+                    })) {
                 while (worker.backlog() > 0) {
                     LockSupport.parkNanos(1_000_000);
                 }

@@ -4,6 +4,7 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
 import static java.time.Instant.EPOCH;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.Key;
 import dev.tidemark.Range;
@@ -87,10 +88,18 @@ class WorkerRetryTest extends WorkerTestBase {
     }
 
     @Test
-    void theLongestIdentityCanTakeTurnsAndDie() {
-        scheduleNow(Key.of("x".repeat(Key.MAX_BYTES - Key.of(EPOCH, "", 1).encodedLength()), 1));
-        worker().withFairness(1).withRetry(AT_ONCE.atMost(1)).runDue(this::fail);
-        assertThat(timers.deadCount()).isOne();
+    void aFailedAssertionInAHandlerIsCountedAndReachesTheTest() {
+        scheduleNow(A);
+        scheduleNow(B);
+        AssertionError error = new AssertionError("expected 1");
+        Handler<ScheduledTimer> handler = timer -> {
+            throw error;
+        };
+        assertThatThrownBy(() -> worker().runDue(handler)).isSameAs(error);
+        assertThat(timers.byIdentity(ALL, 9).timers())
+                .map(ScheduledTimer::attempt)
+                .containsExactly(2, 1);
+        assertThat(timers.running()).isEmpty();
     }
 
     @Test

@@ -231,6 +231,7 @@ class WorkerThreadsTest extends WorkerTestBase {
             assertThatThrownBy(() -> worker().start(this::succeed)).hasMessageContaining("has a worker");
             assertThatThrownBy(() -> worker().runDue(this::succeed)).hasMessageContaining("has a worker");
             assertThatThrownBy(() -> first.start(this::succeed)).hasMessageContaining("only once");
+            assertThatThrownBy(() -> first.withConcurrency(2)).hasMessageContaining("before start");
         }
         assertThat(worker().runDue(this::succeed)).isZero();
     }
