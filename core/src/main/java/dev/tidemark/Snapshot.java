@@ -6,7 +6,7 @@ import java.util.Optional;
 
 /**
  * The whole store as one commit left it. Threads can share it. Close it: until then it keeps the pages that it can see
- * from being reused, though never the pages of later commits.
+ * from being reused, though never the pages of later commits. One that is dropped unclosed is released once the collector finds it.
  *
  * <pre>{@code
  * try (Snapshot snapshot = store.snapshot()) {

@@ -2,7 +2,7 @@ package dev.tidemark;
 
 import java.time.Duration;
 
-/** A store's size, and its work since it was opened, at one moment. The figures of space are as of the last write. */
+/** A store's size, and its work since it was opened, at one moment. The figures of space are as of the last write, or the work in the background that followed it. */
 public sealed interface Stats permits StatsRecord {
     /** The rows in all indexes. */
     long rows();
@@ -16,13 +16,13 @@ public sealed interface Stats permits StatsRecord {
     /** Space that later writes will fill, or that {@link Store#compact} would give back. */
     long freeBytes();
 
-    /** Replaced pages that wait for a snapshot to close or for the next flush. */
+    /** Replaced pages that wait for a snapshot to close or for the next flush, and the last flush's copy of the write buffers. */
     long heldBytes();
 
     /** The log records that recovery would replay. */
     long logBytes();
 
-    /** The log file's length. */
+    /** The length of both log files. */
     long logFileBytes();
 
     /** The snapshots not yet closed. */
@@ -43,7 +43,7 @@ public sealed interface Stats permits StatsRecord {
     /** The bytes of log records written. */
     long logBytesWritten();
 
-    /** The syncs of either file. */
+    /** The syncs that commits and flushes made. */
     long syncs();
 
     /** The times that the data file was made durable and the log emptied. */
