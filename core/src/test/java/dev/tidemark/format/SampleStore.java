@@ -12,6 +12,7 @@ import dev.tidemark.TestStores;
 import dev.tidemark.internal.file.LocalDisk;
 import dev.tidemark.space.StoreFiles;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Stream;
 import java.util.zip.CRC32;
 
 /**
@@ -31,7 +33,7 @@ import java.util.zip.CRC32;
  * <pre>
  * mvn -q -Dquick -pl core -am test-compile
  * java -cp core/target/classes:core/target/test-classes dev.tidemark.format.SampleStore \
- *     fixtures/src/main/resources/stores/format-1
+ *     fixtures/src/main/resources/stores/format-2
  * </pre>
  *
  * {@code rows.txt} lists what was put, not what was read back, so it does not depend on the reader under test.
@@ -71,6 +73,18 @@ public final class SampleStore {
         List<String> listing = new ArrayList<>();
         sample.rows.values().forEach(index -> listing.addAll(index.values()));
         writeLines(target.resolve("rows.txt"), listing);
+    }
+
+    /** Copies the files that a saved store has. */
+    static void copySaved(String saved, Path target) throws IOException {
+        for (String name : Stream.concat(StoreFiles.NAMES.stream(), Stream.of("rows.txt", "saved.properties"))
+                .toList()) {
+            try (InputStream in = SampleStore.class.getResourceAsStream("/stores/" + saved + "/" + name)) {
+                if (in != null) {
+                    Files.copy(in, target.resolve(name));
+                }
+            }
+        }
     }
 
     private static Store open(Path directory, long seed) {
@@ -146,7 +160,7 @@ public final class SampleStore {
                 "covered=" + hex.formatHex(page.covered().toBytes()));
     }
 
-    private static void writeLines(Path file, List<String> lines) throws IOException {
+    static void writeLines(Path file, List<String> lines) throws IOException {
         Files.writeString(file, String.join("\n", lines) + "\n");
     }
 }

@@ -1,0 +1,22 @@
+package dev.tidemark.format;
+
+import dev.tidemark.Options;
+import dev.tidemark.Store;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Every release must read the store that {@link SampleFlush} saved. */
+class SavedFlushTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void itsBufferAndBothLogsReadBack() throws IOException {
+        SampleStore.copySaved("format-2-flush", directory);
+        try (Store store = Store.open(directory, Options.defaults().withCreateIfMissing(false))) {
+            SavedStoreTest.assertHoldsItsListing(store, directory, SampleFlush.ROWS);
+        }
+    }
+}
