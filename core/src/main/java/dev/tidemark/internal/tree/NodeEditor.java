@@ -6,7 +6,7 @@ import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.page.PageStream;
 import dev.tidemark.internal.page.PageWriter;
 
-/** Edits a private tree page in place, in the layout that {@link Node} shows. Heads are left until it is written. */
+/** Edits a private tree page in place, in the layout that {@link Node} shows. Most edits leave the heads until it is written. */
 final class NodeEditor extends Node {
     /** Any two cells fit in one page, so a split always makes room. */
     static final int MAX_CELL_BYTES = 2024;
@@ -88,11 +88,30 @@ final class NodeEditor extends Node {
 
     void insertRow(int slot, long id, byte[] key, byte[] storedValue, boolean isLarge) {
         int cellBytes = ID_BYTES + key.length + storedValue.length;
+        int strideBefore = stride;
         adoptShape(isLarge ? 0 : cellBytes, key.length);
+        int shift = slot > 0 && slot < count && stride == strideBefore ? buffer.get(base + HEAD_SHIFT) : NO_HEADS;
+        if (shift != NO_HEADS) {
+            insertHead(slot, key, shift);
+        }
         int cell = openCell(slot, cellBytes, key.length | (isLarge ? LARGE_BIT : 0));
+        buffer.put(base + HEAD_SHIFT, (byte) shift);
         buffer.putLong(cell, id);
         put(cell + ID_BYTES, key);
         put(cell + ID_BYTES + key.length, storedValue);
+    }
+
+    /** A key between two others changes no other head. Making them all again would read every cell, long after it was copied. */
+    private void insertHead(int slot, byte[] key, int shift) {
+        int from = headsAt() - base;
+        int to = from + headBytes(count) - headBytes(count + 1) - (stride == 0 ? ENTRY_BYTES : 0);
+        move(from, to, 2 * slot);
+        move(from + 2 * slot, to + 2 * slot + 2, 2 * (count - slot));
+        long window = KeyBytes.window(key, (buffer.get(base + PREFIX_WORDS) & 0xFF) * Long.BYTES);
+        buffer.putChar(base + to + 2 * slot, (char) ((window - buffer.getLong(base + HEAD_BASE)) >>> shift));
+        for (int at = 2 * (count + 1); at < headBytes(count + 1); at += 2) {
+            buffer.putChar(base + to + at, (char) MAX_HEAD);
+        }
     }
 
     /** Whether the row's value is inline and has this length. */
@@ -288,7 +307,7 @@ final class NodeEditor extends Node {
     }
 
     private void move(int from, int to, int length) {
-        if (length > 0) {
+        if (length > 0 && from != to) {
             buffer.put(base + to, buffer, base + from, length);
         }
     }
