@@ -1,7 +1,7 @@
 package dev.tidemark.internal.catalog;
 
-import dev.tidemark.internal.index.Route;
 import dev.tidemark.internal.tree.Bounds;
+import org.jspecify.annotations.Nullable;
 
 /** The changes that a commit is made of, with every condition already decided, so that replaying them is exact. */
 interface Changes {
@@ -9,9 +9,12 @@ interface Changes {
 
     void dropIndex(String index);
 
-    void put(String index, byte[] key, long id, byte[] value, Route route);
+    void put(String index, byte[] key, long id, byte[] value);
 
-    void delete(String index, byte[] key, Route route);
+void delete(String index, byte[] key);
+
+/** A put, or with no value a delete, that went to the index's buffer. It hid the main row with {@code hiddenId}, unless that is 0. */
+void buffer(String index, byte[] key, long hiddenId, long id, byte @Nullable [] value);
 
     void deleteRange(String index, Bounds bounds);
 

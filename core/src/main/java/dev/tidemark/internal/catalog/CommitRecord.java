@@ -1,10 +1,10 @@
 package dev.tidemark.internal.catalog;
 
-import dev.tidemark.internal.index.Route;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.KeyBytes;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The payload of one commit's log record: a list of changes, each a code byte and its fields.
@@ -14,7 +14,8 @@ import java.nio.ByteBuffer;
  * 2 drop index    | name |              7 watermark     | name | key |
  * 3 select index  | name |              8 epoch         | owner's name | epoch 8 |
  * 4 put           | key | id 8 | value |  9 guard       | name | owner's name |
- * 5 delete        | key |              10, 11          as 4 and 5, but buffered
+ * 5 delete        | key |              10 buffered put | key | hidden id 8 | id 8 | value |
+ *                                      11 buffered delete | key | hidden id 8 |
  *                                      12 merge        | bounds |
  * </pre>
  *
@@ -86,21 +87,25 @@ public final class CommitRecord implements Changes {
     }
 
     @Override
-    public void put(String index, byte[] key, long id, byte[] value, Route route) {
-        if (start(index, route == Route.BUFFERED ? BUFFERED_PUT : PUT, value.length)) {
+    public void put(String index, byte[] key, long id, byte[] value) { if (start(index, PUT, value.length)) {
             out.putKey(key).putLong(id).putValue(value);
         }
     }
 
     @Override
-    public void delete(String index, byte[] key, Route route) {
-        if (start(index, route == Route.BUFFERED ? BUFFERED_DELETE : DELETE, 0)) {
+    public void delete(String index, byte[] key) { if (start(index, DELETE, 0)) {
             out.putKey(key);
         }
     }
 
-    @Override
-    public void deleteRange(String index, Bounds bounds) {
+    @Override public void buffer(String index, byte[] key, long hiddenId, long id, byte @Nullable [] value) {
+    if (start(index, value == null ? BUFFERED_DELETE : BUFFERED_PUT, value == null ? 0 : value.length)) {
+        out.putKey(key).putLong(hiddenId);
+        if (value != null) { out.putLong(id).putValue(value); }
+    }
+}
+
+@Override public void deleteRange(String index, Bounds bounds) {
         if (start(index, DELETE_RANGE, 0)) {
             out.putBounds(bounds);
         }
@@ -160,16 +165,11 @@ public final class CommitRecord implements Changes {
                     case CREATE_INDEX -> target.createIndex(IndexDefinition.readFrom(in));
                     case DROP_INDEX -> target.dropIndex(FieldReader.name(in));
                     case SELECT_INDEX -> index = FieldReader.name(in);
-                    case PUT, BUFFERED_PUT ->
-                        target.put(
-                                index,
-                                rowKey(in),
-                                in.getLong(),
-                                FieldReader.value(in),
-                                code == PUT ? Route.DIRECT : Route.BUFFERED);
-                    case DELETE, BUFFERED_DELETE ->
-                        target.delete(index, rowKey(in), code == DELETE ? Route.DIRECT : Route.BUFFERED);
-                    case MERGE -> target.merge(index, Bounds.readFrom(in));
+                    case PUT -> target.put(index, rowKey(in), in.getLong(), FieldReader.value(in));
+case DELETE -> target.delete(index, rowKey(in));
+case BUFFERED_PUT -> target.buffer(index, rowKey(in), in.getLong(), in.getLong(), FieldReader.value(in));
+case BUFFERED_DELETE -> target.buffer(index, rowKey(in), in.getLong(), 0, null);
+case MERGE -> target.merge(index, Bounds.readFrom(in));
                     case DELETE_RANGE -> target.deleteRange(index, Bounds.readFrom(in));
                     case WATERMARK -> target.setWatermark(FieldReader.name(in), FieldReader.key(in));
                     case EPOCH -> target.setEpoch(FieldReader.name(in), in.getLong());

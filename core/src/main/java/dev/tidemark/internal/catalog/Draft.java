@@ -3,7 +3,6 @@ package dev.tidemark.internal.catalog;
 import dev.tidemark.internal.index.Buffer;
 import dev.tidemark.internal.index.IndexEditor;
 import dev.tidemark.internal.index.IndexView;
-import dev.tidemark.internal.index.Route;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.Root;
@@ -12,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The state that a commit is building. Transactions, recovery and copying all change a store through one. */
 public final class Draft implements Changes {
@@ -124,14 +124,13 @@ public final class Draft implements Changes {
     }
 
     @Override
-    public void put(String index, byte[] key, long id, byte[] value, Route route) {
-        index(index).put(key, id, value, IndexEditor.ANY_ID, route);
+    public void put(String index, byte[] key, long id, byte[] value) { index(index).put(key, id, value, IndexEditor.ANY_ID, false);
     }
 
     @Override
-    public void delete(String index, byte[] key, Route route) {
-        index(index).delete(key, IndexEditor.ANY_ID, route);
-    }
+    public void delete(String index, byte[] key) { index(index).delete(key, IndexEditor.ANY_ID, false); }
+
+@Override public void buffer(String index, byte[] key, long hiddenId, long id, byte @Nullable [] value) { index(index).replayBuffered(key, hiddenId, id, value); }
 
     @Override
     public void deleteRange(String index, Bounds bounds) {

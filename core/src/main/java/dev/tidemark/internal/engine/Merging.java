@@ -6,7 +6,6 @@ import dev.tidemark.internal.catalog.CommitRecord;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.index.IndexEditor;
 import dev.tidemark.internal.index.IndexView;
-import dev.tidemark.internal.index.Route;
 import dev.tidemark.internal.page.FreeSpace;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.internal.tree.Bounds;
@@ -39,20 +38,14 @@ final class Merging {
         sizes = store.tuning.buffering();
     }
 
-    /** On a full disk a delete must free its space at once. */
-    Route route() {
-        return store.data().space.isDiskFull() || hasMetDamage ? Route.DIRECT : Route.CHEAPER;
-    }
+/** On a full disk a delete must free its space at once. */
+boolean mayBuffer() { return !store.data().space.isDiskFull() && !hasMetDamage; }
 
-    /** Called after each put or delete, and its record. */
-    void afterWrite(Route taken, Draft draft, CommitRecord record) {
-        if (taken == Route.BUFFERED) {
-            owedRows += ROWS_OWED_PER_WRITE;
-            if (owedRows >= (long) MAX_STEPS_OWED * sizes.rowsPerMerge()) {
-                payStep(draft, record);
-            }
-        }
-    }
+/** Called after each buffered put or delete, and its record. */
+void afterBufferedWrite(Draft draft, CommitRecord record) {
+    owedRows += ROWS_OWED_PER_WRITE;
+    if (owedRows >= (long) MAX_STEPS_OWED * sizes.rowsPerMerge()) { payStep(draft, record); }
+}
 
     boolean isStepOwed() {
         return owedRows >= sizes.rowsPerMerge();

@@ -151,6 +151,8 @@ final class StoreState implements AutoCloseable {
     SpaceUsage usage() {
         long held = data.versions.heldPages() + data.space.imagePages();
         long used = data.space.occupiedPages() - held + data.space.claimedPages();
+// While a flush runs, an image that it will let go stands in for some claims.
+held = Math.min(held, data.space.pageCount() - used);
         return new SpaceUsage(
                 data.pages.lengthBytes(),
                 used * PageFormat.SIZE,

@@ -23,7 +23,7 @@ public final class WriteTransaction {
     private final Merging merging;
     private final StoreState store;
     private final Ids ids;
-    private final Route route;
+    private final boolean mayBuffer;
     private @Nullable Thread thread = Thread.currentThread();
     private @Nullable String owner;
     private @Nullable Writable lastWritable;
@@ -36,7 +36,7 @@ public final class WriteTransaction {
         this.record = record;
         this.merging = merging;
         ids = store.ids;
-        route = merging.route();
+        mayBuffer = merging.mayBuffer();
     }
 
     /** Current but for the roots of indexes. */
@@ -86,13 +86,12 @@ public final class WriteTransaction {
         IndexEditor editor = writable(index);
         long id = ids.peek();
         try {
-            Route taken = editor.put(key, id, value, expectedId, route);
+            Route taken = editor.put(key, id, value, expectedId, mayBuffer);
             if (taken == null) {
                 return 0;
             }
             ids.advance();
-            record.put(index.name(), key, id, value, taken);
-            merging.afterWrite(taken, draft, record);
+            if (taken == Route.BUFFERED) { record.buffer(index.name(), key, editor.lastHiddenId(), id, value); merging.afterBufferedWrite(draft, record); } else { record.put(index.name(), key, id, value); }
             return id;
         } catch (RuntimeException | Error thrown) {
             throw fail(thrown);
@@ -102,11 +101,8 @@ public final class WriteTransaction {
     public boolean delete(IndexDefinition index, byte[] key, long expectedId) {
         IndexEditor editor = writable(index);
         return change(() -> {
-            Route taken = editor.delete(key, expectedId, route);
-            if (taken != null) {
-                record.delete(index.name(), key, taken);
-                merging.afterWrite(taken, draft, record);
-            }
+            Route taken = editor.delete(key, expectedId, mayBuffer);
+            if (taken == Route.BUFFERED) { record.buffer(index.name(), key, editor.lastHiddenId(), 0, null); merging.afterBufferedWrite(draft, record); } else if (taken == Route.DIRECT) { record.delete(index.name(), key); }
             return taken != null;
         });
     }

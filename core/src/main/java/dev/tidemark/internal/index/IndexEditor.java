@@ -33,6 +33,7 @@ public final class IndexEditor {
     private final TreeWriter hidden;
     private byte[] mergeFrom;
     private long writes;
+private long lastHiddenId;
 
     /** An index of fewer leaves than {@code minBufferedLeaves} is cheap to write in place. */
     public IndexEditor(PageWriter pages, Root mainRoot, Buffer buffer, int minBufferedLeaves) {
@@ -63,41 +64,36 @@ public final class IndexEditor {
         return new IndexView(pages, mainRoot(), buffer());
     }
 
-    /** Writes a row if the one there now has {@code expectedId}. Returns the way that it went, or null. May keep {@code key}. */
-    public @Nullable Route put(byte[] key, long id, byte[] value, long expectedId, Route route) {
+    /** Writes a row if the one there now has {@code expectedId}. Returns the way that it went, or null. A key that is in the buffer stays there even without {@code mayBuffer}. May keep {@code key}. */
+    public @Nullable Route put(byte[] key, long id, byte[] value, long expectedId, boolean mayBuffer) {
         long youngId = young.find(key);
         if (youngId == NO_ROW) {
-            boolean mayAppend = expectedId <= NO_ROW && route != Route.BUFFERED;
-            return mayAppend && main.tryAppend(key, id, value)
+            return expectedId <= NO_ROW && main.tryAppend(key, id, value)
                     ? Route.DIRECT
-                    : change(key, id, value, expectedId, route);
+                    : change(key, id, value, expectedId, mayBuffer);
         }
         if (!matches(expectedId, youngId)) {
             return null;
         }
         if (TreeWriter.isLarge(key, value)) {
             young.removeFound();
-            return change(key, id, value, ANY_ID, Route.DIRECT);
+            return change(key, id, value, ANY_ID, false);
         }
-        young.putFound(key, id, value, Purpose.GROWING);
-        return end(Route.BUFFERED);
-    }
+        return buffer(key, NO_ROW, id, value); }
 
-    /** Deletes a row if it has {@code expectedId}. Returns the way that it went, or null. */
-    public @Nullable Route delete(byte[] key, long expectedId, Route route) {
+/** Deletes a row if it has {@code expectedId}. Returns the way that it went, or null. */
+    public @Nullable Route delete(byte[] key, long expectedId, boolean mayBuffer) {
         long youngId = young.find(key);
         if (youngId == NO_ROW) {
-            return change(key, NO_ROW, null, expectedId, route);
+            return change(key, NO_ROW, null, expectedId, mayBuffer);
         }
         if (!matches(expectedId, youngId)) {
             return null;
         }
-        young.removeFound();
-        return end(Route.BUFFERED);
-    }
+        return buffer(key, NO_ROW, NO_ROW, null); }
 
     /** Puts, or with no value deletes, a key that {@code young} has just been found to lack. */
-    private @Nullable Route change(byte[] key, long id, byte @Nullable [] value, long expectedId, Route route) {
+    private @Nullable Route change(byte[] key, long id, byte @Nullable [] value, long expectedId, boolean mayBuffer) {
         long mainId = main.find(key);
         boolean isHidden = mainId != NO_ROW && hidden.find(key) != NO_ROW;
         long liveId = isHidden ? NO_ROW : mainId;
@@ -107,15 +103,9 @@ public final class IndexEditor {
         if (liveId != NO_ROW && main.isFoundLeafHalfIn(hidden)) {
             dropHiddenRows(main.foundLeafKeys());
             main.find(key);
-        } else if (isBuffered(route) && !main.isFoundRowLarge() && (value == null || !TreeWriter.isLarge(key, value))) {
-            if (liveId != NO_ROW) {
-                hidden.putFound(key, liveId, NO_VALUE, value == null ? Purpose.MAKING_ROOM : Purpose.GROWING);
-            }
-            if (value != null) {
-                young.putFound(key, id, value, Purpose.GROWING);
-            }
-            return end(Route.BUFFERED);
-        }
+        } else if (mayBuffer && main.isFoundPlaceCold(minBufferedLeaves) && !main.isFoundRowLarge() && (value == null || !TreeWriter.isLarge(key, value))) {
+            return buffer(key, liveId, id, value);
+}
         if (isHidden) {
             hidden.removeFound();
         }
@@ -127,13 +117,32 @@ public final class IndexEditor {
         return end(Route.DIRECT);
     }
 
-    private static boolean matches(long expectedId, long id) {
+    /** Puts in the buffer or, with no value, deletes there. Each tree that changes has just been asked for the key. */
+private Route buffer(byte[] key, long hiddenId, long id, byte @Nullable [] value) {
+    if (hiddenId != NO_ROW) { hidden.putFound(key, hiddenId, NO_VALUE, value == null ? Purpose.MAKING_ROOM : Purpose.GROWING); }
+    if (value != null) { young.putFound(key, id, value, Purpose.GROWING); } else if (hiddenId == NO_ROW) { young.removeFound(); }
+    lastHiddenId = hiddenId;
+    return end(Route.BUFFERED);
+}
+
+/** The id of the main row that the last buffered change hid, or 0. */
+public long lastHiddenId() { return lastHiddenId; }
+
+/** Repeats a buffered change. Knowing what it hid, this reads no page of the main tree, which after a restart is on the disk. */
+public void replayBuffered(byte[] key, long hiddenId, long id, byte @Nullable [] value) {
+    if (hiddenId != NO_ROW) { hidden.find(key); }
+    boolean isYoung = (value != null || hiddenId == NO_ROW) && young.find(key) != NO_ROW;
+    if (value == null ? hiddenId == NO_ROW && !isYoung : TreeWriter.isLarge(key, value)) {
+        throw new IllegalArgumentException("it has a change that no buffer could have taken");
+    }
+    buffer(key, hiddenId, id, value);
+}
+
+private static boolean matches(long expectedId, long id) {
         return expectedId == ANY_ID || expectedId == id;
     }
 
-    private boolean isBuffered(Route route) {
-        return route == Route.CHEAPER ? main.isFoundPlaceCold(minBufferedLeaves) : route == Route.BUFFERED;
-    }
+
 
     /** Keeps a leaf from filling with hidden rows, which every read of it would step over. */
     private void dropHiddenRows(Bounds keys) {

@@ -112,10 +112,7 @@ public final class FreeSpace {
         outgoingImagePages = 0;
     }
 
-    /** The pages of images, but for those that stand in for claims. */
-    public int imagePages() {
-        return imagePages + outgoingImagePages - Math.min(claimedPages, imageCredit());
-    }
+    public int imagePages() { return imagePages + outgoingImagePages; }
 
     /** Names may take a little of a full disk's reserve, so that work which has just begun can record that. */
     public boolean hasRoomForNames() {
