@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -197,5 +198,37 @@ class BackgroundFlushTest {
             released.complete(true);
         }
         store.close();
+    }
+
+    @Test
+    void closingSyncsTheLogBeforeItWaitsForAFlush() {
+        startFlush(Durability.BUFFERED);
+        insert();
+        List<Long> kept = new ArrayList<>();
+        disk.beforeEachStep(step -> {
+            if (kept.isEmpty() && step.equals(new Step(Step.Kind.SYNC, DATA))) {
+                IntStream.range(0, 6).forEach(draw -> kept.add(rowsIn(disk.afterPowerCut())));
+            }
+        });
+        store.close();
+        assertThat(kept).containsOnly(rows);
+    }
+
+    @Test
+    void theTimerSyncsACommitThatRacedAFailedFlush() {
+        startFlush(Durability.BUFFERED);
+        disk.failWhen(step -> step.file().equals(DATA));
+        AtomicBoolean hasRaced = new AtomicBoolean();
+        disk.beforeEachStep(step -> {
+            if (step.equals(new Step(Step.Kind.WRITE, SECOND_LOG)) && !hasRaced.getAndSet(true)) {
+                background.finishWork();
+                background.tick();
+            }
+        });
+        store.watermark("late").advance(Key.of(1));
+        background.tick();
+        for (int draw = 0; draw < 10; draw++) {
+            assertThat(disk.afterPowerCut().openStore().watermarkNames()).containsExactly("late");
+        }
     }
 }

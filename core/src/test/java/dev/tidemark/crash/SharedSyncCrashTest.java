@@ -1,5 +1,6 @@
 package dev.tidemark.crash;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -8,12 +9,14 @@ import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
+import dev.tidemark.internal.store.SharedThreads;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SimulatedDisk;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -89,5 +92,27 @@ class SharedSyncCrashTest {
             timers.put(Key.of(rows, rows), new byte[200]);
             return rows;
         });
+    }
+
+    @Test
+    void stalledDisksHoldUpNoOtherStoresSync() {
+        CountDownLatch stalled = new CountDownLatch(12);
+        CompletableFuture<Boolean> released = new CompletableFuture<>();
+        try {
+            for (int seed = 0; seed < 12; seed++) {
+                SimulatedDisk slow = new SimulatedDisk(seed);
+                Store store = TestStores.open(slow, TestStores.BUFFERED, TestStores.tiny(seed, SharedThreads.INSTANCE));
+                slow.beforeEachStep(step -> {
+                    if (step.isSync() && Thread.currentThread().getName().equals("tidemark-sync")) {
+                        stalled.countDown();
+                        released.join();
+                    }
+                });
+                TestStores.timers(store);
+            }
+            assertDoesNotThrow(() -> stalled.await());
+        } finally {
+            released.complete(true);
+        }
     }
 }

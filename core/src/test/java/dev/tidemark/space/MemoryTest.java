@@ -7,9 +7,13 @@ import dev.tidemark.Cursor;
 import dev.tidemark.Index;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
+import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.concurrency.ChildJvm;
+import dev.tidemark.internal.page.MemoryPool;
+import dev.tidemark.sim.SeededBackground;
+import dev.tidemark.sim.SimulatedDisk;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -65,6 +69,24 @@ class MemoryTest {
     @Test
     void droppedSnapshotsAreReleasedWithAWarning() {
         run("droppedSnapshots", "-Xmx64m");
+    }
+
+    @Test
+    void compactingAndIdlingLeaveTheWholeBudgetToOthers() {
+        MemoryPool pool = new MemoryPool(8 * MIB, ByteBuffer::allocate);
+        SeededBackground background = new SeededBackground(1);
+        SimulatedDisk disk = new SimulatedDisk(1);
+        Store store = TestStores.open(disk, TestStores.BUFFERED, TestStores.standard(background, pool));
+        Programs.putRandomly(store, 20, 100);
+        assertThat(pool.takenBytes()).isPositive();
+        try (Snapshot snapshot = store.snapshot()) {
+            store.compact();
+            background.idle();
+            assertThat(snapshot.index("rows").stream(Range.all())).hasSize(2000);
+        }
+        background.idle();
+        assertThat(pool.takenBytes()).isZero();
+        assertThat(disk.openFiles()).isEqualTo(3);
     }
 
     /** A cursor does not refer to the public snapshot, and must keep its pages all the same. */
@@ -133,7 +155,8 @@ class MemoryTest {
 
         private static void crowdedOut(Path parent) {
             try (Store store = open(parent)) {
-                ByteBuffer taken = ByteBuffer.allocateDirect((int) (15.5 * MIB));
+                ByteBuffer taken = ByteBuffer.allocateDirect(
+                        (int) (16 * MIB - Footprint.measure().directBytes()));
                 assertThat(putRandomly(store, 300, 100).verify().rows()).isEqualTo(30_000);
                 Reference.reachabilityFence(taken);
             }
@@ -156,14 +179,13 @@ class MemoryTest {
                     .mapToObj(i -> putRandomly(open(parent.resolve("" + i)), 3, 50))
                     .toList();
             Footprint idle = Footprint.measure().since(before);
-            for (int tries = 0; tries < 60 && idle.directBytes() > MIB; tries++) {
-                assertThat(idle.threads()).isLessThanOrEqualTo(11);
+            for (int tries = 0; tries < 60 && (idle.directBytes() > MIB || idle.threads() > 4); tries++) {
                 LockSupport.parkNanos(500_000_000);
                 idle = Footprint.measure().since(before);
             }
             System.out.println(idle);
             assertThat(idle.directBytes()).isLessThanOrEqualTo(MIB);
-            assertThat(idle.threads()).isLessThanOrEqualTo(11);
+            assertThat(idle.threads()).isLessThanOrEqualTo(4);
             // The JVM opens a few of its own.
             assertThat(idle.descriptors()).isLessThanOrEqualTo(4L * stores.size() + 10);
             assertThat(idle.heapBytes()).isLessThan(50_000L * stores.size());

@@ -11,10 +11,10 @@ interface Changes {
 
     void put(String index, byte[] key, long id, byte[] value);
 
-void delete(String index, byte[] key);
+    void delete(String index, byte[] key);
 
-/** A put, or with no value a delete, that went to the index's buffer. It hid the main row with {@code hiddenId}, unless that is 0. */
-void buffer(String index, byte[] key, long hiddenId, long id, byte @Nullable [] value);
+    /** A put, or with no value a delete, that went to the index's buffer. It hid the main row with {@code hiddenId}, unless that is 0. */
+    void buffer(String index, byte[] key, long hiddenId, long id, byte @Nullable [] value);
 
     void deleteRange(String index, Bounds bounds);
 

@@ -87,25 +87,31 @@ public final class CommitRecord implements Changes {
     }
 
     @Override
-    public void put(String index, byte[] key, long id, byte[] value) { if (start(index, PUT, value.length)) {
+    public void put(String index, byte[] key, long id, byte[] value) {
+        if (start(index, PUT, value.length)) {
             out.putKey(key).putLong(id).putValue(value);
         }
     }
 
     @Override
-    public void delete(String index, byte[] key) { if (start(index, DELETE, 0)) {
+    public void delete(String index, byte[] key) {
+        if (start(index, DELETE, 0)) {
             out.putKey(key);
         }
     }
 
-    @Override public void buffer(String index, byte[] key, long hiddenId, long id, byte @Nullable [] value) {
-    if (start(index, value == null ? BUFFERED_DELETE : BUFFERED_PUT, value == null ? 0 : value.length)) {
-        out.putKey(key).putLong(hiddenId);
-        if (value != null) { out.putLong(id).putValue(value); }
+    @Override
+    public void buffer(String index, byte[] key, long hiddenId, long id, byte @Nullable [] value) {
+        if (start(index, value == null ? BUFFERED_DELETE : BUFFERED_PUT, value == null ? 0 : value.length)) {
+            out.putKey(key).putLong(hiddenId);
+            if (value != null) {
+                out.putLong(id).putValue(value);
+            }
+        }
     }
-}
 
-@Override public void deleteRange(String index, Bounds bounds) {
+    @Override
+    public void deleteRange(String index, Bounds bounds) {
         if (start(index, DELETE_RANGE, 0)) {
             out.putBounds(bounds);
         }
@@ -166,10 +172,11 @@ public final class CommitRecord implements Changes {
                     case DROP_INDEX -> target.dropIndex(FieldReader.name(in));
                     case SELECT_INDEX -> index = FieldReader.name(in);
                     case PUT -> target.put(index, rowKey(in), in.getLong(), FieldReader.value(in));
-case DELETE -> target.delete(index, rowKey(in));
-case BUFFERED_PUT -> target.buffer(index, rowKey(in), in.getLong(), in.getLong(), FieldReader.value(in));
-case BUFFERED_DELETE -> target.buffer(index, rowKey(in), in.getLong(), 0, null);
-case MERGE -> target.merge(index, Bounds.readFrom(in));
+                    case DELETE -> target.delete(index, rowKey(in));
+                    case BUFFERED_PUT ->
+                        target.buffer(index, rowKey(in), in.getLong(), in.getLong(), FieldReader.value(in));
+                    case BUFFERED_DELETE -> target.buffer(index, rowKey(in), in.getLong(), 0, null);
+                    case MERGE -> target.merge(index, Bounds.readFrom(in));
                     case DELETE_RANGE -> target.deleteRange(index, Bounds.readFrom(in));
                     case WATERMARK -> target.setWatermark(FieldReader.name(in), FieldReader.key(in));
                     case EPOCH -> target.setEpoch(FieldReader.name(in), in.getLong());

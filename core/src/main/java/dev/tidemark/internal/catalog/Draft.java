@@ -124,13 +124,19 @@ public final class Draft implements Changes {
     }
 
     @Override
-    public void put(String index, byte[] key, long id, byte[] value) { index(index).put(key, id, value, IndexEditor.ANY_ID, false);
+    public void put(String index, byte[] key, long id, byte[] value) {
+        index(index).put(key, id, value, IndexEditor.ANY_ID, false);
     }
 
     @Override
-    public void delete(String index, byte[] key) { index(index).delete(key, IndexEditor.ANY_ID, false); }
+    public void delete(String index, byte[] key) {
+        index(index).delete(key, IndexEditor.ANY_ID, false);
+    }
 
-@Override public void buffer(String index, byte[] key, long hiddenId, long id, byte @Nullable [] value) { index(index).replayBuffered(key, hiddenId, id, value); }
+    @Override
+    public void buffer(String index, byte[] key, long hiddenId, long id, byte @Nullable [] value) {
+        index(index).replayBuffered(key, hiddenId, id, value);
+    }
 
     @Override
     public void deleteRange(String index, Bounds bounds) {

@@ -21,6 +21,7 @@ final class Chores {
     private final ReentrantLock syncing = new ReentrantLock();
 
     private volatile boolean isRoundRunning;
+    private boolean isStopped;
     private int ticks;
 
     Chores(StoreState store, Tidying tidying) {
@@ -31,41 +32,50 @@ final class Chores {
     /** Called after each write. */
     void schedule() {
         if (!isScheduled.get() && isScheduled.compareAndSet(false, true)) {
-            try {
-                store.tuning.background().runShortly(this::tick);
-            } catch (OutOfMemoryError noThread) {
-                // The commit stands. The next one tries again.
-                isScheduled.set(false);
-            }
+            store.tuning.background().runShortly(this::tick);
         }
     }
 
     private void tick() {
         Version synced = store.gate.newest();
-        if (sync(synced)) {
-            if (!isRoundRunning && ++ticks % TICKS_PER_ROUND == 0) {
-                isRoundRunning = true;
-                store.tuning.background().repeat(() -> isRoundRunning = tidying.step());
+        boolean isHealthy = sync(synced);
+        try {
+            if (isHealthy && !isRoundRunning && ++ticks % TICKS_PER_ROUND == 0) {
+                startRound();
             }
+        } finally {
             isScheduled.set(false);
             // Either this sees a write's version, or that write sees that nothing is scheduled.
-            if (!tidying.isDoneWith(synced) || !synced.equals(store.gate.newest())) {
+            if (!synced.equals(store.gate.newest()) || (isHealthy && !tidying.isDoneWith(synced))) {
                 schedule();
             }
         }
+    }
+
+    private void startRound() {
+        isRoundRunning = true;
+        store.tuning.background().repeat(() -> {
+            boolean goesOn = false;
+            try {
+                goesOn = tidying.step();
+                return goesOn;
+            } finally {
+                isRoundRunning = goesOn;
+            }
+        });
     }
 
     /** Returns false if the store has closed or failed. Its health has then been told, and tells the next writer. */
     private boolean sync(Version version) {
         syncing.lock();
         try {
-            if (store.readers.isClosed()) {
+            if (isStopped) {
                 return false;
             }
             store.gate.awaitDurable(version.commit);
             store.health.requireSyncable();
             store.logs.syncSeals();
-            return !store.health.hasFailed() || !version.equals(store.gate.newest());
+            return !store.health.hasFailed();
         } catch (RuntimeException | Error failure) {
             OutcomeUnknownException unused = store.health.fail(failure);
             return false;
@@ -74,11 +84,11 @@ final class Chores {
         }
     }
 
-    /** For a store that has been marked as closed. Waits for a sync that is under way, and lets no tick be scheduled again. */
+    /** Waits for a sync that is under way. No later tick touches the files. */
     void stop() {
         syncing.lock();
         try {
-            isScheduled.set(true);
+            isStopped = true;
         } finally {
             syncing.unlock();
         }

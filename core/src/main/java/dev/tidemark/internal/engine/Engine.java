@@ -183,6 +183,7 @@ public final class Engine implements AutoCloseable {
     public void compact() {
         asWriter(() -> {
             new Compaction(store, flusher).run();
+            chores.schedule();
 
             return committer;
         });

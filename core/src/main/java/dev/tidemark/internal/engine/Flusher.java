@@ -143,6 +143,8 @@ final class Flusher {
         CommitGate gate = store.gate;
         if (!store.health.hasFailed()) {
             try {
+                // First, since the timer has stopped and a running flush may take seconds.
+                gate.awaitDurable(gate.newest().commit);
                 store.finishFlush();
                 store.sweep();
                 flush(0);

@@ -38,14 +38,18 @@ final class Merging {
         sizes = store.tuning.buffering();
     }
 
-/** On a full disk a delete must free its space at once. */
-boolean mayBuffer() { return !store.data().space.isDiskFull() && !hasMetDamage; }
+    /** On a full disk a delete must free its space at once. */
+    boolean mayBuffer() {
+        return !store.data().space.isDiskFull() && !hasMetDamage;
+    }
 
-/** Called after each buffered put or delete, and its record. */
-void afterBufferedWrite(Draft draft, CommitRecord record) {
-    owedRows += ROWS_OWED_PER_WRITE;
-    if (owedRows >= (long) MAX_STEPS_OWED * sizes.rowsPerMerge()) { payStep(draft, record); }
-}
+    /** Called after each buffered put or delete, and its record. */
+    void afterBufferedWrite(Draft draft, CommitRecord record) {
+        owedRows += ROWS_OWED_PER_WRITE;
+        if (owedRows >= (long) MAX_STEPS_OWED * sizes.rowsPerMerge()) {
+            payStep(draft, record);
+        }
+    }
 
     boolean isStepOwed() {
         return owedRows >= sizes.rowsPerMerge();

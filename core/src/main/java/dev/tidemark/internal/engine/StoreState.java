@@ -129,6 +129,11 @@ final class StoreState implements AutoCloseable {
         }
     }
 
+    /** Whether nothing is left that a later sweep could give back. */
+    boolean holdsNothingSpare() {
+        return !isFlushing() && replacedFiles.isEmpty() && data.pages.cache().size() == 0;
+    }
+
     /** The old file stays open for the readers that are on it. */
     void replaceData(DataFile compacted, boolean oldHadNoOtherName) {
         replacedFiles.add(data);
@@ -151,8 +156,8 @@ final class StoreState implements AutoCloseable {
     SpaceUsage usage() {
         long held = data.versions.heldPages() + data.space.imagePages();
         long used = data.space.occupiedPages() - held + data.space.claimedPages();
-// While a flush runs, an image that it will let go stands in for some claims.
-held = Math.min(held, data.space.pageCount() - used);
+        // While a flush runs, an image that it will let go stands in for some claims.
+        held = Math.min(held, data.space.pageCount() - used);
         return new SpaceUsage(
                 data.pages.lengthBytes(),
                 used * PageFormat.SIZE,

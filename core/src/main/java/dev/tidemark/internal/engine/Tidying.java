@@ -100,13 +100,13 @@ final class Tidying {
         return false;
     }
 
-    /** Cached pages that a snapshot holds, and a flush that is running, are for a later round. */
+    /** Memory and files that a snapshot holds, and a flush that is running, are for a later round. */
     private void giveBackMemory() {
         committer.writeBack(true);
         committer.releaseMemory();
         store.gate.awaitDurable(store.gate.newest().commit);
         flusher.keepUp();
-        if (!store.isFlushing() && store.data().pages.cache().size() == 0) {
+        if (store.holdsNothingSpare()) {
             tidied = store.gate.newest();
         }
     }

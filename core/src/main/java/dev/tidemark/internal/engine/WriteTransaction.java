@@ -91,7 +91,12 @@ public final class WriteTransaction {
                 return 0;
             }
             ids.advance();
-            if (taken == Route.BUFFERED) { record.buffer(index.name(), key, editor.lastHiddenId(), id, value); merging.afterBufferedWrite(draft, record); } else { record.put(index.name(), key, id, value); }
+            if (taken == Route.BUFFERED) {
+                record.buffer(index.name(), key, editor.lastHiddenId(), id, value);
+                merging.afterBufferedWrite(draft, record);
+            } else {
+                record.put(index.name(), key, id, value);
+            }
             return id;
         } catch (RuntimeException | Error thrown) {
             throw fail(thrown);
@@ -102,7 +107,12 @@ public final class WriteTransaction {
         IndexEditor editor = writable(index);
         return change(() -> {
             Route taken = editor.delete(key, expectedId, mayBuffer);
-            if (taken == Route.BUFFERED) { record.buffer(index.name(), key, editor.lastHiddenId(), 0, null); merging.afterBufferedWrite(draft, record); } else if (taken == Route.DIRECT) { record.delete(index.name(), key); }
+            if (taken == Route.BUFFERED) {
+                record.buffer(index.name(), key, editor.lastHiddenId(), 0, null);
+                merging.afterBufferedWrite(draft, record);
+            } else if (taken == Route.DIRECT) {
+                record.delete(index.name(), key);
+            }
             return taken != null;
         });
     }

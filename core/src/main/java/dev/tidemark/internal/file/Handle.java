@@ -6,8 +6,10 @@ import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.AbstractExecutorService;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 
@@ -16,8 +18,19 @@ import java.util.concurrent.TimeUnit;
  * and with an executor that runs each call at once it costs no thread and no hand-over.
  */
 final class Handle implements AutoCloseable {
-    /** The JDK copies a heap buffer to direct memory of the same size, and keeps that for the thread. */
-    private static final int MAX_HEAP_BYTES = 16 << 10;
+    private static final int STAGING_BYTES = 16 << 10;
+
+    /**
+     * For bytes on the heap. The JDK would copy them to direct memory that it allocates for each thread, and that fails once
+     * the service has taken all there is.
+     */
+    private static final Queue<ByteBuffer> STAGING = new ArrayBlockingQueue<>(16);
+
+    static {
+        for (int i = 0; i < 4; i++) {
+            STAGING.add(ByteBuffer.allocateDirect(STAGING_BYTES));
+        }
+    }
 
     private static final ExecutorService ON_CALLER = new OnCaller();
 
@@ -29,30 +42,49 @@ final class Handle implements AutoCloseable {
 
     /** Fills {@code target}, and returns false if the file ends first. */
     boolean read(long position, ByteBuffer target) throws IOException {
-        for (long at = position; target.hasRemaining(); ) {
-            int count = Uninterruptible.get(channel.read(nextPart(target), at));
-            if (count < 0) {
-                return false;
+        ByteBuffer staging = borrow();
+        try {
+            for (long at = position; target.hasRemaining(); ) {
+                int count = Uninterruptible.get(
+                        channel.read(staging.clear().limit(Math.min(target.remaining(), STAGING_BYTES)), at));
+                if (count < 0) {
+                    return false;
+                }
+                at += count;
+                target.put(staging.flip());
             }
-            at += count;
-            target.position(target.position() + count);
+            return true;
+        } finally {
+            STAGING.offer(staging);
         }
-        return true;
     }
 
     void write(long position, ByteBuffer source) throws IOException {
-        for (long at = position; source.hasRemaining(); ) {
-            int start = source.position();
-            int count = Uninterruptible.get(channel.write(source.isDirect() ? source : nextPart(source), at));
-            at += count;
-            source.position(start + count);
+        if (source.isDirect()) {
+            writeDirect(position, source);
+            return;
+        }
+        ByteBuffer staging = borrow();
+        try {
+            for (long at = position; source.hasRemaining(); at += staging.limit()) {
+                int count = Math.min(source.remaining(), STAGING_BYTES);
+                writeDirect(at, staging.clear().limit(count).put(0, source, source.position(), count));
+                source.position(source.position() + count);
+            }
+        } finally {
+            STAGING.offer(staging);
         }
     }
 
-    private static ByteBuffer nextPart(ByteBuffer buffer) {
-        return buffer.slice(
-                buffer.position(),
-                buffer.isDirect() ? buffer.remaining() : Math.min(buffer.remaining(), MAX_HEAP_BYTES));
+    private void writeDirect(long position, ByteBuffer source) throws IOException {
+        for (long at = position; source.hasRemaining(); ) {
+            at += Uninterruptible.get(channel.write(source, at));
+        }
+    }
+
+    private static ByteBuffer borrow() {
+        ByteBuffer spare = STAGING.poll();
+        return spare != null ? spare : ByteBuffer.allocateDirect(STAGING_BYTES);
     }
 
     long length() throws IOException {

@@ -33,7 +33,7 @@ public final class IndexEditor {
     private final TreeWriter hidden;
     private byte[] mergeFrom;
     private long writes;
-private long lastHiddenId;
+    private long lastHiddenId;
 
     /** An index of fewer leaves than {@code minBufferedLeaves} is cheap to write in place. */
     public IndexEditor(PageWriter pages, Root mainRoot, Buffer buffer, int minBufferedLeaves) {
@@ -79,9 +79,10 @@ private long lastHiddenId;
             young.removeFound();
             return change(key, id, value, ANY_ID, false);
         }
-        return buffer(key, NO_ROW, id, value); }
+        return buffer(key, NO_ROW, id, value);
+    }
 
-/** Deletes a row if it has {@code expectedId}. Returns the way that it went, or null. */
+    /** Deletes a row if it has {@code expectedId}. Returns the way that it went, or null. */
     public @Nullable Route delete(byte[] key, long expectedId, boolean mayBuffer) {
         long youngId = young.find(key);
         if (youngId == NO_ROW) {
@@ -90,7 +91,8 @@ private long lastHiddenId;
         if (!matches(expectedId, youngId)) {
             return null;
         }
-        return buffer(key, NO_ROW, NO_ROW, null); }
+        return buffer(key, NO_ROW, NO_ROW, null);
+    }
 
     /** Puts, or with no value deletes, a key that {@code young} has just been found to lack. */
     private @Nullable Route change(byte[] key, long id, byte @Nullable [] value, long expectedId, boolean mayBuffer) {
@@ -103,9 +105,12 @@ private long lastHiddenId;
         if (liveId != NO_ROW && main.isFoundLeafHalfIn(hidden)) {
             dropHiddenRows(main.foundLeafKeys());
             main.find(key);
-        } else if (mayBuffer && main.isFoundPlaceCold(minBufferedLeaves) && !main.isFoundRowLarge() && (value == null || !TreeWriter.isLarge(key, value))) {
+        } else if (mayBuffer
+                && main.isFoundPlaceCold(minBufferedLeaves)
+                && !main.isFoundRowLarge()
+                && (value == null || !TreeWriter.isLarge(key, value))) {
             return buffer(key, liveId, id, value);
-}
+        }
         if (isHidden) {
             hidden.removeFound();
         }
@@ -118,31 +123,39 @@ private long lastHiddenId;
     }
 
     /** Puts in the buffer or, with no value, deletes there. Each tree that changes has just been asked for the key. */
-private Route buffer(byte[] key, long hiddenId, long id, byte @Nullable [] value) {
-    if (hiddenId != NO_ROW) { hidden.putFound(key, hiddenId, NO_VALUE, value == null ? Purpose.MAKING_ROOM : Purpose.GROWING); }
-    if (value != null) { young.putFound(key, id, value, Purpose.GROWING); } else if (hiddenId == NO_ROW) { young.removeFound(); }
-    lastHiddenId = hiddenId;
-    return end(Route.BUFFERED);
-}
-
-/** The id of the main row that the last buffered change hid, or 0. */
-public long lastHiddenId() { return lastHiddenId; }
-
-/** Repeats a buffered change. Knowing what it hid, this reads no page of the main tree, which after a restart is on the disk. */
-public void replayBuffered(byte[] key, long hiddenId, long id, byte @Nullable [] value) {
-    if (hiddenId != NO_ROW) { hidden.find(key); }
-    boolean isYoung = (value != null || hiddenId == NO_ROW) && young.find(key) != NO_ROW;
-    if (value == null ? hiddenId == NO_ROW && !isYoung : TreeWriter.isLarge(key, value)) {
-        throw new IllegalArgumentException("it has a change that no buffer could have taken");
+    private Route buffer(byte[] key, long hiddenId, long id, byte @Nullable [] value) {
+        if (hiddenId != NO_ROW) {
+            hidden.putFound(key, hiddenId, NO_VALUE, value == null ? Purpose.MAKING_ROOM : Purpose.GROWING);
+        }
+        if (value != null) {
+            young.putFound(key, id, value, Purpose.GROWING);
+        } else if (hiddenId == NO_ROW) {
+            young.removeFound();
+        }
+        lastHiddenId = hiddenId;
+        return end(Route.BUFFERED);
     }
-    buffer(key, hiddenId, id, value);
-}
 
-private static boolean matches(long expectedId, long id) {
+    /** The id of the main row that the last buffered change hid, or 0. */
+    public long lastHiddenId() {
+        return lastHiddenId;
+    }
+
+    /** Repeats a buffered change. Knowing what it hid, this reads no page of the main tree, which after a restart is on the disk. */
+    public void replayBuffered(byte[] key, long hiddenId, long id, byte @Nullable [] value) {
+        if (hiddenId != NO_ROW) {
+            hidden.find(key);
+        }
+        boolean isYoung = (value != null || hiddenId == NO_ROW) && young.find(key) != NO_ROW;
+        if (value == null ? hiddenId == NO_ROW && !isYoung : TreeWriter.isLarge(key, value)) {
+            throw new IllegalArgumentException("it has a change that no buffer could have taken");
+        }
+        buffer(key, hiddenId, id, value);
+    }
+
+    private static boolean matches(long expectedId, long id) {
         return expectedId == ANY_ID || expectedId == id;
     }
-
-
 
     /** Keeps a leaf from filling with hidden rows, which every read of it would step over. */
     private void dropHiddenRows(Bounds keys) {
@@ -162,6 +175,10 @@ private static boolean matches(long expectedId, long id) {
 
     /** Deletes every row within {@code bounds}, and returns how many there were. */
     public long deleteRange(Bounds bounds) {
+        // A delete that finds no row is not logged, so it must not remove hidden ones either.
+        if (!hidden.root().isEmpty() && view().keyAt(bounds, false, 0) == null) {
+            return 0;
+        }
         return main.deleteRange(bounds) - hidden.deleteRange(bounds) + young.deleteRange(bounds);
     }
 

@@ -87,6 +87,9 @@ public final class FreeSpace {
     }
 
     public void free(int page) {
+        if (page < HeaderSlots.COUNT) {
+            throw new IllegalStateException("Tidemark refused its own change, because it would free a header");
+        }
         free.add(page);
     }
 
@@ -112,7 +115,9 @@ public final class FreeSpace {
         outgoingImagePages = 0;
     }
 
-    public int imagePages() { return imagePages + outgoingImagePages; }
+    public int imagePages() {
+        return imagePages + outgoingImagePages;
+    }
 
     /** Names may take a little of a full disk's reserve, so that work which has just begun can record that. */
     public boolean hasRoomForNames() {

@@ -57,6 +57,10 @@ public final class MemoryPool {
         }
     }
 
+    public long takenBytes() {
+        return takenSlabs * SLAB_BYTES;
+    }
+
     public Share newShare(long capBytes) {
         return new Share(capBytes / SLAB_BYTES);
     }

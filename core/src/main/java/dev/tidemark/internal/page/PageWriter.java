@@ -44,7 +44,7 @@ public final class PageWriter implements PageSource {
     private Graveyard graveyard = (page, count, birth) -> {};
     private PageSet taken = new PageSet();
 
-    private int[] spareFrames = new int[16];
+    private int[] sparePages = new int[16];
     private int spareCount;
     private int filledPages;
     private Runnable beforeWriteOut = NOTHING;
@@ -226,7 +226,7 @@ public final class PageWriter implements PageSource {
     }
 
     private int newFrame() {
-        return spareCount > 0 ? spareFrames[--spareCount] : frames.add(allocate());
+        return spareCount > 0 ? frames.find(sparePages[--spareCount]) : frames.add(allocate());
     }
 
     /** A page of the file, which the caller must write. */
@@ -262,12 +262,12 @@ public final class PageWriter implements PageSource {
         } else if (birthGeneration != generation) {
             space.free(page);
         } else {
-            if (spareCount == spareFrames.length) {
-                spareFrames = Arrays.copyOf(spareFrames, 2 * spareCount);
+            if (spareCount == sparePages.length) {
+                sparePages = Arrays.copyOf(sparePages, 2 * spareCount);
             }
             int frame = frames.find(page);
             PageFormat.setKind(frames.buffer(frame), frames.base(frame), PageFormat.UNUSED);
-            spareFrames[spareCount++] = frame;
+            sparePages[spareCount++] = page;
         }
     }
 
@@ -316,7 +316,7 @@ public final class PageWriter implements PageSource {
         frames.writeTo(file, generation);
         filledPages = 0;
         while (spareCount > 0) {
-            space.free(frames.page(spareFrames[--spareCount]));
+            space.free(sparePages[--spareCount]);
         }
         generation = ++lastGeneration;
     }

@@ -218,6 +218,7 @@ public final class DataFile implements AutoCloseable {
     public boolean tryDiscard() {
         versions.sweep(Long.MAX_VALUE);
         if (versions.isEmpty()) {
+            pages.releaseMemory();
             try (file) {
                 if (isOnlyCopy) {
                     file.setLength(0);

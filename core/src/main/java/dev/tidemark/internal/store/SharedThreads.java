@@ -4,41 +4,51 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.tidemark.internal.file.Uninterruptible;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.BooleanSupplier;
 
 /** The few threads that all of a process's stores share. They end when there has been nothing to do for a while. */
+@SuppressWarnings({"ImmutableEnumChecker", "FutureReturnValueIgnored"}) // A task reports its own failure.
 public enum SharedThreads implements Background {
     INSTANCE;
 
     private static final long SHORTLY_MILLIS = 500;
-    private static final long IDLE_SECONDS = 5;
+    private static final long IDLE_SECONDS = 2;
 
-    /** Apart from the others, so that no flush holds up the sync of a buffered store's log. */
-    @SuppressWarnings("ImmutableEnumChecker")
-    private final ScheduledThreadPoolExecutor timers = pool("tidemark-sync", 3);
+    private final ScheduledThreadPoolExecutor timer = queueing("tidemark-timer", 1);
 
-    @SuppressWarnings("ImmutableEnumChecker")
-    private final ScheduledThreadPoolExecutor workers =
-            pool("tidemark-flush", Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors() / 2)));
+    private final ScheduledThreadPoolExecutor workers = queueing(
+            "tidemark-flush", Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors() / 2)));
 
-    private static ScheduledThreadPoolExecutor pool(String name, int threads) {
-        ScheduledThreadPoolExecutor pool = new ScheduledThreadPoolExecutor(threads, work -> {
-            // It outlives the caller that happens to start it, so it takes none of that caller's context.
-            Thread thread = new Thread(null, work, name, 0, false);
-            thread.setContextClassLoader(null);
-            thread.setDaemon(true);
-            return thread;
-        });
+    /** One for each sync that is under way, since a buffered store's may wait neither for a flush nor for another's disk. */
+    private final Executor syncers = new ThreadPoolExecutor(
+            0, Integer.MAX_VALUE, IDLE_SECONDS, SECONDS, new SynchronousQueue<>(), named("tidemark-sync"));
+
+    private static ScheduledThreadPoolExecutor queueing(String name, int threads) {
+        ScheduledThreadPoolExecutor pool = new ScheduledThreadPoolExecutor(threads, named(name));
         pool.setKeepAliveTime(IDLE_SECONDS, SECONDS);
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }
 
+    /** A thread outlives the caller that happens to start it, so it takes none of that caller's context. */
+    private static ThreadFactory named(String name) {
+        return work -> {
+            Thread thread = new Thread(null, work, name, 0, false);
+            thread.setContextClassLoader(null);
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+
     /** One step at a time, so that stores take turns. */
     @Override
     public void repeat(BooleanSupplier step) {
-        workers.execute(() -> {
+        enqueue(workers, 0, () -> {
             if (step.getAsBoolean()) {
                 repeat(step);
             }
@@ -46,9 +56,22 @@ public enum SharedThreads implements Background {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // A task reports its own failure.
     public void runShortly(Runnable task) {
-        timers.schedule(task, SHORTLY_MILLIS, MILLISECONDS);
+        enqueue(timer, SHORTLY_MILLIS, () -> {
+            try {
+                syncers.execute(task);
+            } catch (OutOfMemoryError noThread) {
+                task.run();
+            }
+        });
+    }
+
+    private static void enqueue(ScheduledThreadPoolExecutor pool, long delayMillis, Runnable task) {
+        try {
+            pool.schedule(task, delayMillis, MILLISECONDS);
+        } catch (OutOfMemoryError noThread) {
+            // The task is queued first, and runs on a thread that is there or that a later task starts.
+        }
     }
 
     @Override
