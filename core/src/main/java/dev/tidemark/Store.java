@@ -119,6 +119,11 @@ public final class Store implements AutoCloseable {
         return engine.write(transaction -> body.apply(new RunningTransaction(transaction, options)));
     }
 
+    /** Whether this thread is inside one of the store's transactions, where it must not wait for another writer. */
+    public boolean isInTransaction() {
+        return engine.isWriter();
+    }
+
     /** The latest commit, held still until the snapshot is closed. */
     public Snapshot snapshot() {
         return new Snapshot(engine.snapshot(), options);

@@ -223,7 +223,7 @@ public final class Worker implements AutoCloseable {
         return Optional.ofNullable(loop).map(WorkerLoop::failure);
     }
 
-    /** Takes no more timers, waits for the running handlers, and records their outcomes, so it must not be called inside a transaction. Closing again does nothing. */
+    /** Takes no more timers, waits for the running handlers, and records their outcomes. Closing again does nothing. */
     @Override
     public void close() {
         close(Duration.ofNanos(Long.MAX_VALUE));
@@ -234,8 +234,13 @@ public final class Worker implements AutoCloseable {
      * more. Their timers stay due, and are not charged with a failure. Called by a handler, neither method waits.
      *
      * @return whether every handler ended in time
+     * @throws IllegalStateException inside a transaction, which the worker's last commit would wait for
      */
     public boolean close(Duration patience) {
+        if (queue.store.isInTransaction()) {
+            throw new IllegalStateException(
+                    "A worker cannot be closed inside a transaction, since it waits for a commit");
+        }
         long nanos = NANOSECONDS.convert(patience);
         WorkerLoop started;
         synchronized (this) {

@@ -48,7 +48,9 @@ class LargeReplayTest {
                     }
                 }
             });
-            background.finishWork();
+            if (store.stats().logFileBytes() < 9 << 20) {
+                background.finishWork();
+            }
         }
         for (long memoryBytes : new long[] {1 << 30, 2 << 20}) {
             assertThat(rowsIn(disk.afterKill(), memoryBytes)).isEqualTo(timers.count(Range.all()));

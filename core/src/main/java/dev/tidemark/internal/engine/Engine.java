@@ -222,6 +222,10 @@ public final class Engine implements AutoCloseable {
         }
     }
 
+    public boolean isWriter() {
+        return writerLock.isHeldByCurrentThread();
+    }
+
     public boolean runs(WriteTransaction transaction) {
         return transaction.changes(store);
     }
