@@ -3,6 +3,7 @@ module dev.tidemark {
     requires static org.jspecify;
     requires jdk.jfr;
     requires jdk.management;
+    requires jdk.unsupported;
 
     exports dev.tidemark;
     exports dev.tidemark.map;

@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import java.time.Duration;
+
 /**
  * Immutable settings for opening a store. None is stored, so each opening can choose its own.
  *
@@ -15,8 +17,15 @@ public final class Options {
     private final boolean createIfMissing;
     private final long writeBufferBytes;
     private final int pageBudgetBytes;
+    private final Duration lockWait;
 
-    private Options(Durability durability, boolean createIfMissing, long writeBufferBytes, int pageBudgetBytes) {
+    private Options(
+            Durability durability,
+            boolean createIfMissing,
+            long writeBufferBytes,
+            int pageBudgetBytes,
+            Duration lockWait) {
+        this.lockWait = lockWait;
         this.durability = durability;
         this.createIfMissing = createIfMissing;
         this.writeBufferBytes = writeBufferBytes;
@@ -26,18 +35,22 @@ public final class Options {
     /**
      * Synced commits, a store created if it is missing, pages of at most 4 MiB, and up to 256 MiB of write buffers. */
     public static Options defaults() {
-        return new Options(Durability.SYNCED, true, 256 * MIB, 4 << 20);
+        return new Options(Durability.SYNCED, true, 256 * MIB, 4 << 20, Duration.ZERO);
     }
 
     /** Sets when a commit reaches the disk. */
     public Options withDurability(Durability value) {
         return new Options(
-                Arguments.present(value, "The durability"), createIfMissing, writeBufferBytes, pageBudgetBytes);
+                Arguments.present(value, "The durability"),
+                createIfMissing,
+                writeBufferBytes,
+                pageBudgetBytes,
+                lockWait);
     }
 
     /** With false, opening a directory that holds no store throws and creates nothing. */
     public Options withCreateIfMissing(boolean value) {
-        return new Options(durability, value, writeBufferBytes, pageBudgetBytes);
+        return new Options(durability, value, writeBufferBytes, pageBudgetBytes, lockWait);
     }
 
     /**
@@ -48,7 +61,7 @@ public final class Options {
         if (value < MIN_WRITE_BUFFER_BYTES) {
             throw new IllegalArgumentException("The write buffer must be at least 2 MiB, and is " + value + " bytes");
         }
-        return new Options(durability, createIfMissing, value, pageBudgetBytes);
+        return new Options(durability, createIfMissing, value, pageBudgetBytes, lockWait);
     }
 
     /** Sets the bytes of keys and values at which a {@link Page} stops, though never before its first row. */
@@ -56,7 +69,20 @@ public final class Options {
         if (value < 1) {
             throw new IllegalArgumentException("The page budget must be at least 1 byte, and is " + value);
         }
-        return new Options(durability, createIfMissing, writeBufferBytes, value);
+        return new Options(durability, createIfMissing, writeBufferBytes, value, lockWait);
+    }
+
+    /** Sets how long opening waits for the store's last owner to close it, as in a rolling restart. By default it does not. */
+    public Options withLockWait(Duration value) {
+        if (Arguments.present(value, "The lock wait").isNegative()) {
+            throw new IllegalArgumentException("The lock wait must not be negative, and is " + value);
+        }
+        return new Options(durability, createIfMissing, writeBufferBytes, pageBudgetBytes, value);
+    }
+
+    /** How long opening waits for another owner to close the store. */
+    public Duration lockWait() {
+        return lockWait;
     }
 
     /** When a commit reaches the disk. */

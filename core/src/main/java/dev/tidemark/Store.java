@@ -1,15 +1,19 @@
 package dev.tidemark;
 
 import dev.tidemark.internal.engine.Engine;
+import dev.tidemark.internal.engine.ReadOnlyOpening;
 import dev.tidemark.internal.engine.SpaceUsage;
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.file.MemoryDisk;
+import dev.tidemark.internal.file.Uninterruptible;
 import dev.tidemark.internal.store.Audit;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.internal.telemetry.Counters;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.version.Reading;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -29,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Store implements AutoCloseable {
+    private static final long LOCK_POLL_NANOS = 20_000_000;
+
     private final Engine engine;
     private final Options options;
 
@@ -46,7 +52,7 @@ public final class Store implements AutoCloseable {
      * Opens a store, and recovers it if it was not closed. Creates one if the directory is missing or empty.
      *
      * @throws IllegalArgumentException if the directory holds something else
-     * @throws StoreLockedException if the store is already open
+     * @throws StoreLockedException if the store is already open, and stays so for {@link Options#lockWait}
      * @throws CorruptStoreException if its files are damaged
      * @throws UnsupportedFormatException if a newer release wrote it
      */
@@ -54,12 +60,44 @@ public final class Store implements AutoCloseable {
         return open(diskAt(directory), Arguments.present(options, "The options"), Tuning.standard());
     }
 
+    /**
+     * Opens a store to look at it: beside its writer in this process or another, after a kill, or on read-only media. It
+     * stays at one commit, no older than any that had returned before this call, and changes no byte. Until it is closed or
+     * its process ends, the writer keeps that commit's pages, as for a snapshot. Every write throws {@code
+     * IllegalStateException}.
+     *
+     * @throws IllegalArgumentException if the directory holds no store
+     * @throws CorruptStoreException if its files are damaged
+     * @throws UnsupportedFormatException if a newer release wrote it
+     */
+    public static Store openReadOnly(Path directory) {
+        Options options = Options.defaults();
+        return new Store(
+                ReadOnlyOpening.open(diskAt(directory), Tuning.standard().within(options.writeBufferBytes())), options);
+    }
+
+    /** A new store for a test, with {@link Options#defaults}. It is the same engine on the heap, and ends when it is closed. */
+    public static Store inMemory() {
+        return open(new MemoryDisk(), Options.defaults(), Tuning.standard());
+    }
+
     /** The way in for tests, which bring their own disk and sizes. */
     static Store open(Disk disk, Options options, Tuning tuning) {
-        boolean isSynced = options.durability() == Durability.SYNCED;
-        return new Store(
-                Engine.open(disk, tuning.within(options.writeBufferBytes()), isSynced, options.createIfMissing()),
-                options);
+        Engine.Access access =
+                options.durability() == Durability.SYNCED ? Engine.Access.SYNCED : Engine.Access.BUFFERED;
+        long startNanos = System.nanoTime();
+        while (true) {
+            try {
+                return new Store(
+                        Engine.open(disk, tuning.within(options.writeBufferBytes()), access, options.createIfMissing()),
+                        options);
+            } catch (StoreLockedException locked) {
+                if (options.lockWait().compareTo(Duration.ofNanos(System.nanoTime() - startNanos)) <= 0) {
+                    throw locked;
+                }
+                Uninterruptible.sleep(LOCK_POLL_NANOS);
+            }
+        }
     }
 
     private static Disk diskAt(Path directory) {
@@ -117,6 +155,11 @@ public final class Store implements AutoCloseable {
     public <T extends @Nullable Object> T compute(Function<Transaction, T> body) {
         Arguments.present(body, "The transaction's body");
         return engine.write(transaction -> body.apply(new RunningTransaction(transaction, options)));
+    }
+
+    /** Whether it came from {@link #openReadOnly}. */
+    public boolean isReadOnly() {
+        return engine.isReadOnly();
     }
 
     /** Whether this thread is inside one of the store's transactions, where it must not wait for another writer. */

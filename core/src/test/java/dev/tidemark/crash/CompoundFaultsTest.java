@@ -73,21 +73,6 @@ class CompoundFaultsTest {
     }
 
     @Test
-    void failingToEmptyTheFileThatCompactionReplacedStopsNothing() {
-        Index timers = TestStores.loadTimers(store, 0, 10);
-        boolean[] isReplaced = {false};
-        disk.failWhen(step -> {
-            isReplaced[0] |= step.kind() == Step.Kind.RENAME;
-            boolean fails = isReplaced[0] && step.equals(new Step(Step.Kind.SET_LENGTH, DATA));
-            isReplaced[0] &= !fails;
-            return fails;
-        });
-        store.compact();
-        assertFalse(isReplaced[0], "The old file was never emptied");
-        assertEquals(10, timers.deleteRange(Range.all()).deleted());
-    }
-
-    @Test
     void aBackupThatFailsAtAnyStepLeavesNoStoreAndCanBeRepeated() {
         TestStores.loadTimers(store, 0, 100);
         SimulatedDisk whole = new SimulatedDisk(0);

@@ -76,7 +76,7 @@ public final class SampleStore {
     }
 
     /** Copies the files that a saved store has. */
-    static void copySaved(String saved, Path target) throws IOException {
+    public static void copySaved(String saved, Path target) throws IOException {
         for (String name : Stream.concat(StoreFiles.NAMES.stream(), Stream.of("rows.txt", "saved.properties"))
                 .toList()) {
             try (InputStream in = SampleStore.class.getResourceAsStream("/stores/" + saved + "/" + name)) {

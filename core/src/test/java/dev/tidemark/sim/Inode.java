@@ -28,6 +28,7 @@ final class Inode {
 
     private final List<Mirror> mirrors = new ArrayList<>();
     int openHandles;
+    int mappingHandles;
 
     Inode() {
         this(List.of(), List.of(), List.of(0L));
@@ -139,10 +140,6 @@ final class Inode {
         read(position, mirror.bytes);
         mirrors.add(mirror);
         return mirror;
-    }
-
-    boolean isMapped() {
-        return !mirrors.isEmpty();
     }
 
     void sync() {

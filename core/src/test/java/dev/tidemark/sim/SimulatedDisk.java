@@ -204,9 +204,11 @@ public final class SimulatedDisk implements Disk {
         }
     }
 
-    /** A mapping keeps a deleted file's space until it is collected, which may be never. */
+    /** A mapping keeps a deleted file's space. */
     private void releaseIfUnused(Inode inode) {
-        if (inode.openHandles == 0 && !inode.isMapped() && !directory.entries().containsValue(inode)) {
+        if (inode.openHandles == 0
+                && inode.mappingHandles == 0
+                && !directory.entries().containsValue(inode)) {
             freeBytes += inode.allocatedBytes();
         }
     }
@@ -232,6 +234,7 @@ public final class SimulatedDisk implements Disk {
         private final String file;
         private final Inode inode;
         private volatile boolean isClosed;
+        private boolean isMapped;
 
         OpenFile(String file, Inode inode) {
             this.file = file;
@@ -303,7 +306,20 @@ public final class SimulatedDisk implements Disk {
         public ByteBuffer map(long position, int length) {
             requireOpen();
             synchronized (SimulatedDisk.this) {
+                inode.mappingHandles += isMapped ? 0 : 1;
+                isMapped = true;
                 return inode.map(position, length);
+            }
+        }
+
+        @Override
+        public void unmap() {
+            synchronized (SimulatedDisk.this) {
+                if (isMapped) {
+                    isMapped = false;
+                    inode.mappingHandles--;
+                    releaseIfUnused(inode);
+                }
             }
         }
 

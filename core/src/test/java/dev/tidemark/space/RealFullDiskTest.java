@@ -184,4 +184,19 @@ class RealFullDiskTest {
         }
         throw new AssertionError("The disk never filled");
     }
+
+    @Test
+    void aBackupThatIsDeletedGivesItsSpaceBackAtOnce(@TempDir Path elsewhere) throws IOException {
+        try (Store store = Store.open(elsewhere)) {
+            TestStores.loadTimers(store, 0, 50_000);
+            for (int backup = 0; backup < 5; backup++) {
+                store.backup(directory);
+                assertThat(disk.usedBytes()).isGreaterThan(3 << 20);
+                for (String name : directory.toFile().list()) {
+                    Files.delete(directory.resolve(name));
+                }
+                assertThat(disk.usedBytes()).isZero();
+            }
+        }
+    }
 }

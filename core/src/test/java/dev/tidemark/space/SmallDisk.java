@@ -30,7 +30,7 @@ public record SmallDisk(Path root) implements AutoCloseable {
         return ballast;
     }
 
-    /** Lazily, because mappings stay until they are collected. */
+    /** Lazily, because a test that failed may have left a store open. */
     @Override
     public void close() {
         assertThat(run("umount", "-l", root.toString())).isEmpty();

@@ -22,6 +22,7 @@ public final class Draft implements Changes {
     private final Map<String, OpenIndex> open = new HashMap<>(4);
     private Catalog catalog;
     private boolean leavesDeepTree;
+    private boolean skipsMerges;
 
     public Draft(PageWriter pages, Catalog catalog, int minBufferedLeaves) {
         this.pages = pages;
@@ -31,6 +32,11 @@ public final class Draft implements Changes {
 
     public PageWriter pages() {
         return pages;
+    }
+
+    /** For a replay whose pages stay in memory, where merges would take many times as much as the rows. */
+    public void skipMerges() {
+        skipsMerges = true;
     }
 
     /** Current but for the roots and buffers of indexes. */
@@ -135,7 +141,13 @@ public final class Draft implements Changes {
 
     @Override
     public void buffer(String index, byte[] key, long hiddenId, long id, byte @Nullable [] value) {
-        index(index).replayBuffered(key, hiddenId, id, value);
+        if (!skipsMerges) {
+            index(index).replayBuffered(key, hiddenId, id, value);
+        } else if (value == null) {
+            index(index).delete(key, IndexEditor.ANY_ID, true);
+        } else {
+            index(index).put(key, id, value, IndexEditor.ANY_ID, true);
+        }
     }
 
     @Override
@@ -145,7 +157,9 @@ public final class Draft implements Changes {
 
     @Override
     public void merge(String index, Bounds keys) {
-        index(index).merge(keys.low(), keys.high());
+        if (!skipsMerges) {
+            index(index).merge(keys.low(), keys.high());
+        }
     }
 
     @Override

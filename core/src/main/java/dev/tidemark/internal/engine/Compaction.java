@@ -25,9 +25,9 @@ record Compaction(StoreState store, Flusher flusher) {
     }
 
     private Version install(long commit) {
-        boolean hasNoOtherName = store.directory.dataHasNoOtherName();
-        DataFile compacted = DataFile.load(store.directory.replaceData(), store.tuning, store.counters, commit);
-        store.replaceData(compacted, hasNoOtherName);
+
+        DataFile compacted = DataFile.load(store.directory.replaceData(), store.tuning, store.counters, commit, 0);
+        store.replaceData(compacted);
         store.logs.restart(LogPlan.NONE);
         store.ids.setReservation(compacted.header().idReservation());
         return compacted.versions.newest();

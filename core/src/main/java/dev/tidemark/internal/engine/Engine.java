@@ -19,8 +19,19 @@ import org.jspecify.annotations.Nullable;
 
 /** An open store. It lets one thread at a time write, and lets readers pin the visible version without waiting. */
 public final class Engine implements AutoCloseable {
+    /** With {@code SYNCED}, a commit is durable before it returns or shows. */
+    public enum Access {
+        SYNCED,
+        BUFFERED,
+        READ_ONLY
+    }
+
     private final StoreState store;
-    private final boolean isSynced;
+    private final Access access;
+
+    /** No version's last id is lower, except that of a store which is only read. */
+    private final long lastIdAtOpening;
+
     private final Flusher flusher;
     private final Committer committer;
     private final CommitGate gate;
@@ -29,8 +40,7 @@ public final class Engine implements AutoCloseable {
     private final Readers readers;
     private volatile SpaceUsage usage;
 
-    /** With {@code isSynced}, a commit is durable before it returns or shows. */
-    public static Engine open(Disk disk, Tuning tuning, boolean isSynced, boolean mayCreate) {
+    public static Engine open(Disk disk, Tuning tuning, Access access, boolean mayCreate) {
         StoreDirectory directory = StoreDirectory.lock(disk, mayCreate);
         return Cleanup.onFailure(
                 () -> {
@@ -38,26 +48,32 @@ public final class Engine implements AutoCloseable {
                         StoreImage.empty(tuning.random().getAsLong()).writeTo(directory, tuning);
                         directory.installNewData();
                     }
-                    StoreState store = StoreState.open(directory, tuning, new Counters(), isSynced);
-                    return Cleanup.onFailure(() -> new Engine(store, isSynced), store::close);
+                    StoreState store = StoreState.open(directory, tuning, new Counters(), access == Access.SYNCED);
+                    return Cleanup.onFailure(() -> new Engine(store, access), store::close);
                 },
                 directory::close);
     }
 
-    private Engine(StoreState store, boolean isSynced) {
+    private Engine(StoreState store, Access access) {
         this.store = store;
-        this.isSynced = isSynced;
+        this.access = access;
+        lastIdAtOpening = store.ids.last();
         gate = store.gate;
         readers = store.readers;
         flusher = new Flusher(store);
         committer = new Committer(store, flusher);
 
-        new LogRecovery(store, flusher).run();
-        committer.rebuildDeepTrees();
-        store.data().trim();
+        if (isReadOnly()) {
+            new LogRecovery(store, flusher).runForReading();
+        } else {
+            new LogRecovery(store, flusher).run();
+            committer.rebuildDeepTrees();
+            store.data().trim();
+        }
         usage = store.usage();
         chores = new Chores(store, new Tidying(store, committer, flusher, writerLock, this::unlockWriter));
-        if (!gate.newest().catalog.buffers().names().isEmpty()) {
+        if (!isReadOnly()
+                && (gate.newest().catalog.bufferedPages() > 0 || store.data().holdsForReaders())) {
             chores.schedule();
         }
     }
@@ -101,6 +117,7 @@ public final class Engine implements AutoCloseable {
      * waits for them before it tells what it saw.
      */
     public <T extends @Nullable Object> T write(Function<WriteTransaction, T> body) {
+        requireWritable();
         lockWriter();
         long commit;
         T result;
@@ -122,7 +139,7 @@ public final class Engine implements AutoCloseable {
     }
 
     private void awaitIfSynced(long commit) {
-        if (isSynced) {
+        if (access == Access.SYNCED) {
             gate.awaitDurable(commit);
         }
     }
@@ -159,7 +176,7 @@ public final class Engine implements AutoCloseable {
         Tuning tuning = store.tuning;
         try (StoreDirectory copy = store.directory.lockForBackup(target)) {
             awaitIfSynced(version.commit);
-            long idReservation = tuning.firstIdOfBackup(version.lastId + 1);
+            long idReservation = tuning.firstIdOfBackup(Math.max(version.lastId, lastIdAtOpening) + 1);
             StoreImage image = new StoreImage(
                     version.catalog.withEpochsFarAhead(),
                     version.file::reread,
@@ -181,6 +198,7 @@ public final class Engine implements AutoCloseable {
     }
 
     public void compact() {
+        requireWritable();
         asWriter(() -> {
             new Compaction(store, flusher).run();
             chores.schedule();
@@ -195,6 +213,16 @@ public final class Engine implements AutoCloseable {
             return work.get();
         } finally {
             unlockWriter();
+        }
+    }
+
+    public boolean isReadOnly() {
+        return access == Access.READ_ONLY;
+    }
+
+    private void requireWritable() {
+        if (isReadOnly()) {
+            throw new IllegalStateException("The store at " + store.directory.name() + " is open only for reading");
         }
     }
 
@@ -258,7 +286,9 @@ public final class Engine implements AutoCloseable {
                 committer.releaseMemory();
                 try (store.directory;
                         store) {
-                    flusher.flushForClose();
+                    if (!isReadOnly()) {
+                        flusher.flushForClose();
+                    }
                 }
             }
         } finally {

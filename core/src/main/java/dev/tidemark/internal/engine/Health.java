@@ -1,5 +1,6 @@
 package dev.tidemark.internal.engine;
 
+import dev.tidemark.CorruptStoreException;
 import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.internal.telemetry.Telemetry;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,11 @@ final class Health {
     }
 
     /** Stops all later writes, but lets the commits already logged be synced. */
-    OutcomeUnknownException stopWrites(Throwable cause) {
+    OutcomeUnknownException stopWrites(Throwable thrown) {
+        // This is how the JVM reports a failed read of a mapping.
+        Throwable cause = thrown instanceof InternalError
+                ? new CorruptStoreException("Its data file was truncated while open, or cannot be read", thrown)
+                : thrown;
         if (failure == null) {
             failure = cause;
             Telemetry.failed(store, cause);

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.engine;
 
+import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.CommitRecord;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.log.LogReader;
@@ -7,6 +8,7 @@ import dev.tidemark.internal.page.Purpose;
 import dev.tidemark.internal.store.DataFile;
 import dev.tidemark.internal.telemetry.Telemetry;
 import java.util.List;
+import java.util.Objects;
 
 /** Brings a store that has just been opened to its last commit. */
 record LogRecovery(StoreState store, Flusher flusher) {
@@ -28,12 +30,36 @@ record LogRecovery(StoreState store, Flusher flusher) {
         }
     }
 
-    private void replay(List<LogReader> logs) {
+    /** For a store whose disk is a stand-in. It makes no log, and says nothing, since the store's writer may well be alive. */
+    void runForReading() {
         DataFile data = store.data();
+        List<LogReader> logs = store.logs.recover();
         Draft draft = data.begin();
+        draft.skipMerges();
+        apply(logs, draft);
+        flusher.commitAndDropLogs(draft);
+        // The counter has jumped past ids that the writer will still hand out.
+        Catalog catalog = data.versions.newest().catalog;
+        long highestId = catalog.indexes().names().stream()
+                .mapToLong(name -> catalog.view(
+                                data.pages,
+                                Objects.requireNonNull(catalog.indexes().get(name)))
+                        .highestId())
+                .max()
+                .orElse(0);
+        store.gate.makeDurable(() -> store.addVersion(catalog, highestId));
+    }
+
+    private void replay(List<LogReader> logs) {
+        Draft draft = store.data().begin();
+        apply(logs, draft);
+        flusher.commit(draft, 0);
+    }
+
+    private void apply(List<LogReader> logs, Draft draft) {
+        DataFile data = store.data();
         data.writer.setPurpose(Purpose.RECOVERING);
         logs.forEach(log -> log.forEach(record -> CommitRecord.replay(record, draft)));
         store.counters.pagesRead().add(data.writer.takePagesRead());
-        flusher.commit(draft, 0);
     }
 }

@@ -34,7 +34,7 @@ final class StoreState implements AutoCloseable {
     private @Nullable Flush flush;
 
     static StoreState open(StoreDirectory directory, Tuning tuning, Counters counters, boolean showsOnlyDurable) {
-        DataFile data = DataFile.load(directory.openData(), tuning, counters, 0);
+        DataFile data = DataFile.load(directory.openData(), tuning, counters, 0, directory.usableBytes());
         return Cleanup.onFailure(
                 () -> new StoreState(directory, data, tuning, counters, showsOnlyDurable), data::close);
     }
@@ -69,8 +69,12 @@ final class StoreState implements AutoCloseable {
 
     /** Ends the work in progress, which can no longer be rolled back. */
     Version addVersion(Catalog catalog) {
+        return addVersion(catalog, ids.last());
+    }
+
+    Version addVersion(Catalog catalog, long lastId) {
         long commit = data.versions.newest().commit + 1;
-        Version version = new Version(commit, data.writer.lastGeneration(), catalog, ids.last(), data.pages);
+        Version version = new Version(commit, data.writer.lastGeneration(), catalog, lastId, data.pages);
         data.commit(version);
         return version;
     }
@@ -98,7 +102,7 @@ final class StoreState implements AutoCloseable {
     void sweep() {
         health.stopOnError(() -> {
             readers.releaseDropped();
-            data.versions.sweep(gate.visible().commit);
+            data.sweep(gate.visible().commit);
             if (!replacedFiles.isEmpty()) {
                 replacedFiles.removeIf(DataFile::tryDiscard);
             }
@@ -131,13 +135,13 @@ final class StoreState implements AutoCloseable {
 
     /** Whether nothing is left that a later sweep could give back. */
     boolean holdsNothingSpare() {
-        return !isFlushing() && replacedFiles.isEmpty() && data.pages.cache().size() == 0;
+        return !isFlushing() && replacedFiles.isEmpty() && !data.holdsForReaders();
     }
 
     /** The old file stays open for the readers that are on it. */
-    void replaceData(DataFile compacted, boolean oldHadNoOtherName) {
+    void replaceData(DataFile compacted) {
         replacedFiles.add(data);
-        data.abandon(oldHadNoOtherName);
+        data.abandon();
         data = compacted;
     }
 
@@ -154,7 +158,7 @@ final class StoreState implements AutoCloseable {
     }
 
     SpaceUsage usage() {
-        long held = data.versions.heldPages() + data.space.imagePages();
+        long held = data.heldPages();
         long used = data.space.occupiedPages() - held + data.space.claimedPages();
         // While a flush runs, an image that it will let go stands in for some claims.
         held = Math.min(held, data.space.pageCount() - used);

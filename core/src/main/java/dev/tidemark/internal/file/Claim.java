@@ -27,10 +27,13 @@ final class Claim {
 
     private final Handle file;
     private final ByteBuffer mapping;
+    private final Mappings mappings;
     private final long token = ThreadLocalRandom.current().nextLong() | 1;
+    private boolean isReleased;
 
     /** The file must have its headers. */
-    Claim(Handle file, Object fileKey, ByteBuffer mapping, String store) throws IOException {
+    Claim(Handle file, Object fileKey, ByteBuffer mapping, Mappings mappings, String store) throws IOException {
+        this.mappings = mappings;
         this.file = file;
         this.mapping = mapping;
         int fileHash = fileKey.toString().hashCode();
@@ -77,11 +80,11 @@ final class Claim {
         return record.clear();
     }
 
-    /** Costs a read of memory. */
-    boolean isHeld() {
+    /** Costs a read of memory. One that the owner has released was not lost. */
+    synchronized boolean isHeld() {
         try {
             VarHandle.fullFence();
-            if (mapping.getLong(POSITION) == token) {
+            if (isReleased || mapping.getLong(POSITION) == token) {
                 return true;
             }
             MappingFault.absorbPending();
@@ -91,7 +94,9 @@ final class Claim {
         return false;
     }
 
-    void release() throws IOException {
+    synchronized void release() throws IOException {
+        isReleased = true;
+        mappings.unmapAll();
         System.clearProperty(REGISTRY + token);
         if (read().getLong() == token) {
             file.write(POSITION, ByteBuffer.allocate(BYTES));

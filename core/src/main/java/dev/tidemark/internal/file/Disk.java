@@ -37,9 +37,9 @@ public interface Disk {
     /** Opens a file, and creates it if it is missing. */
     DiskFile open(String file);
 
-    /** Whether the file is neither a symbolic link nor hard-linked elsewhere. */
-    default boolean hasNoOtherName(String file) {
-        return true;
+    /** Opens a file that exists, with no need for the lock or for write access. It may not be mappable. */
+    default DiskFile openForReading(String file) {
+        return open(file);
     }
 
     /** Replaces {@code to} atomically. */

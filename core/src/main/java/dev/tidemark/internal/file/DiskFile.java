@@ -27,8 +27,31 @@ public interface DiskFile extends AutoCloseable {
     /** Makes earlier writes and the length durable. */
     void sync();
 
-    /** A read-only view of an existing part of the file. It shows later writes, and outlives {@link #close}. */
+    /** A read-only view of an existing part of the file. It shows later writes, and lasts until {@link #unmap}. */
     ByteBuffer map(long position, int length);
+
+    /** If not, each page is copied and checked whenever it is read. */
+    default boolean isMappable() {
+        return true;
+    }
+
+    /** Ends every mapping, before or after {@link #close}. Nothing may be reading one, now or later. */
+    default void unmap() {}
+
+    /** For a data file that is open for reading: asks the writer to keep that header's pages until it is closed. */
+    default boolean tryHoldHeader(long sequence) {
+        return true;
+    }
+
+    /** Whether a reader that is not the store's own holds a header with a sequence in this range, both ends included. */
+    default boolean isHeaderHeld(long firstSequence, long lastSequence) {
+        return false;
+    }
+
+    /** What to add to a report of damage, for a file that another process may be writing. */
+    default String caveat() {
+        return "";
+    }
 
     @Override
     void close();

@@ -3,6 +3,8 @@ package dev.tidemark.internal.file;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
+import java.nio.channels.FileLock;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One descriptor that an interrupt cannot close, as it would a {@code FileChannel}'s. An asynchronous channel is immune,
@@ -105,6 +108,16 @@ final class Handle implements AutoCloseable {
 
     boolean tryLock() throws IOException {
         return channel.tryLock() != null;
+    }
+
+    /** Null if a lock of this process or another is in the way. */
+    @Nullable
+    FileLock tryLock(long position, long length, boolean isShared) throws IOException {
+        try {
+            return channel.tryLock(position, length, isShared);
+        } catch (OverlappingFileLockException heldInThisProcess) {
+            return null;
+        }
     }
 
     @Override

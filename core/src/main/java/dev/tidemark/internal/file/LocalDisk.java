@@ -166,13 +166,11 @@ public final class LocalDisk implements Disk {
     }
 
     @Override
-    public boolean hasNoOtherName(String file) {
-        Path path = directory.resolve(file);
+    public DiskFile openForReading(String file) {
         try {
-            return !Files.isSymbolicLink(path)
-                    && Files.getAttribute(path, "unix:nlink").equals(1);
+            return new ReadOnlyFile(directory.resolve(file));
         } catch (IOException failure) {
-            throw IoErrors.failed("examine", path, failure);
+            throw IoErrors.failed("open", directory.resolve(file), failure);
         }
     }
 

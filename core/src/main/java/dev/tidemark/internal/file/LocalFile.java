@@ -19,6 +19,7 @@ final class LocalFile implements DiskFile {
     private final Placement placement;
     private final Object key;
     private final Handle handle;
+    private final Mappings mappings = new Mappings();
     private final Witness witness = new Witness();
     private volatile @Nullable Claim claim;
     private long checkedNanos = System.nanoTime();
@@ -54,12 +55,19 @@ final class LocalFile implements DiskFile {
     @Override
     public void claim() {
         if (claim == null) {
+            Mappings own = new Mappings();
             try {
-                Claim made = new Claim(handle, key, map(0, Claim.mappedBytes()), String.valueOf(openedAt.getParent()));
+
+                Claim made = new Claim(
+                        handle, key, map(own, 0, Claim.mappedBytes()), own, String.valueOf(openedAt.getParent()));
                 claim = made;
                 placement.restOn(made, key, () -> requireUnchanged(System.nanoTime()));
             } catch (IOException failure) {
                 throw IoErrors.failedToGrow("claim", path(), failure);
+            } finally {
+                if (claim == null) {
+                    own.unmapAll();
+                }
             }
         }
     }
@@ -144,15 +152,29 @@ final class LocalFile implements DiskFile {
         }
     }
 
-    /** Only a {@code FileChannel} can map, so this opens one, and makes sure that it leads to the same file. */
     @Override
     public ByteBuffer map(long position, int length) {
+        return map(mappings, position, length);
+    }
+
+    @Override
+    public void unmap() {
+        mappings.unmapAll();
+    }
+
+    @Override
+    public boolean isHeaderHeld(long firstSequence, long lastSequence) {
+        return ReadOnlyFile.isHeaderHeld(handle, firstSequence, lastSequence);
+    }
+
+    /** Only a {@code FileChannel} can map, so this opens one, and makes sure that it leads to the same file. */
+    private ByteBuffer map(Mappings keeper, long position, int length) {
         try {
             return Uninterruptible.call(() -> {
                 placement.requireInPlace(key);
                 try (FileChannel channel = FileChannel.open(path(), READ)) {
                     placement.requireInPlace(key);
-                    return channel.map(FileChannel.MapMode.READ_ONLY, position, length);
+                    return keeper.map(channel, position, length);
                 }
             });
         } catch (IOException failure) {

@@ -84,4 +84,24 @@ public final class SyncedFile implements DiskFile {
     public void close() {
         file.close();
     }
+
+    @Override
+    public boolean isMappable() {
+        return file.isMappable();
+    }
+
+    @Override
+    public void unmap() {
+        file.unmap();
+    }
+
+    @Override
+    public boolean isHeaderHeld(long firstSequence, long lastSequence) {
+        return file.isHeaderHeld(firstSequence, lastSequence);
+    }
+
+    @Override
+    public String caveat() {
+        return file.caveat();
+    }
 }

@@ -90,6 +90,14 @@ public record IndexView(PageSource pages, Root main, Buffer buffer) {
         return (double) buffered / Math.max(1, shape(main).rows());
     }
 
+    /** Of any row in any of its trees. This reads only the top pages. */
+    public long highestId() {
+        return Stream.of(main, buffer.young())
+                .mapToLong(root -> tree(root).highestId())
+                .max()
+                .orElse(0);
+    }
+
     public boolean hasDeepTree() {
         return Stream.of(main, buffer.young(), buffer.hidden())
                 .anyMatch(root -> shape(root).isTooDeep());

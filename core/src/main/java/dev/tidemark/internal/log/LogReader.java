@@ -34,6 +34,12 @@ public final class LogReader {
         if (!LogFormat.hasLabel(file, storeId)) {
             throw LogFormat.damaged(file, 0, "it does not start as this store's log does");
         }
+        readOn();
+    }
+
+    /** A writer in another process may have added records since the last call. */
+    private void readOn() {
+        window = ByteBuffer.allocate(0);
         for (ByteBuffer record = recordAt(end); record != null; record = recordAt(end)) {
             if (records++ == 0) {
                 previousEnd = LogFormat.syncedOffset(record);
@@ -51,7 +57,11 @@ public final class LogReader {
             ByteBuffer record = recordAt(later);
             syncedOffset = Math.max(syncedOffset, record == null ? 0 : LogFormat.syncedOffset(record));
         }
-        if (syncedOffset > end) {
+        int vouchedFor = syncedOffset;
+        if (vouchedFor > end) {
+            readOn();
+        }
+        if (vouchedFor > end) {
             throw lostAtEnd();
         }
         return this;
@@ -59,6 +69,9 @@ public final class LogReader {
 
     /** Whether this log goes on where {@code earlier} ends. That is synced first, so a gap in it can be damage too. */
     boolean follows(LogReader earlier) {
+        if (previousEnd > earlier.end) {
+            earlier.readOn();
+        }
         boolean follows = records > 0 && previousEnd == earlier.end;
         if (!follows && syncedOffset > FIRST_RECORD) {
             throw earlier.lostAtEnd();

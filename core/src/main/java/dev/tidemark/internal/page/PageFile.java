@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.LongAdder;
 
 /**
  * The data file. Any thread reads it through read-only mappings, and the writer writes it with system calls, so that a
- * full disk is an exception. Mappings are left to the collector, because Java 17 cannot unmap safely.
+ * full disk is an exception. Any thread but the writer reads only inside {@link #reads}.
  */
 public final class PageFile implements PageSource {
     private static final int MIN_GROWTH_PAGES = 16;
@@ -28,13 +28,14 @@ public final class PageFile implements PageSource {
 
     private final MemoryPool.Share memory;
     private final PageCache cache;
+    private final ReadsInFlight reads = new ReadsInFlight();
     private final DiskFile file;
     private final int chunkShift;
     private final int chunkMask;
     private final LongAdder pagesWritten;
     private volatile Chunk[] chunks = {};
     private int filePages;
-    /** Stays when the file is trimmed. Mappings are never released early, so refused writes must not make new ones. */
+    /** Stays when the file is trimmed. A mapping lasts until it is collected, so refused writes must not make new ones. */
     private int mappedPages;
     /** Nothing from this page on takes space on the disk. */
     private int writtenPages;
@@ -61,10 +62,15 @@ public final class PageFile implements PageSource {
         return memory;
     }
 
-    /** For a file that will not be used again. */
-    public void releaseMemory() {
+    public ReadsInFlight reads() {
+        return reads;
+    }
+
+    /** Gives back the memory, and unmaps the file once no read is in flight. The writer must not use it again. */
+    public void close() {
         cache.close();
         memory.close();
+        reads.close(file::unmap);
     }
 
     @Override
@@ -72,19 +78,31 @@ public final class PageFile implements PageSource {
         Chunk[] mapped = chunks;
         int index = page & chunkMask;
         if (page >>> chunkShift >= mapped.length) {
-            if (cache.tryRead(page, generation, view)) {
-                return;
+            if (!cache.tryRead(page, generation, view)) {
+                readUnmapped(page, generation, view);
             }
-            throw pastTheEnd(page);
+            return;
         }
         Chunk chunk = mapped[page >>> chunkShift];
         if (!chunk.isChecked(index)) {
             checkOnFirstTouch(chunk, index, page);
         }
         if (PageFormat.generation(chunk.mapping, index * SIZE) != generation) {
-            throw damaged(page, "it is not the version that was last written there");
+            throw otherVersion(page);
         }
         view.pointAt(chunk.mapping, index * SIZE, page, generation);
+    }
+
+    private void readUnmapped(int page, long generation, PageView view) {
+        ByteBuffer copy = ByteBuffer.allocate(SIZE);
+        if (page < 0 || file.isMappable() || !file.read((long) page * SIZE, copy.array())) {
+            throw pastTheEnd(page);
+        }
+        requireIntact(copy.array(), page);
+        if (PageFormat.generation(copy, 0) != generation) {
+            throw otherVersion(page);
+        }
+        view.pointAt(copy, 0, page, generation);
     }
 
     /** Only a page that was touched before, so that it is probably in memory and the hint seldom waits for the disk. */
@@ -115,7 +133,7 @@ public final class PageFile implements PageSource {
 
     /** As {@link #read}, but reads the page from the file and checks it, even if it was checked before. */
     public void reread(int page, long generation, PageView view) {
-        if (!PageCache.isCached(page)) {
+        if (!PageCache.isCached(page) && file.isMappable()) {
             byte[] copy = SCRATCH.get();
             if (!file.read((long) page * SIZE, copy)) {
                 throw pastTheEnd(page);
@@ -140,7 +158,7 @@ public final class PageFile implements PageSource {
         }
         file.write((long) firstPage * SIZE, source.slice(offset, count * SIZE));
         Chunk[] mapped = chunks;
-        for (int page = firstPage; page < firstPage + count; page++) {
+        for (int page = firstPage; mapped.length > 0 && page < firstPage + count; page++) {
             int index = page & chunkMask;
             mapped[page >>> chunkShift].checked[index >>> 5] |= 1 << index;
         }
@@ -179,6 +197,9 @@ public final class PageFile implements PageSource {
     }
 
     private void map(int pages) {
+        if (!file.isMappable()) {
+            return;
+        }
         Chunk[] grown = Arrays.copyOf(chunks, (int) (((long) pages + chunkMask) >>> chunkShift));
         for (int i = mappedPages >>> chunkShift; i < grown.length; i++) {
             int first = i << chunkShift;
@@ -196,8 +217,8 @@ public final class PageFile implements PageSource {
 
     public CorruptStoreException damaged(int page, String why) {
         MappingFault.absorbPending();
-        return new CorruptStoreException(
-                file.name() + " is damaged at page " + page + " (byte " + (long) page * SIZE + "): " + why);
+        return new CorruptStoreException(file.name() + " is damaged at page " + page + " (byte " + (long) page * SIZE
+                + "): " + why + file.caveat());
     }
 
     /** For the error that the JVM raises when a mapped read fails. */
@@ -207,5 +228,9 @@ public final class PageFile implements PageSource {
 
     private CorruptStoreException pastTheEnd(int page) {
         return damaged(page, "the file ends before it");
+    }
+
+    private CorruptStoreException otherVersion(int page) {
+        return damaged(page, "it is not the version that was last written there");
     }
 }

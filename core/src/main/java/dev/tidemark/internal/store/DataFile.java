@@ -12,6 +12,7 @@ import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.internal.page.PageChain;
 import dev.tidemark.internal.page.PageFile;
+import dev.tidemark.internal.page.PageFormat;
 import dev.tidemark.internal.page.PageSet;
 import dev.tidemark.internal.page.PageView;
 import dev.tidemark.internal.page.PageWriter;
@@ -46,6 +47,7 @@ public final class DataFile implements AutoCloseable {
 
     private final DiskFile file;
     private final HeaderSlots slots;
+    private final EarlierHeaders earlierHeaders;
     private final int minBufferedLeaves;
     private Header header;
 
@@ -57,18 +59,20 @@ public final class DataFile implements AutoCloseable {
     private Version durable;
 
     private boolean isWorking;
-    private boolean isOnlyCopy;
 
     /** Reads the header and the manifest, and writes nothing. The first version has the number {@code commit}. */
-    public static DataFile load(DiskFile file, Tuning tuning, Counters counters, long commit) {
+    public static DataFile load(DiskFile file, Tuning tuning, Counters counters, long commit, long usableBytes) {
         try {
-            return new DataFile(new SyncedFile(file, counters.syncs()), tuning, counters, commit);
+            return new DataFile(new SyncedFile(file, counters.syncs()), tuning, counters, commit, usableBytes);
         } catch (RuntimeException failure) {
-            throw Cleanup.after(failure, file::close);
+            throw Cleanup.after(failure, () -> {
+                file.unmap();
+                file.close();
+            });
         }
     }
 
-    private DataFile(DiskFile file, Tuning tuning, Counters counters, long commit) {
+    private DataFile(DiskFile file, Tuning tuning, Counters counters, long commit, long usableBytes) {
         this.file = file;
         slots = new HeaderSlots(file);
         header = slots.read();
@@ -76,7 +80,14 @@ public final class DataFile implements AutoCloseable {
         minBufferedLeaves = tuning.buffering().minLeaves();
         Manifest manifest = readManifest();
         headerPages.forEach(manifest.free()::clear);
+        if (file.isHeaderHeld(0, header.sequence() - 1)
+                && usableBytes / PageFormat.SIZE > manifest.free().cardinality()) {
+            // A reader has outlived the last writer, and any free page may be one of its.
+            manifest.free().stream().forEach(headerPages::add);
+            manifest.free().clear();
+        }
         space = new FreeSpace(header.pageCount(), manifest.free(), tuning.reservePages());
+        earlierHeaders = new EarlierHeaders(file, space);
         space.reserveForManifest(Manifest.maxPages(manifest.catalog(), header.pageCount()));
         long generation = header.manifest().generation();
         writer = new PageWriter(
@@ -144,6 +155,7 @@ public final class DataFile implements AutoCloseable {
         BitSet free = space.toBitSet();
         versions.forEachHeldPage(free::set);
         headerPages.forEach(free::set);
+        earlierHeaders.forEachPage(free::set);
         PageSet own = new PageSet();
         newImage.forEachPage(own::add);
         PageChain manifest = PageChain.write(writer, new Manifest(catalog, free).encode(newImage::place), own::add);
@@ -172,13 +184,28 @@ public final class DataFile implements AutoCloseable {
 
     /** Once both slots are durable, makes {@code version} the one that a crash returns to, and lets go of the one that was. */
     public void endFlush(Version version, Staged staged, Header next) {
+        earlierHeaders.add(next.sequence() - 1, durable, headerPages);
         header = next;
-        headerPages.forEach(space::free);
         headerPages = staged.ownPages;
         image = staged.image;
         space.endImage();
-        durable.keepForCrash(false);
         durable = version;
+    }
+
+    /** Frees what no version before {@code visibleCommit}, and no reader outside the store, needs any longer. */
+    public void sweep(long visibleCommit) {
+        earlierHeaders.recheck();
+        versions.sweep(visibleCommit);
+    }
+
+    /** The pages that are neither the newest version's nor free. */
+    public long heldPages() {
+        return versions.heldPages() + space.imagePages() + earlierHeaders.pageCount();
+    }
+
+    /** Whether a later sweep could give something back. */
+    public boolean holdsForReaders() {
+        return !earlierHeaders.isEmpty() || pages.cache().size() > 0;
     }
 
     /** The dead pages that the next flush would release, unless a snapshot holds them too. */
@@ -201,28 +228,22 @@ public final class DataFile implements AutoCloseable {
         }
         space.toBitSet().stream().forEach(audit::account);
         versions.forEachHeldPage(audit::account);
+        earlierHeaders.forEachPage(audit::account);
         return audit;
     }
 
-    /** For a file that compaction has replaced: no header needs its pages now. */
-    public void abandon(boolean hadNoOtherName) {
-
-        isOnlyCopy = hadNoOtherName;
+    /** For a file that compaction has replaced: no header needs its pages now, and none will be written again. */
+    public void abandon() {
         durable.keepForCrash(false);
+        earlierHeaders.release(true);
     }
 
-    /**
-     * Empties and closes an abandoned file if no reader is left, and returns whether it did. Its mappings linger until
-     * they are collected, and would keep its space from the OS. A file that someone has linked to is theirs, and stays whole.
-     */
+    /** Closes an abandoned file if no reader is left, and returns whether it did. */
     public boolean tryDiscard() {
         versions.sweep(Long.MAX_VALUE);
         if (versions.isEmpty()) {
-            pages.releaseMemory();
-            try (file) {
-                if (isOnlyCopy) {
-                    file.setLength(0);
-                }
+            try {
+                close();
             } catch (TidemarkException failure) {
                 Telemetry.spaceNotReturned(file.name(), failure);
             }
@@ -232,7 +253,7 @@ public final class DataFile implements AutoCloseable {
 
     @Override
     public void close() {
-        pages.releaseMemory();
+        pages.close();
         file.close();
     }
 }

@@ -49,6 +49,16 @@ public final class StoreDirectory implements AutoCloseable {
         return new StoreDirectory(disk);
     }
 
+    /** For a reader, which takes no lock. */
+    static void requireStore(Disk disk) {
+        List<String> files = disk.list();
+        if (!files.contains(DATA)) {
+            throw hasLog(files)
+                    ? missing(disk, DATA)
+                    : new IllegalArgumentException("There is no Tidemark store at " + disk.name());
+        }
+    }
+
     /** Locks a place for a backup of this store, which nobody may read who cannot read the store. */
     public StoreDirectory lockForBackup(Disk target) {
         target.createWith(disk.rightsOf(DATA, true));
@@ -86,17 +96,13 @@ public final class StoreDirectory implements AutoCloseable {
     public boolean holdsStore() {
         List<String> files = disk.list();
         if (!files.contains(DATA) && hasLog(files)) {
-            throw missing(DATA);
+            throw missing(disk, DATA);
         }
         return files.contains(DATA);
     }
 
     public void requireInPlace() {
         disk.requireInPlace();
-    }
-
-    public boolean dataHasNoOtherName() {
-        return disk.hasNoOtherName(DATA);
     }
 
     /** Reads the header first, so that a file which is not this release's to write is left as it is. */
@@ -120,7 +126,7 @@ public final class StoreDirectory implements AutoCloseable {
         List<String> names = List.of(LOG, SECOND_LOG);
         for (int file = 0; file < names.size(); file++) {
             if (header.logs().bytesOf(file) > 0 && !disk.list().contains(names.get(file))) {
-                throw missing(names.get(file));
+                throw missing(disk, names.get(file));
             }
         }
         // A killed process may have left its rename in the cache, and a log must never be durable before its data.
@@ -141,15 +147,6 @@ public final class StoreDirectory implements AutoCloseable {
             disk.createWith(disk.rightsOf(DATA, false));
         }
         return disk.open(NEW_DATA);
-    }
-
-    /** For a file that this process has mapped. The mappings would keep its space until they are collected. */
-    void abandonNewData() {
-        try (DiskFile file = disk.open(NEW_DATA)) {
-            file.setLength(0);
-        } finally {
-            discardNewData();
-        }
     }
 
     public void discardNewData() {
@@ -179,7 +176,7 @@ public final class StoreDirectory implements AutoCloseable {
         }
     }
 
-    private CorruptStoreException missing(String file) {
+    private static CorruptStoreException missing(Disk disk, String file) {
         return new CorruptStoreException("The store at " + disk.name() + " is missing its file " + file);
     }
 

@@ -46,14 +46,15 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
             try {
                 write(file, pages, tuning);
             } finally {
-                pages.releaseMemory();
+                pages.close();
             }
-            DataFile written = DataFile.load(file, tuning, uncounted, 0);
-            written.startAudit().finish(written.versions.newest());
+            try (DataFile written = DataFile.load(file, tuning, uncounted, 0, 0)) {
+                written.startAudit().finish(written.versions.newest());
+            }
         } catch (RuntimeException failure) {
-            throw Cleanup.after(failure, directory::abandonNewData);
+            throw Cleanup.after(failure, directory::discardNewData);
         } catch (Error failure) {
-            throw Cleanup.after(failure, directory::abandonNewData);
+            throw Cleanup.after(failure, directory::discardNewData);
         }
     }
 

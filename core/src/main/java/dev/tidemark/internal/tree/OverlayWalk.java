@@ -46,10 +46,10 @@ final class OverlayWalk extends Walk {
             }
             int order = order(base, 0, nearest);
             if (order < 0) {
-                return take(base, baseRowsBefore(nearest));
+                return take(base, rowsBefore(base, nearest));
             }
             if (nearest == added) {
-                return take(added, 1);
+                return take(added, rowsBefore(added, base));
             }
             skip(base, order == 0 ? 1 : 0);
             skip(removed, 1);
@@ -73,13 +73,16 @@ final class OverlayWalk extends Walk {
         return hasRow(added) && order(added, 0, removed) < 0 ? added : removed;
     }
 
-    /** At least the first comes before it. */
-    private int baseRowsBefore(LeafWalk change) {
+    /** How many of one walk's rows come before the next of the other. The first is known to. */
+    private int rowsBefore(LeafWalk one, LeafWalk other) {
         int low = 1;
-        int high = base.to - base.from;
+        int high = one.to - one.from;
+        if (one == added && (high == 1 || order(one, 1, other) >= 0)) {
+            return 1;
+        }
         while (low < high) {
             int middle = (low + high) >>> 1;
-            if (order(base, middle, change) < 0) {
+            if (order(one, middle, other) < 0) {
                 low = middle + 1;
             } else {
                 high = middle;

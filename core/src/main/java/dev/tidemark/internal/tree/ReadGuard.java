@@ -8,6 +8,12 @@ public interface ReadGuard {
     /** For pages that cannot be taken away, or whose reader checks for itself. */
     ReadGuard NONE = new ReadGuard() {
         @Override
+        public void enter() {}
+
+        @Override
+        public void exit() {}
+
+        @Override
         public void validate() {}
 
         @Override
@@ -18,6 +24,11 @@ public interface ReadGuard {
             return (RuntimeException) failure;
         }
     };
+
+    /** Keeps the file mapped until {@link #exit}, which must follow even if this throws because it no longer is. */
+    void enter();
+
+    void exit();
 
     /** Throws {@code IllegalStateException} if the pages were let go before this call. */
     void validate();

@@ -130,6 +130,7 @@ public final class RowCursor {
             throw broken;
         }
         try {
+            guard.enter();
             boolean found = fill();
             guard.validate();
             return found;
@@ -137,6 +138,8 @@ public final class RowCursor {
             leaveRow();
             broken = guard.explain(failure);
             throw broken;
+        } finally {
+            guard.exit();
         }
     }
 
@@ -269,10 +272,13 @@ public final class RowCursor {
         }
         Objects.checkFromIndexSize(targetOffset, length, target.length);
         try {
+            guard.enter();
             large.at(batch, valueOffset()).copy(offset, target, targetOffset, length);
             guard.validate();
         } catch (RuntimeException | InternalError failure) {
             throw guard.explain(failure);
+        } finally {
+            guard.exit();
         }
     }
 }

@@ -41,6 +41,10 @@ public record TreeReader(PageSource pages, Root root) {
         return new RowCounter(pages, bounds, reversed, skipped).run(root).keyPastLimit();
     }
 
+    public long highestId() {
+        return root.isEmpty() ? 0 : top().summarize().maxId();
+    }
+
     private Node top() {
         Node node = new Node();
         node.load(pages, root.page(), root.generation());

@@ -39,12 +39,14 @@ public final class Reading implements PageSource, ReadGuard {
     /** Runs one call, and returns its result only if the pages were held throughout. */
     public <T> T run(Function<Reading, T> call) {
         try {
+            enter();
             T result = call.apply(this);
             validate();
             return result;
         } catch (RuntimeException | InternalError failure) {
             throw explain(failure);
         } finally {
+            exit();
             finish();
         }
     }
@@ -58,6 +60,19 @@ public final class Reading implements PageSource, ReadGuard {
     @Override
     public int prefetch(int page, long generation, boolean fromStart) {
         return version.file.prefetch(page, generation, fromStart);
+    }
+
+    @Override
+    public void enter() {
+        if (!version.file.reads().enter()) {
+            validate();
+            throw new IllegalStateException("The store's file is closed");
+        }
+    }
+
+    @Override
+    public void exit() {
+        version.file.reads().exit();
     }
 
     @Override

@@ -1,0 +1,172 @@
+package dev.tidemark.internal.file;
+
+import static java.nio.file.StandardOpenOption.READ;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileLock;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file that another process may be writing. A reader of a data file holds a header by a shared lock on a byte, far past
+ * the end, that stands for its sequence. The OS drops the lock of a reader that dies.
+ */
+final class ReadOnlyFile implements DiskFile {
+    private static final long FIRST_LOCK_BYTE = 1L << 62;
+
+    /** The JDK lets no two locks of one process overlap, so each reader takes its own byte of a header's. */
+    private static final int BYTES_PER_HEADER = 1024;
+
+    /** Closing any descriptor of a file drops all the process's locks on it, so its readers share one. */
+    private static final Map<Object, Shared> OPEN = new HashMap<>();
+
+    private static final class Shared {
+        final Handle handle;
+        int users;
+
+        Shared(Handle handle) {
+            this.handle = handle;
+        }
+    }
+
+    private final Path path;
+    private final Object key;
+    private final Shared shared;
+    private @Nullable FileLock lock;
+    private boolean isClosed;
+
+    ReadOnlyFile(Path path) throws IOException {
+        this.path = path;
+        synchronized (OPEN) {
+            Object found;
+            Shared opened;
+            do {
+                found = Files.readAttributes(path, BasicFileAttributes.class).fileKey();
+                opened = OPEN.containsKey(found) ? OPEN.get(found) : openIfStill(path, found);
+            } while (opened == null);
+            key = found;
+            shared = opened;
+            shared.users++;
+            OPEN.put(key, shared);
+        }
+    }
+
+    /** Null if the file was replaced meanwhile, as compacting does. */
+    private static @Nullable Shared openIfStill(Path path, Object key) throws IOException {
+        Handle handle = new Handle(path, READ);
+        if (key.equals(Placement.keyAt(path))) {
+            return new Shared(handle);
+        }
+        handle.close();
+        return null;
+    }
+
+    /** The writer's side. A file system without locks has no readers to wait for. */
+    static boolean isHeaderHeld(Handle file, long firstSequence, long lastSequence) {
+        try (FileLock probe =
+                file.tryLock(lockByte(firstSequence), (lastSequence - firstSequence + 1) * BYTES_PER_HEADER, false)) {
+            return probe == null;
+        } catch (IOException noLocks) {
+            return false;
+        }
+    }
+
+    private static long lockByte(long sequence) {
+        return FIRST_LOCK_BYTE + sequence * BYTES_PER_HEADER;
+    }
+
+    @Override
+    public boolean tryHoldHeader(long sequence) {
+        try {
+            lock = shared.handle.tryLock(
+                    lockByte(sequence) + ThreadLocalRandom.current().nextInt(BYTES_PER_HEADER), 1, true);
+            return lock != null;
+        } catch (IOException noLocks) {
+            // Then no writer can be there either.
+            return true;
+        }
+    }
+
+    @Override
+    public String name() {
+        return path.toString();
+    }
+
+    @Override
+    public long length() {
+        try {
+            return shared.handle.length();
+        } catch (IOException failure) {
+            throw IoErrors.failed("measure", path, failure);
+        }
+    }
+
+    @Override
+    public boolean read(long position, byte[] target) {
+        try {
+            return shared.handle.read(position, ByteBuffer.wrap(target));
+        } catch (IOException failure) {
+            throw IoErrors.failed("read", path, failure);
+        }
+    }
+
+    /** Makes what the writer has written durable, so that what is read from it cannot be taken back. */
+    @Override
+    public void sync() {
+        try {
+            shared.handle.sync(false);
+        } catch (IOException readOnlyMedium) {
+            // A writer hears of a real failure through its own descriptor.
+        }
+    }
+
+    @Override
+    public boolean isMappable() {
+        return false;
+    }
+
+    @Override
+    public ByteBuffer map(long position, int length) {
+        throw refusal();
+    }
+
+    @Override
+    public void setLength(long length) {
+        throw refusal();
+    }
+
+    @Override
+    public void write(long position, ByteBuffer source) {
+        throw refusal();
+    }
+
+    private IllegalStateException refusal() {
+        return new IllegalStateException(path + " is open only for reading");
+    }
+
+    @Override
+    public void close() {
+        synchronized (OPEN) {
+            if (!isClosed) {
+                isClosed = true;
+                try {
+                    if (lock != null) {
+                        lock.release();
+                    }
+                    if (--shared.users == 0) {
+                        OPEN.remove(key);
+                        shared.handle.close();
+                    }
+                } catch (IOException failure) {
+                    throw IoErrors.failed("close", path, failure);
+                }
+            }
+        }
+    }
+}

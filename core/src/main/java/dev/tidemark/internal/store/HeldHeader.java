@@ -1,0 +1,95 @@
+package dev.tidemark.internal.store;
+
+import dev.tidemark.internal.file.Cleanup;
+import dev.tidemark.internal.file.Disk;
+import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.file.MemoryDisk;
+import dev.tidemark.internal.file.MemoryFile;
+import dev.tidemark.internal.log.LogPlan;
+import dev.tidemark.internal.page.Header;
+import dev.tidemark.internal.page.HeaderSlots;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * A store's newest header, held from outside: its writer, if it has one, keeps the pages that the header reaches. The
+ * store is then opened as usual, on a disk that keeps every write in memory.
+ */
+public final class HeldHeader implements AutoCloseable {
+    private final Disk disk;
+    private final DiskFile data;
+    private final Header header;
+    private final Map<String, DiskFile> files = new HashMap<>();
+
+    private HeldHeader(Disk disk, DiskFile data, Header header) {
+        this.disk = disk;
+        this.data = data;
+        this.header = header;
+        files.put(StoreDirectory.DATA, data);
+    }
+
+    public static HeldHeader of(Disk disk) {
+        StoreDirectory.requireStore(disk);
+        while (true) {
+            DiskFile data = disk.openForReading(StoreDirectory.DATA);
+            Optional<Header> held = Cleanup.onFailure(() -> tryHold(data), data::close);
+            if (held.isPresent()) {
+                return new HeldHeader(disk, data, held.get());
+            }
+            data.close();
+        }
+    }
+
+    /** A writer looks for holders only once a newer header is written. So if there is none yet, it will see this one. */
+    private static Optional<Header> tryHold(DiskFile data) {
+        HeaderSlots slots = new HeaderSlots(data);
+        Header header = slots.read();
+        return data.tryHoldHeader(header.sequence()) && header.equals(slots.read())
+                ? Optional.of(header)
+                : Optional.empty();
+    }
+
+    /** Whether a flush or a compaction has ended since, after which the logs may be used again. */
+    public boolean isSuperseded() {
+        try (DiskFile now = disk.openForReading(StoreDirectory.DATA)) {
+            return !new HeaderSlots(now).read().manifest().equals(header.manifest());
+        }
+    }
+
+    /** Closes this when its lock is let go. Without the logs, the store is as the header's flush left it. */
+    public Disk asDisk(boolean withLogs) {
+        for (String log : List.of(StoreDirectory.LOG, StoreDirectory.SECOND_LOG)) {
+            if (withLogs && disk.list().contains(log)) {
+                files.put(log, disk.openForReading(log));
+            }
+        }
+        Map<String, MemoryFile> copies = new HashMap<>();
+        files.forEach((name, file) -> copies.put(name, new MemoryFile(file, this::caveat)));
+        new HeaderSlots(Objects.requireNonNull(copies.get(StoreDirectory.DATA)))
+                .write(
+                        withLogs
+                                ? header
+                                : header.next(
+                                        header.manifest(), header.pageCount(), header.idReservation(), LogPlan.NONE));
+        return new MemoryDisk(disk, copies, this::close);
+    }
+
+    /** So that no power cut takes back a commit that was read. */
+    public void sync() {
+        files.values().forEach(DiskFile::sync);
+    }
+
+    private String caveat() {
+        return new HeaderSlots(data).read().manifest().equals(header.manifest())
+                ? ""
+                : ". Or else its writer, which has gone on since, needed the page back: open the store again";
+    }
+
+    @Override
+    public void close() {
+        files.values().forEach(DiskFile::close);
+    }
+}
