@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * }</pre>
  *
  * A key or range that does not fit the columns, a null, or a limit below 1 throws {@code IllegalArgumentException}. A
- * handle whose store, snapshot or transaction has ended, or whose index was dropped, throws {@code
+ * handle whose store, snapshot or transaction has ended, or whose index was dropped or renamed, throws {@code
  * IllegalStateException}.
  */
 public interface IndexReader {

@@ -38,6 +38,12 @@ record RunningTransaction(WriteTransaction transaction, Options options) impleme
     }
 
     @Override
+    public void renameIndex(String name, String newName) {
+        transaction.renameIndex(
+                Schema.existing(transaction.catalog(), name).name(), Arguments.name(newName, "An index's name"));
+    }
+
+    @Override
     public List<String> indexNames() {
         return transaction.catalog().indexes().names();
     }

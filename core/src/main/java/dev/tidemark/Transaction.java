@@ -26,6 +26,16 @@ public interface Transaction {
     /** Deletes an index and its rows, and returns whether there was one. */
     boolean dropIndex(String name);
 
+    /**
+     * Gives an index another name, at a cost that does not depend on its rows. They keep their ids, and page tokens
+     * and saved ranges go on working. Handles under the old name throw {@code IllegalStateException}. A guard stays
+     * with its name, and only its owner may rename an index from or to that name.
+     *
+     * @throws IllegalArgumentException if there is no index called {@code name}, or there is one called {@code newName}
+     * @throws FencedException if another owner guards either name
+     */
+    void renameIndex(String name, String newName);
+
     /** The names of the indexes, sorted. */
     List<String> indexNames();
 }

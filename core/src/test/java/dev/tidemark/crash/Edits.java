@@ -26,7 +26,7 @@ record Edits(SplittableRandom random, Transaction tx, Contents model, Ledger led
     void makeSome() {
         for (int left = 1 + random.nextInt(3); left > 0; left--) {
             String name = Workload.NAMES.get(random.nextInt(Workload.NAMES.size()));
-            switch (random.nextInt(29)) {
+            switch (random.nextInt(30)) {
                 case 0 -> drop(name);
                 case 1, 2, 3 -> deleteRange(target(name));
                 case 4, 5 -> deleteRun(target(name), 1);
@@ -36,6 +36,7 @@ record Edits(SplittableRandom random, Transaction tx, Contents model, Ledger led
                 case 13, 14 -> putLarge(target(name));
                 case 16, 17, 18, 19 -> scatter(target(name));
                 case 15 -> goPastLimits(target(name));
+                case 20 -> rename(name);
                 default -> putSmall(target(name));
             }
         }
@@ -125,6 +126,24 @@ record Edits(SplittableRandom random, Transaction tx, Contents model, Ledger led
 
     private void drop(String name) {
         assertEquals(model.indexes().remove(name) != null, tx.dropIndex(name));
+    }
+
+    /** Swaps the two names, so that the rows, the buffer and any earlier change in this commit must all move. */
+    private void rename(String name) {
+        String other = Workload.NAMES.get(1 - Workload.NAMES.indexOf(name));
+        move(name, "aside");
+        move(other, name);
+        move("aside", other);
+    }
+
+    private void move(String name, String newName) {
+        Map<Key, Cell> rows = model.indexes().remove(name);
+        if (rows == null) {
+            assertThrows(IllegalArgumentException.class, () -> tx.renameIndex(name, newName));
+        } else {
+            tx.renameIndex(name, newName);
+            model.indexes().put(newName, rows);
+        }
     }
 
     private void moveWatermark(String name) {

@@ -56,11 +56,11 @@ public record Catalog(
         return pages[0];
     }
 
-    /** Throws {@code IllegalStateException} if the index was dropped, even if another has taken its name. */
+    /** Throws {@code IllegalStateException} if the index was dropped or renamed, even if another has taken its name. */
     public IndexState stateOf(IndexDefinition index) {
         IndexState state = indexes.get(index.name());
         if (state == null || state.definition.id() != index.id()) {
-            throw new IllegalStateException("The index '" + index.name() + "' was dropped after this handle was made");
+            throw new IllegalStateException("The index '" + index.name() + "' was dropped or renamed after this handle was made");
         }
         return state;
     }
@@ -87,6 +87,10 @@ public record Catalog(
 
     Catalog withIndex(IndexDefinition definition, Root root) {
         return withIndexes(indexes.with(definition.name(), new IndexState(definition, root)));
+    }
+
+    Catalog withoutIndex(String name) {
+        return withIndexes(indexes.without(name)).withBuffer(name, Buffer.EMPTY);
     }
 
     Catalog withIndexes(NameMap<IndexState> changed) {

@@ -9,6 +9,8 @@ interface Changes {
 
     void dropIndex(String index);
 
+    void renameIndex(String index, String newName);
+
     void put(String index, byte[] key, long id, byte[] value);
 
     void delete(String index, byte[] key);

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * 5 delete        | key |              10 buffered put | key | hidden id 8 | id 8 | value |
  *                                      11 buffered delete | key | hidden id 8 |
  *                                      12 merge        | bounds |
+ *                                      13 rename index | name | new name |
  * </pre>
  *
  * Codes 4 to 6 and 10 to 12 apply to the index last selected.
@@ -34,6 +35,7 @@ public final class CommitRecord implements Changes {
     private static final int BUFFERED_PUT = 10;
     private static final int BUFFERED_DELETE = 11;
     private static final int MERGE = 12;
+    private static final int RENAME_INDEX = 13;
 
     private final FieldWriter out = new FieldWriter();
     private final int maxBytes;
@@ -83,6 +85,13 @@ public final class CommitRecord implements Changes {
     public void dropIndex(String index) {
         if (start(DROP_INDEX, 0)) {
             out.putName(index);
+        }
+    }
+
+    @Override
+    public void renameIndex(String index, String newName) {
+        if (start(RENAME_INDEX, 0)) {
+            out.putName(index).putName(newName);
         }
     }
 
@@ -170,6 +179,7 @@ public final class CommitRecord implements Changes {
                 switch (code) {
                     case CREATE_INDEX -> target.createIndex(IndexDefinition.readFrom(in));
                     case DROP_INDEX -> target.dropIndex(FieldReader.name(in));
+                    case RENAME_INDEX -> target.renameIndex(FieldReader.name(in), FieldReader.name(in));
                     case SELECT_INDEX -> index = FieldReader.name(in);
                     case PUT -> target.put(index, rowKey(in), in.getLong(), FieldReader.value(in));
                     case DELETE -> target.delete(index, rowKey(in));

@@ -126,7 +126,23 @@ public final class Draft implements Changes {
     public void dropIndex(String index) {
         deleteRange(index, Bounds.ALL);
         open.remove(index);
-        catalog = catalog.withIndexes(catalog.indexes().without(index)).withBuffer(index, Buffer.EMPTY);
+        catalog = catalog.withoutIndex(index);
+    }
+
+    /** The editor moves too, since it has the changes so far and the account that the commit checks. */
+    @Override
+    public void renameIndex(String index, String newName) {
+        Catalog.IndexState state = catalog.indexes().get(index);
+        if (state == null || newName.isEmpty() || catalog.indexes().get(newName) != null) {
+            throw new IllegalArgumentException("it cannot rename the index '" + index + "' to '" + newName + "'");
+        }
+        IndexDefinition renamed = state.definition().named(newName);
+        Buffer buffer = catalog.bufferOf(index);
+        catalog = catalog.withoutIndex(index).withIndex(renamed, state.root()).withBuffer(newName, buffer);
+        OpenIndex opened = open.remove(index);
+        if (opened != null) {
+            open.put(newName, new OpenIndex(renamed, opened.editor));
+        }
     }
 
     @Override

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What never changes about an index. Stored as:
+ * All of an index but its rows. Only the name can change. Stored as:
  *
  * <pre>
  * | name | id 8 | column types 8 | column count 1 | column names |
@@ -15,6 +15,10 @@ import java.util.List;
  * @param columnTypes a code that only the public API interprets
  */
 public record IndexDefinition(String name, long id, long columnTypes, List<String> columnNames) {
+    IndexDefinition named(String newName) {
+        return new IndexDefinition(newName, id, columnTypes, columnNames);
+    }
+
     int maxStoredBytes() {
         int bytes = FieldWriter.maxNameBytes(name) + 2 * Long.BYTES + 1;
         for (String column : columnNames) {

@@ -81,6 +81,20 @@ public final class WriteTransaction {
                 });
     }
 
+    /** The index must exist. */
+    public void renameIndex(String name, String newName) {
+        requireUnfenced(name);
+        requireUnfenced(newName);
+        if (draft.catalog().indexes().get(newName) != null) {
+            throw new IllegalArgumentException("There is already an index '" + newName + "'");
+        }
+        change(() -> {
+            draft.renameIndex(name, newName);
+            record.renameIndex(name, newName);
+            return true;
+        });
+    }
+
     /** Returns the row's id, or 0 if the row there did not have {@code expectedId}. */
     public long put(IndexDefinition index, byte[] key, byte[] value, long expectedId) {
         IndexEditor editor = writable(index);
