@@ -68,7 +68,7 @@ public final class ExpiringMap<K, V> {
     /**
      * Opens or creates the named map, on the system's clock.
      *
-     * @throws IllegalArgumentException if the map has other column types than the key codec
+     * @throws IllegalArgumentException if the map has other column types than the key codec, or is missing from a read-only store
      */
     public static <K, V> ExpiringMap<K, V> open(Store store, String name, KeyCodec<K> keys, ValueCodec<V> values) {
         return open(store, name, keys, values, InstantSource.system());
@@ -81,10 +81,16 @@ public final class ExpiringMap<K, V> {
         requireNonNull(clock, "The clock is null");
         ExpiringRows rows = ExpiringRows.of(name);
         if (!store.indexNames().contains(rows.entries())) {
+            if (store.isReadOnly()) {
+                throw new IllegalArgumentException(
+                        "There is no expiring map '" + name + "', and the store is read-only");
+            }
             store.write(tx -> rows.createIfMissing(tx, keys.columns()));
         }
         ExpiringMap<K, V> map = new ExpiringMap<>(store, null, rows, clock, keys, values);
-        new Sweeper(rows, clock).watch(store);
+        if (!store.isReadOnly()) {
+            new Sweeper(rows, clock).watch(store);
+        }
         return map;
     }
 

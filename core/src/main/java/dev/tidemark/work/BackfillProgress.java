@@ -128,6 +128,15 @@ record BackfillProgress(WorkflowCommitter committer, BackfillRecords records, Sl
 
     /** Commits a parent's outcome, unless it was finished elsewhere meanwhile. Returns whether it did. */
     boolean commit(Key parent, Outcome outcome) {
+        return commit(parent, outcome, Optional.empty());
+    }
+
+    /** Keeps a parent whose handler threw. */
+    void fail(Key parent, Throwable cause) {
+        commit(parent, Outcome.KEEP, Optional.of(FailedAttempts.of(cause)));
+    }
+
+    private boolean commit(Key parent, Outcome outcome, Optional<FailedAttempts> failure) {
         return BackfillView.commit(committer, view -> {
             if (job(view).complete()) {
                 return false;
@@ -147,6 +156,8 @@ record BackfillProgress(WorkflowCommitter committer, BackfillRecords records, Sl
             if (!isThrough(parent, frontier)) {
                 (outcome.isDone() ? records.finished : records.owed).add(view, parent);
             }
+            failure.filter(any -> records.owed.contains(view, parent))
+                    .ifPresent(failed -> records.failed.add(view, parent, failed));
             return true;
         });
     }

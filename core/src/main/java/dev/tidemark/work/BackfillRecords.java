@@ -26,6 +26,7 @@ import java.util.stream.IntStream;
  * table      owed         parent -> the parent before it, if known: kept, failed, overtaken or late
  * table      finished     parent: adopted or done, and not yet passed
  * table      positions    parent -> the position inside it
+ * index      failed       owed parent -> how it has failed
  * slots      started      parent -> (its place in line): its handler was called and has not been heard of since
  * </pre>
  *
@@ -40,6 +41,7 @@ final class BackfillRecords {
     final ParentTable owed;
     final ParentTable finished;
     final ParentTable positions;
+    final FailingParents failed;
     final ParentSlots started;
     final ParentRoster roster;
     final ParentBacklog backlog;
@@ -94,6 +96,7 @@ final class BackfillRecords {
         this.owed = new ParentTable(StoredName.BACKFILL_OWED.of(name));
         this.finished = new ParentTable(StoredName.BACKFILL_FINISHED.of(name));
         this.positions = new ParentTable(StoredName.BACKFILL_POSITIONS.of(name));
+        this.failed = new FailingParents(StoredName.BACKFILL_FAILED.of(name));
         this.started = new ParentSlots(StoredName.BACKFILL_STARTED.of(name));
         this.roster = new ParentRoster(StoredName.BACKFILL_LIST.of(name));
         this.backlog = new ParentBacklog(owed.name());
@@ -197,9 +200,11 @@ final class BackfillRecords {
         }
     }
 
-    /** Forgets that a parent is owed, and where it had got to. */
+    /** Forgets that a parent is owed, how it failed, and where it had got to. */
     void discharge(Writing view, Key parent) {
-        owed.remove(view, parent);
+        if (owed.remove(view, parent)) {
+            failed.remove(view, parent);
+        }
         positions.remove(view, parent);
     }
 
@@ -241,6 +246,7 @@ final class BackfillRecords {
     /** Leaves only the job and its {@code doneThrough}. */
     void dropParents(Writing view) {
         tables().forEach(table -> table.drop(view));
+        view.tx().dropIndex(failed.name());
         started.clear(view);
         roster.drop(view);
         backlog.clear(view);

@@ -29,6 +29,7 @@ public final class Drain {
     private final WorkflowCommitter committer;
     private final Laps laps;
     private final PageNotes notes;
+    private final FailingRows failing;
     private final InHand inHand;
     private final Function<Row, Key> subject;
 
@@ -41,6 +42,7 @@ public final class Drain {
         records.open(committer);
         this.laps = new Laps(records);
         this.notes = new PageNotes(committer, records);
+        this.failing = new FailingRows(records);
     }
 
     /**
@@ -61,6 +63,17 @@ public final class Drain {
         String storedName = StoredName.DRAIN_LAPS.of(name);
         committer.checkMayWrite(committer.store().index(indexName).name());
         return new Drain(committer, storedName, indexName, InHand.ofDrain(committer, name), Row::key);
+    }
+
+    /**
+     * Forgets the named drain's positions and failures, so that each range starts again from its front. No row of the
+     * drained index changes, so this needs no owner. A tick that is under way still saves its position.
+     *
+     * @throws IllegalArgumentException if there is no such drain
+     */
+    public static void reset(Store store, String name) {
+        String storedName = StoredName.DRAIN_LAPS.of(DrainReader.of(store, name).name());
+        store.write(tx -> DrainRecords.forgetLapsAndFailures(tx.index(storedName)));
     }
 
     /**
@@ -117,7 +130,7 @@ public final class Drain {
             taken.forEach(inHand::take);
         }
         try {
-            return Optional.of(new Tick(committer, laps, notes, range, saved, step).run(handler));
+            return Optional.of(new Tick(committer, laps, notes, failing, range, saved, step).run(handler));
         } finally {
             inHand.release(taken);
         }

@@ -2,12 +2,14 @@ package dev.tidemark.work;
 
 import dev.tidemark.Column;
 import dev.tidemark.Index;
+import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Transaction;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The index that a drain keeps. A row's key is its kind and then {@link Range#toKey} of the range that it is about.
@@ -17,6 +19,7 @@ import java.util.List;
  * 1  a lap                ->  see Laps
  * 2  a lap in reverse     ->  the same
  * 3  a page being handled ->  see PageNotes
+ * 4  a row that failed    ->  see FailingRows
  * </pre>
  */
 record DrainRecords(String name, String drainedIndex) {
@@ -49,19 +52,19 @@ record DrainRecords(String name, String drainedIndex) {
     }
 
     private void open(Transaction tx, boolean keepsLaps) {
-        List<Row> numbered = List.of();
+        List<Laps.Saved> numbered = List.of();
         if (tx.indexNames().contains(name)) {
             Index records = tx.index(name);
             Rows.first(records, Range.all()).ifPresent(this::checkHeader);
-            if (records.columns().size() == 1) {
-                numbered = records.stream(Range.all().after(Key.of(0))).toList();
+            if (isNumbered(records)) {
+                numbered = laps(records).toList();
                 tx.dropIndex(name);
             }
         }
         Index records = tx.index(name, COLUMNS);
         records.putIfAbsent(HEADER, StoredValue.writer().text(drainedIndex).toBytes());
         if (keepsLaps) {
-            numbered.forEach(row -> migrate(records, Lap.read(StoredValue.reader(row))));
+            numbered.forEach(saved -> records.put(saved.key(), saved.toBytes()));
         }
     }
 
@@ -73,14 +76,29 @@ record DrainRecords(String name, String drainedIndex) {
         }
     }
 
-    /** Release 0.1.0 numbered its laps and did not store their ranges. The rows that a lap spans stand in for one. */
-    private static void migrate(Index records, Lap lap) {
-        if (!lap.ended()) {
-            List<Key> keys =
-                    List.of(lap.first(), lap.position().key(), lap.last().key());
-            Range span = Range.all().from(Collections.min(keys)).through(Collections.max(keys));
-            Laps.Saved saved = new Laps.Saved(lap.reversed() ? span.reversed() : span, 0, lap, false);
-            records.put(saved.key(), saved.toBytes());
-        }
+    /** Release 0.1.0 numbered its laps, did not store their ranges, and kept nothing else but the header. */
+    static boolean isNumbered(IndexReader records) {
+        return records.columns().size() == 1;
+    }
+
+    static Stream<Laps.Saved> laps(IndexReader records) {
+        return isNumbered(records)
+                ? records.stream(Range.all().after(Key.of(0)))
+                        .map(row -> Lap.read(StoredValue.reader(row)))
+                        .filter(lap -> !lap.ended())
+                        .map(DrainRecords::withSpanForRange)
+                : records.stream(LAPS).map(Laps.Saved::read);
+    }
+
+    private static Laps.Saved withSpanForRange(Lap lap) {
+        List<Key> keys = List.of(lap.first(), lap.position().key(), lap.last().key());
+        Range span = Range.all().from(Collections.min(keys)).through(Collections.max(keys));
+        return new Laps.Saved(lap.reversed() ? span.reversed() : span, 0, lap, false);
+    }
+
+    /** Keeps the notes of pages, which are what stops a row from killing the process twice. */
+    static void forgetLapsAndFailures(Index records) {
+        records.deleteRange(isNumbered(records) ? Range.all().after(Key.of(0)) : LAPS);
+        records.deleteRange(FailingRows.ALL);
     }
 }

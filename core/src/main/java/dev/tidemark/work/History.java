@@ -51,8 +51,11 @@ record History(long id, Instant firstDueAt, long attempts, long failures, long c
     }
 
     private History after(long failuresNow, long crashesNow, String error) {
-        String brief = error.substring(0, Math.min(error.length(), MAX_ERROR_CHARS));
-        return new History(id, firstDueAt, attempts + 1, failuresNow, crashesNow, brief, rule);
+        return new History(id, firstDueAt, attempts + 1, failuresNow, crashesNow, brief(error), rule);
+    }
+
+    static String brief(String error) {
+        return error.substring(0, Math.min(error.length(), MAX_ERROR_CHARS));
     }
 
     StoredValue.Writer writeTo(StoredValue.Writer out) {

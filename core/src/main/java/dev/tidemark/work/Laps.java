@@ -101,7 +101,7 @@ final class Laps {
     }
 
     /** Laps left from a dropped index that had other columns fit no range. */
-    private static boolean fits(Saved saved, IndexReader drained) {
+    static boolean fits(Saved saved, IndexReader drained) {
         List<Column.Type> types = Rows.types(drained);
         return Rows.types(saved.lap().first()).equals(types);
     }
@@ -188,7 +188,7 @@ final class Laps {
     }
 
     /** Whether a stored range still selects a row. One from an index that was dropped and made again may not fit. */
-    private static boolean holdsRows(IndexReader drained, Range range) {
+    static boolean holdsRows(IndexReader drained, Range range) {
         try {
             return drained.count(range) > 0;
         } catch (IllegalArgumentException misfit) {

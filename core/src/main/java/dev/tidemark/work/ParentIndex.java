@@ -37,7 +37,8 @@ record ParentIndex(BackfillRecords records, String name, List<Column.Type> types
         return view.watermark(records.checked).map(id -> id.getLong(0)).orElse(0L);
     }
 
-    private Range unchecked(BackfillView view) {
+    /** The rows that have not been searched for late parents. */
+    Range unchecked(BackfillView view) {
         return Range.all().idAbove(checkedId(view));
     }
 

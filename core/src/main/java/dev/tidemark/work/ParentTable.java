@@ -3,6 +3,8 @@ package dev.tidemark.work;
 import static java.util.Comparator.naturalOrder;
 
 import dev.tidemark.Key;
+import dev.tidemark.Range;
+import dev.tidemark.Row;
 import dev.tidemark.work.BackfillView.Writing;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -41,6 +43,13 @@ record ParentTable(String name, ParentSlots slots) {
                         slots.parents(view).stream()
                                 .filter(parent -> !ParentKeys.isThrough(parent, bound) && wanted.test(parent)))
                 .min(naturalOrder());
+    }
+
+    /** In key order, but for those in slots, which come first. */
+    Stream<Key> parents(BackfillView view) {
+        return Stream.concat(
+                slots.parents(view).stream(),
+                view.index(name).stream(Range.all()).map(Row::key));
     }
 
     void add(Writing view, Key parent) {

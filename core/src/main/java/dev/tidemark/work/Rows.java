@@ -32,6 +32,11 @@ final class Rows {
         return first(index, range).isPresent();
     }
 
+    /** Whether there is a row with this key, which may be of other types. It does not read the value. */
+    static boolean has(IndexReader index, Key key) {
+        return types(key).equals(types(index)) && index.count(Range.all().prefix(key)) > 0;
+    }
+
     /** Whether the row is still there with this id. It does not read the value. */
     static boolean isUnchanged(IndexReader index, Key key, long id) {
         return index.count(Range.all().prefix(key).idAtMost(id)) > 0;

@@ -39,6 +39,11 @@ public final class ScheduledTimer {
         return dueAt;
     }
 
+    /** When the timer was due before any retry or redrive. For a recurring one, the time of this occurrence. */
+    public Instant firstDueAt() {
+        return history.firstDueAt();
+    }
+
     /** Tells this scheduling from earlier and later ones, and lasts through retries. It suits an idempotency key. */
     public long id() {
         return history.id();

@@ -251,7 +251,7 @@ final class SliceRun {
             progress.start(claim.parent(), claim.turn()); // It becomes a suspect, as if the process had died.
         } else {
             try {
-                progress.commit(claim.parent(), Outcome.KEEP);
+                progress.fail(claim.parent(), cause);
             } catch (StoreFullException full) {
                 // The frontier cannot pass it without owing it, and the parents that are owed may make room.
             }

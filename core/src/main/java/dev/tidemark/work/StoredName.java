@@ -17,6 +17,7 @@ enum StoredName {
     TIMERS_OWNER("tidemark.timers/"),
     BACKFILL("tidemark.backfill/"),
     BACKFILL_CHECKED("tidemark.backfill.checked/"),
+    BACKFILL_FAILED("tidemark.backfill.failed/"),
     BACKFILL_FINISHED("tidemark.backfill.finished/"),
     BACKFILL_FRONTIER("tidemark.backfill.frontier/"),
     BACKFILL_JOB("tidemark.backfill.job/"),
@@ -35,9 +36,9 @@ enum StoredName {
         this.prefix = prefix;
     }
 
-    /** The names of the workflows that these indexes belong to. */
-    List<String> workflowsAmong(List<String> indexNames) {
-        return indexNames.stream()
+    /** The names of the workflows that these indexes or watermarks belong to. */
+    List<String> workflowsAmong(List<String> storedNames) {
+        return storedNames.stream()
                 .filter(name -> name.startsWith(prefix))
                 .map(name -> name.substring(prefix.length()))
                 .toList();

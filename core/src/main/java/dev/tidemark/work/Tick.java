@@ -11,16 +11,19 @@ import dev.tidemark.Snapshot;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.Transaction;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Handles one page of a drain, then commits the outcomes together with the new position. */
 final class Tick {
     private final WorkflowCommitter committer;
     private final Laps laps;
     private final PageNotes notes;
+    private final FailingRows failing;
     private final Range range;
     private final Lap lap;
     private final Batch batch;
@@ -52,12 +55,14 @@ final class Tick {
             WorkflowCommitter committer,
             Laps laps,
             PageNotes notes,
+            FailingRows failing,
             Range range,
             Optional<Laps.Saved> saved,
             Lap.Step step) {
         this.committer = committer;
         this.laps = laps;
         this.notes = notes;
+        this.failing = failing;
         this.range = range;
         this.saved = saved;
         this.lap = step.lap();
@@ -147,15 +152,29 @@ final class Tick {
     private Progress commit() {
         Committed committed;
         try {
+            Consumer<Transaction> noteFailures = noteOfFailures();
             committed = committer.compute(tx -> {
                 handled.forEach(one -> apply(tx, one));
+                noteFailures.accept(tx);
                 return moveOn(tx);
             });
         } catch (Outcome.WritesFailed | StoreFullException e) {
             committed = commitInPieces();
+            committer.writeIfRoom(noteOfFailures());
         }
         committed.afterwards().run();
         return committed.progress();
+    }
+
+    /** An exception's message is the user's code, so it is asked for outside the transaction. */
+    private Consumer<Transaction> noteOfFailures() {
+        List<Key> done = handled.stream()
+                .filter(one -> one.outcome.isDone())
+                .map(one -> one.row.key())
+                .toList();
+        Map<Key, FailedAttempts> failed = new LinkedHashMap<>();
+        failures.forEach(failure -> failed.put(failure.row().key(), FailedAttempts.of(failure.cause())));
+        return tx -> failing.update(tx, done, failed);
     }
 
     /** The page was rolled back. Smaller commits fit a full disk, and keep one handler's writes from harming others. */

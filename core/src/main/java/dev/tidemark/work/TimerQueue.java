@@ -91,6 +91,17 @@ public final class TimerQueue extends TimerReader {
         return new TimerQueue(store, owner, name);
     }
 
+    /**
+     * Takes over a queue that exists, for a tool that knows only its name. It acquires whichever owner guards the
+     * queue, which fences all that was opened under that owner, and it changes no guard.
+     *
+     * @throws IllegalArgumentException if there is no such queue
+     */
+    public static TimerQueue takeOver(Store store, String name) {
+        String due = TimerReader.of(store, name).rows.due();
+        return new TimerQueue(store, store.acquire(store.guardOf(due).orElse(StoredName.TIMERS_OWNER.of(name))), name);
+    }
+
     /** The names of the indexes that the named queue may keep, all of which its owner guards. */
     public static String[] guardedNames(String name) {
         return Stream.of(
@@ -177,6 +188,11 @@ public final class TimerQueue extends TimerReader {
         return committer.computeOnAnyDisk(tx ->
                 get(tx, timer.identity()).filter(now -> now.id() == timer.id()).isPresent()
                         && rows.remove(tx, timer.identity()));
+    }
+
+    /** Removes the timers in a range of identities, in short commits, and returns how many. It spares later ones. */
+    public long cancelAll(Range identities) {
+        return sweep(rows.lookup(), identities.idAtMost(due().lastId()), (tx, row) -> rows.remove(tx, row.key()));
     }
 
     /**

@@ -112,6 +112,15 @@ public sealed class TimerReader permits TimerQueue {
         }
     }
 
+    /**
+     * How a timer has failed in {@link TimerQueue#fire}, which notes that for up to 1,000 timers. A worker's failures
+     * are in the timer itself.
+     */
+    public final Optional<FailedAttempts> failedFirings(ScheduledTimer timer) {
+        String laps = StoredName.TIMERS_LAPS.of(name);
+        return store.indexNames().contains(laps) ? FailingRows.of(store.index(laps), timer.dueKey()) : Optional.empty();
+    }
+
     /** The first timers in a range of keys that are the due time followed by the identity. */
     public final TimerPage byDueTime(Range range, int limit) {
         return byDueTime(first(range), limit);

@@ -4,7 +4,6 @@ import dev.tidemark.Transaction;
 import java.lang.System.Logger.Level;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.concurrent.atomic.LongAdder;
 
 /** Decides what becomes of a timer after an attempt, writes that, and keeps the worker's counts. */
@@ -17,8 +16,6 @@ final class Verdicts {
     private static final int MORE_CRASHES_IN_COMPANY = 3;
     /** A handler that is very slow to kill outlives every trial. */
     private static final int MAX_CRASHES = 25;
-
-    private static final int MAX_CAUSES = 5;
 
     enum Verdict {
         DONE,
@@ -61,7 +58,7 @@ final class Verdicts {
             return afterReturn(tx, timer, returned.outcome(), now);
         }
         if (ending instanceof Attempt.Failed failed) {
-            History history = timer.history().failed(describe(failed.cause()));
+            History history = timer.history().failed(FailedAttempts.describe(failed.cause()));
             return history.failures() >= retry.maxAttempts()
                     ? bury(tx, timer, history, now)
                     : retryAt(tx, timer, history, now.plus(retry.delayAfter(history)));
@@ -105,15 +102,6 @@ final class Verdicts {
         queue.dead.add(tx, queue.identityColumns(), timer, history, now);
         queue.timetable.finish(tx, timer, Optional.empty(), now);
         return Verdict.DEAD;
-    }
-
-    private static String describe(Throwable failure) {
-        StringJoiner text = new StringJoiner(", caused by ");
-        Throwable cause = failure;
-        for (int i = 0; cause != null && i < MAX_CAUSES; i++, cause = cause.getCause()) {
-            text.add(cause.toString());
-        }
-        return text.toString();
     }
 
     /** Counts and logs a verdict that has been committed. */

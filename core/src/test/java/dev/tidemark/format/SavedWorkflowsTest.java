@@ -23,7 +23,9 @@ import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Store;
 import dev.tidemark.work.Backfill;
+import dev.tidemark.work.BackfillReader;
 import dev.tidemark.work.Drain;
+import dev.tidemark.work.DrainReader;
 import dev.tidemark.work.Outcome;
 import dev.tidemark.work.Parents;
 import dev.tidemark.work.Retry;
@@ -42,6 +44,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -184,6 +187,32 @@ class SavedWorkflowsTest {
             assertThatThrownBy(() -> finish("indexed", tens())).hasMessageContaining("index 'tenants'");
             assertThat(finish("indexed", Parents.inIndex("tenants")))
                     .containsExactlyInAnyOrder("5 at (\"inside\", 5)", "15", "25", "40 at (\"inside\", 40)", "60");
+        }
+
+        @Test
+        void readersShowWhatIsLeftBeforeAnyWorkflowIsOpened() {
+            assertThat(BackfillReader.names(store))
+                    .containsExactly("adopted", "complete", "gaps", "in-order", "indexed", "reset", "unstarted");
+            BackfillReader.Status indexed = BackfillReader.of(store, "indexed").status();
+            assertThat(indexed.owed() + indexed.untried().orElseThrow()).isEqualTo(5);
+            assertThat(BackfillReader.of(store, "gaps").owed(9))
+                    .map(BackfillReader.Owed::position)
+                    .contains(Optional.of(Key.of("inside", 20)));
+            for (String name : BackfillReader.names(store)) {
+                assertThat(BackfillReader.of(store, name).status().state())
+                        .isEqualTo(Backfill.open(store, name).state());
+            }
+
+            DrainReader mailer = DrainReader.of(store, "mailer");
+            assertThat(mailer.waiting(99)).hasSize(17);
+            assertThat(mailer.failingCount()).isZero();
+            assertThat(mailer.positions(9))
+                    .map(DrainReader.Position::after)
+                    .containsExactlyInAnyOrder(
+                            Key.of("acme", 1), Key.of("bolt", 2), Key.of("core", 4), Key.of("acme", 5));
+            Drain.reset(store, "mailer");
+            assertThat(offered(Drain.open(store, "mailer", "outbox"), FIRST_TENANT))
+                    .hasSize(6);
         }
 
         @Test

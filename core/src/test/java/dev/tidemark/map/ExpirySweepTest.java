@@ -38,6 +38,33 @@ class ExpirySweepTest {
         store.write(tx -> random.longs(count).forEach(key -> map.in(tx).put(key, new byte[400], timeToLive)));
     }
 
+    @Test
+    void aReadOnlyStoreHidesExpiredEntriesAndIsNeverSwept(@TempDir Path directory) {
+        try (Store store = Store.open(directory)) {
+            open(store, "m").put(1L, new byte[1], ofSeconds(1));
+            open(store, "m").put(2L, new byte[2], ofSeconds(9));
+        }
+        Thread caller = Thread.currentThread();
+        AtomicInteger looks = new AtomicInteger();
+        try (Store store = Store.openReadOnly(directory);
+                Store swept = Store.inMemory()) {
+            ExpiringMap<Long, byte[]> map = open(store, "m", () -> {
+                looks.addAndGet(Thread.currentThread().equals(caller) ? 0 : 1);
+                return Instant.EPOCH.plusSeconds(5);
+            });
+            assertThat(map.get(1L)).isNull();
+            assertThat(map.get(2L)).hasSize(2);
+            assertThat(map.count()).isOne();
+            assertThatThrownBy(() -> map.remove(2L)).isInstanceOf(IllegalStateException.class);
+            assertThatThrownBy(() -> open(store, "other")).hasMessageContaining("no expiring map 'other'");
+
+            open(swept, "m").put(1L, new byte[1], ofSeconds(1));
+            now = now.plusSeconds(5);
+            await(() -> swept.stats().rows() == 0);
+            assertThat(looks).as("looks by the sweeper").hasValue(0);
+        }
+    }
+
     private static void await(BooleanSupplier condition) {
         try (Race race = new Race()) {
             race.await(condition);

@@ -60,7 +60,8 @@ public record Catalog(
     public IndexState stateOf(IndexDefinition index) {
         IndexState state = indexes.get(index.name());
         if (state == null || state.definition.id() != index.id()) {
-            throw new IllegalStateException("The index '" + index.name() + "' was dropped or renamed after this handle was made");
+            throw new IllegalStateException(
+                    "The index '" + index.name() + "' was dropped or renamed after this handle was made");
         }
         return state;
     }

@@ -1,0 +1,155 @@
+package dev.tidemark.work;
+
+import dev.tidemark.IndexReader;
+import dev.tidemark.Key;
+import dev.tidemark.Range;
+import dev.tidemark.Store;
+import dev.tidemark.work.BackfillRecords.Job;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Looks into a {@link Backfill}. It writes nothing and never waits for a writer. Each call sees one whole commit.
+ *
+ * <pre>{@code
+ * BackfillReader job = BackfillReader.of(store, "add-regions");
+ * job.failing(50).forEach(parent -> show(parent.key(), parent.failed().orElseThrow().lastError()));
+ * }</pre>
+ */
+public final class BackfillReader {
+    private final Store store;
+    private final BackfillRecords records;
+
+    /**
+     * Where a job stands.
+     *
+     * @param sourceIndex absent if the parents come from a list or a pager, or no slice has run
+     * @param owed the parents that were tried, overtaken or found late, and are not done
+     * @param failing how many of those have failed
+     * @param untried the other parents that are not done; absent while the store does not hold the source
+     */
+    public record Status(
+            Backfill.State state,
+            Optional<String> sourceIndex,
+            Optional<Key> doneThrough,
+            long owed,
+            long failing,
+            OptionalLong untried) {}
+
+    /**
+     * A parent that was tried, overtaken or found late, and is not done.
+     *
+     * @param isRunning whether its handler is known to be running, or was when its process ended; most first tries
+     *     leave no such mark
+     * @param position the last that its handler saved
+     */
+    public record Owed(Key key, boolean isRunning, Optional<Key> position, Optional<FailedAttempts> failed) {}
+
+    private BackfillReader(Store store, String name) {
+        this.store = store;
+        this.records = new BackfillRecords(name);
+    }
+
+    /**
+     * Reads the job of this name.
+     *
+     * @throws IllegalArgumentException if there is none
+     */
+    public static BackfillReader of(Store store, String name) {
+        List<String> names = names(store);
+        if (!names.contains(name)) {
+            throw new IllegalArgumentException("There is no backfill '" + name + "'. The store has " + names);
+        }
+        return new BackfillReader(store, name);
+    }
+
+    /** The names of the store's jobs, sorted. A job is stored by its first slice or adoption. */
+    public static List<String> names(Store store) {
+        return Stream.concat(
+                        StoredName.BACKFILL.workflowsAmong(store.indexNames()).stream(),
+                        StoredName.BACKFILL_JOB.workflowsAmong(store.watermarkNames()).stream())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** The job's name. */
+    public String name() {
+        return records.name;
+    }
+
+    /** Where the job stands. This reads each parent that is owed or was adopted, and none of the others. */
+    public Status status() {
+        return BackfillView.read(store, view -> {
+            Job job = records.job(view);
+            return new Status(
+                    job.state(),
+                    Optional.of(job.source()).filter(source -> !source.isEmpty()),
+                    records.doneThrough(view),
+                    owedParents(view).count(),
+                    records.failed.count(view),
+                    job.complete() ? OptionalLong.of(0) : untried(view, job.source()));
+        });
+    }
+
+    /** The first owed parents: those that are running, and then the rest. */
+    public List<Owed> owed(long limit) {
+        return list(this::owedParents, limit);
+    }
+
+    /** The first parents that have failed. */
+    public List<Owed> failing(long limit) {
+        return list(records.failed::parents, limit);
+    }
+
+    private List<Owed> list(Function<BackfillView, Stream<Key>> parents, long limit) {
+        return BackfillView.read(store, view -> {
+            List<Key> started = records.started.parents(view);
+            return parents.apply(view)
+                    .limit(limit)
+                    .map(parent -> new Owed(
+                            parent,
+                            started.contains(parent),
+                            records.positions.value(view, parent),
+                            records.failed.of(view, parent)))
+                    .toList();
+        });
+    }
+
+    /** In a job that release 0.1.0 left, a position can be the only trace of a kept parent. */
+    private Stream<Key> owedParents(BackfillView view) {
+        if (!records.knowsParents(view)) {
+            return Stream.empty();
+        }
+        List<Key> started = records.started.parents(view);
+        Stream<Key> kept = Stream.concat(
+                records.owed.parents(view),
+                records.positions.parents(view).filter(parent -> !records.owed.contains(view, parent)));
+        return Stream.concat(
+                started.stream().filter(parent -> records.isUnfinished(view, parent)),
+                kept.filter(parent -> !started.contains(parent)));
+    }
+
+    private OptionalLong untried(BackfillView view, String source) {
+        if (!view.hasIndex(source) || !records.knowsParents(view)) {
+            return OptionalLong.empty();
+        }
+        IndexReader index = view.index(source);
+        if (!Rows.types(index).equals(Rows.types(view.index(records.finished.name())))) {
+            return OptionalLong.empty();
+        }
+        Optional<Key> frontier = records.frontier(view);
+        List<Range> unseen = new ArrayList<>(List.of(ParentKeys.past(frontier)));
+        frontier.map(new ParentIndex(records, source, Rows.types(index)).unchecked(view)::through)
+                .ifPresent(unseen::add);
+        records.backlog.range(view).ifPresent(unseen::add);
+        long known = Stream.concat(records.finished.parents(view), owedParents(view))
+                .filter(parent -> unseen.stream().anyMatch(range -> index.count(range.prefix(parent)) > 0))
+                .count();
+        return OptionalLong.of(unseen.stream().mapToLong(index::count).sum() - known);
+    }
+}
