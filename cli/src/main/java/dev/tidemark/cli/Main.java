@@ -6,14 +6,19 @@ import dev.tidemark.cli.bench.BenchCommand;
 import dev.tidemark.cli.demo.DemoCommand;
 import dev.tidemark.cli.measure.GateCommand;
 import dev.tidemark.cli.measure.ReportCommand;
+import dev.tidemark.cli.store.BackfillsCommand;
 import dev.tidemark.cli.store.BackupCommand;
 import dev.tidemark.cli.store.CompactCommand;
 import dev.tidemark.cli.store.CountCommand;
 import dev.tidemark.cli.store.DeleteCommand;
+import dev.tidemark.cli.store.DrainsCommand;
+import dev.tidemark.cli.store.DropCommand;
 import dev.tidemark.cli.store.ExportCommand;
 import dev.tidemark.cli.store.ImportCommand;
 import dev.tidemark.cli.store.PageCommand;
+import dev.tidemark.cli.store.RenameCommand;
 import dev.tidemark.cli.store.StatsCommand;
+import dev.tidemark.cli.store.TimersCommand;
 import dev.tidemark.cli.store.VerifyCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -44,6 +49,11 @@ import picocli.CommandLine.ScopeType;
             PageCommand.class,
             CountCommand.class,
             DeleteCommand.class,
+            DropCommand.class,
+            RenameCommand.class,
+            TimersCommand.class,
+            DrainsCommand.class,
+            BackfillsCommand.class,
             StatsCommand.class,
             VerifyCommand.class,
             BackupCommand.class,

@@ -42,7 +42,8 @@ public final class KeyText {
         return joined(IntStream.range(0, key.size()).mapToObj(i -> part(key, i)));
     }
 
-    static String part(Key key, int i) {
+    /** Spells one part, with no quotes or escapes. */
+    public static String part(Key key, int i) {
         return key.type(i) == Column.Type.BYTES
                 ? HexFormat.of().formatHex(key.getBytes(i))
                 : key.get(i).toString();

@@ -92,7 +92,7 @@ public final class RowWriter {
     }
 
     /** Returns the value as text, unless it is binary or longer than the strings that import takes. */
-    private static @Nullable String textOf(byte[] value) {
+    public static @Nullable String textOf(byte[] value) {
         if (value.length > Json.MAX_STRING_CHARS) {
             return null;
         }

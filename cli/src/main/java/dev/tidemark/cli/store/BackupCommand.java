@@ -15,7 +15,7 @@ public final class BackupCommand extends StoreCommand {
 
     @Override
     void execute(Progress progress) {
-        try (Store store = open()) {
+        try (Store store = openReadOnly()) {
             try {
                 store.backup(target);
             } catch (IllegalArgumentException refused) {

@@ -60,7 +60,7 @@ final class Bounds {
                 new KeyBound("--prefix", prefix, Range::prefix))) {
             String text = bound.text();
             if (text != null) {
-                range = bound.narrowing().apply(range, parse(bound.option(), text, columns));
+                range = bound.narrowing().apply(range, parse(bound.option(), text, columns, dates));
             }
         }
         if (idAtMost != null) {
@@ -70,7 +70,7 @@ final class Bounds {
     }
 
     /** Each bound has a parser of its own, so that one never settles how another's date is read. */
-    private Key parse(String option, String text, List<Column> columns) {
+    static Key parse(String option, String text, List<Column> columns, DateOptions dates) {
         KeyParser parser = new KeyParser(columns, dates);
         try {
             return parser.parseBound(text);

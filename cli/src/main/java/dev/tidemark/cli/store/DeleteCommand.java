@@ -20,6 +20,11 @@ public final class DeleteCommand extends RangeCommand {
     private boolean all;
 
     @Override
+    boolean writes() {
+        return true;
+    }
+
+    @Override
     void execute(Index index, Range range, Progress progress) {
         if (all && bounds.anyGiven()) {
             throw new BadInputException("--all means every row, so it cannot go with a bound. Give one or the other");

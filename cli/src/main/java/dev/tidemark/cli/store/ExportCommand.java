@@ -22,7 +22,7 @@ import picocli.CommandLine.Command;
 public final class ExportCommand extends RangeCommand {
     @Override
     void execute(Index index, Range range, Progress progress) throws IOException {
-        // This process alone holds the store, so the rows cannot change between pages.
+        // A read-only store stays at one commit, so the rows cannot change between pages.
         try (Writer out = new BufferedWriter(new CheckedOutput(out()));
                 Stream<Row> stream = index.stream(range)) {
             RowWriter writer = new RowWriter(index.columns(), out);

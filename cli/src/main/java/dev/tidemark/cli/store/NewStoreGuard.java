@@ -15,7 +15,8 @@ import java.util.stream.Stream;
 
 /** Runs work on a store, and takes the store away again if it was made for work that then failed or was stopped. */
 final class NewStoreGuard {
-    private static final List<String> STORE_FILES = List.of("tidemark.data", "tidemark.log", "tidemark.log2", "tidemark.lock");
+    private static final List<String> STORE_FILES =
+            List.of("tidemark.data", "tidemark.log", "tidemark.log2", "tidemark.lock");
 
     private final Path directory;
     private final PrintWriter err;

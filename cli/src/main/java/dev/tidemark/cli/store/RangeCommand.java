@@ -1,14 +1,9 @@
 package dev.tidemark.cli.store;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.Index;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
-import dev.tidemark.cli.BadInputException;
-import dev.tidemark.cli.Terminal;
 import java.io.IOException;
-import java.util.List;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
@@ -22,17 +17,14 @@ abstract class RangeCommand extends StoreCommand {
 
     abstract void execute(Index index, Range range, Progress progress) throws IOException;
 
+    boolean writes() {
+        return false;
+    }
+
     @Override
     final void execute(Progress progress) throws IOException {
-        try (Store store = open()) {
-            List<String> names = store.indexNames();
-            if (!names.contains(indexName)) {
-                throw new BadInputException("the store has no index " + Terminal.quote(indexName) + ". It has "
-                        + (names.isEmpty()
-                                ? "none"
-                                : names.stream().map(Terminal::quote).collect(joining(", "))));
-            }
-            Index index = store.index(indexName);
+        try (Store store = writes() ? open() : openReadOnly()) {
+            Index index = store.index(existing(indexName, "index", store.indexNames()));
             execute(index, bounds.toRange(index.columns()), progress);
         }
     }

@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 public final class StatsCommand extends StoreCommand {
     @Override
     void execute(Progress progress) {
-        try (Store store = open()) {
+        try (Store store = openReadOnly()) {
             Stats stats = store.stats();
             out().println("rows: " + stats.rows());
             out().println("data file bytes: " + stats.dataFileBytes());

@@ -1,12 +1,16 @@
 package dev.tidemark.cli.store;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.Options;
 import dev.tidemark.Store;
 import dev.tidemark.cli.BadInputException;
+import dev.tidemark.cli.Terminal;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import picocli.CommandLine.ExitCode;
@@ -34,7 +38,12 @@ abstract class StoreCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    /** Opens the store, and never creates one. */
+    /** Opens the store to look at it, which works beside its writer and changes no byte. */
+    final Store openReadOnly() {
+        return refusingMisuse(() -> Store.openReadOnly(directory));
+    }
+
+    /** Opens the store to change it, and never creates one. */
     final Store open() {
         return refusingMisuse(() -> Store.open(directory, Options.defaults().withCreateIfMissing(false)));
     }
@@ -45,6 +54,17 @@ abstract class StoreCommand implements Callable<Integer> {
 
     final PrintWriter err() {
         return spec.commandLine().getErr();
+    }
+
+    /** Returns a name that the user gave for {@code what}, if the store has it. */
+    static String existing(String name, String what, List<String> names) {
+        if (!names.contains(name)) {
+            throw new BadInputException("the store has no " + what + " " + Terminal.quote(name) + ". It has "
+                    + (names.isEmpty()
+                            ? "none"
+                            : names.stream().map(Terminal::quote).collect(joining(", "))));
+        }
+        return name;
     }
 
     /** Makes a library call whose arguments are the user's, so that what it refuses is theirs to correct. */

@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
 public final class VerifyCommand extends StoreCommand {
     @Override
     void execute(Progress progress) {
-        try (Store store = open()) {
+        try (Store store = openReadOnly()) {
             Verification checked = store.verify();
             out().println("No damage in " + Terminal.count(checked.rows(), "row") + " on "
                     + Terminal.count(checked.pages(), "page") + ".");

@@ -27,7 +27,8 @@ class UpkeepCommandsTest extends CommandFixture {
             onJobs(command).refused(store().toString());
         }
         onJobs("delete", "--all").refused(store().toString());
-        for (String command : List.of("stats", "verify", "compact")) {
+        onJobs("drop").refused(store().toString());
+        for (String command : List.of("stats", "verify", "compact", "timers", "drains", "backfills")) {
             run(command, store()).refused(store().toString());
             run(command, scratch).refused(scratch.toString());
         }
