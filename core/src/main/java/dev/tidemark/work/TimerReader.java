@@ -1,6 +1,7 @@
 package dev.tidemark.work;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toUnmodifiableMap;
 
 import dev.tidemark.Column;
 import dev.tidemark.IndexReader;
@@ -14,6 +15,7 @@ import dev.tidemark.Store;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 
@@ -113,12 +115,19 @@ public sealed class TimerReader permits TimerQueue {
     }
 
     /**
-     * How a timer has failed in {@link TimerQueue#fire}, which notes that for up to 1,000 timers. A worker's failures
-     * are in the timer itself.
+     * How timers have failed in {@link TimerQueue#fire}, by identity, for up to 1,000 of them. A worker's failures are
+     * in the timers themselves.
      */
-    public final Optional<FailedAttempts> failedFirings(ScheduledTimer timer) {
+    public final Map<Key, FailedAttempts> failedFirings() {
         String laps = StoredName.TIMERS_LAPS.of(name);
-        return store.indexNames().contains(laps) ? FailingRows.of(store.index(laps), timer.dueKey()) : Optional.empty();
+        try (Snapshot snapshot = store.snapshot()) {
+            if (!snapshot.indexNames().contains(laps)) {
+                return Map.of();
+            }
+            return FailingRows.all(snapshot.index(laps))
+                    .filter(noted -> Rows.has(snapshot.index(rows.due()), noted.key()))
+                    .collect(toUnmodifiableMap(noted -> TimerRows.identity(noted.key()), FailingRows.Noted::failed));
+        }
     }
 
     /** The first timers in a range of keys that are the due time followed by the identity. */

@@ -8,6 +8,7 @@ import dev.tidemark.work.Drain;
 import dev.tidemark.work.DrainReader;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -51,11 +52,12 @@ public final class DrainsCommand extends WorkflowCommand {
     @Override
     Fields summary(Store store, String workflow) {
         DrainReader drain = DrainReader.of(store, workflow);
+        boolean hasIndex = store.indexNames().contains(drain.indexName());
         Optional<Key> first = drain.waiting(1).stream().findFirst().map(DrainReader.Waiting::key);
         return new Fields()
                 .text("drain", workflow)
                 .text("index", drain.indexName())
-                .count("waiting", drain.size())
+                .count("waiting", hasIndex ? OptionalLong.of(drain.size()) : OptionalLong.empty())
                 .count("failing", drain.failingCount())
                 .time(
                         "earliest",

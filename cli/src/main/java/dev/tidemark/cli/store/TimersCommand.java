@@ -18,6 +18,7 @@ import dev.tidemark.work.TimerReader;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -110,10 +111,11 @@ public final class TimersCommand extends WorkflowCommand {
                 : paged(queue.byIdentity(range, PAGE_TIMERS), next -> queue.byIdentity(range, next, PAGE_TIMERS));
         Set<Key> running =
                 queue.running().stream().map(ScheduledTimer::identity).collect(toSet());
-        return timers.filter(timer -> !failing
-                        || timer.lastError().isPresent()
-                        || queue.failedFirings(timer).isPresent())
-                .map(timer -> timerFields(timer, running.contains(timer.identity()), queue.failedFirings(timer)));
+        Map<Key, FailedAttempts> firings = queue.failedFirings();
+        return timers.filter(
+                        timer -> !failing || timer.lastError().isPresent() || firings.containsKey(timer.identity()))
+                .map(timer -> timerFields(
+                        timer, running.contains(timer.identity()), Optional.ofNullable(firings.get(timer.identity()))));
     }
 
     private Fields timerFields(ScheduledTimer timer, boolean isRunning, Optional<FailedAttempts> firings) {

@@ -263,7 +263,7 @@ class WorkflowCommandsTest extends CommandFixture {
     }
 
     @Test
-    void dropAndRenameSpareWhatAWorkflowOrAnOwnerNeeds() {
+    void dropAndRenameSpareWhatAWorkflowOrAnOwnerNeeds() throws IOException {
         on("drop jobs").refused("'fill'", "--reset");
         on("rename jobs old").refused("'fill'");
         on("drop tidemark.backfill.late/fill").refused("no longer be whole");
@@ -277,6 +277,7 @@ class WorkflowCommandsTest extends CommandFixture {
         Result renamed = on("rename jobs old");
         assertThat(renamed.succeeded()).contains("Renamed 'jobs' to 'old'");
         assertThat(renamed.err()).contains("drain 'mailer'");
+        assertThat(listed("drains", "index", "waiting")).containsExactly("jobs null");
         assertThat(on("export old").succeeded()).isEqualTo(rows);
 
         try (Store store = Store.open(store())) {
