@@ -45,7 +45,11 @@ public final class Cursor implements AutoCloseable {
     /** Moves to the next row in the range's order, and returns false if there is none. */
     public boolean next() {
         version.requireOpen();
-        return rows.next();
+        try {
+            return rows.next();
+        } catch (CorruptStoreException damage) {
+            throw damage.inIndex(schema.name());
+        }
     }
 
     /**

@@ -28,8 +28,12 @@ public final class Snapshot implements AutoCloseable {
         return new AbstractIndexReader(Schema.existing(version.catalog(), name), options) {
             @Override
             <T> T read(Read<T> read) {
-                return version.startReading()
-                        .run(reading -> read.from(reading.view(schema.definition()), reading.lastId()));
+                try {
+                    return version.startReading()
+                            .run(reading -> read.from(reading.view(schema.definition()), reading.lastId()));
+                } catch (CorruptStoreException damage) {
+                    throw damage.inIndex(schema.name());
+                }
             }
         };
     }

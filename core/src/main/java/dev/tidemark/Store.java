@@ -100,6 +100,18 @@ public final class Store implements AutoCloseable {
         }
     }
 
+    /**
+     * Copies what is left of a damaged store to a missing or empty directory, as a verified store, and reports what is lost
+     * or doubtful. It only reads the original, which no writer can open meanwhile.
+     *
+     * @throws IllegalArgumentException if {@code from} has no data file, or {@code to} is not empty
+     * @throws StoreLockedException if the original is open for writing
+     * @throws UnsupportedFormatException if a newer release wrote it
+     */
+    public static SalvageReport salvage(Path from, Path to) {
+        return Salvaging.run(diskAt(from), diskAt(to), Tuning.standard());
+    }
+
     private static Disk diskAt(Path directory) {
         return new LocalDisk(Arguments.present(directory, "The directory"));
     }

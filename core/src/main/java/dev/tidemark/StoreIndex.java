@@ -17,7 +17,11 @@ final class StoreIndex extends AbstractIndexReader implements Index {
 
     @Override
     <T> T read(Read<T> read) {
-        return engine.read(reading -> read.from(reading.view(schema.definition()), reading.lastId()));
+        try {
+            return engine.read(reading -> read.from(reading.view(schema.definition()), reading.lastId()));
+        } catch (CorruptStoreException damage) {
+            throw damage.inIndex(schema.name());
+        }
     }
 
     private <T> T commit(Function<Index, T> write) {

@@ -22,6 +22,7 @@ class LayersTest {
             "dev.tidemark.map",
             "dev.tidemark",
             "dev.tidemark.internal.engine",
+            "dev.tidemark.internal.salvage",
             "dev.tidemark.internal.store",
             "dev.tidemark.internal.version",
             "dev.tidemark.internal.catalog",

@@ -22,6 +22,10 @@ public final class TestStores {
         return Store.open(disk, options, tuning);
     }
 
+    public static SalvageReport salvage(Disk from, Disk to) {
+        return Salvaging.run(from, to, tiny(0));
+    }
+
     public static void backup(Store store, Disk target) {
         store.backup(target);
     }

@@ -17,6 +17,7 @@ import dev.tidemark.cli.store.ExportCommand;
 import dev.tidemark.cli.store.ImportCommand;
 import dev.tidemark.cli.store.PageCommand;
 import dev.tidemark.cli.store.RenameCommand;
+import dev.tidemark.cli.store.SalvageCommand;
 import dev.tidemark.cli.store.StatsCommand;
 import dev.tidemark.cli.store.TimersCommand;
 import dev.tidemark.cli.store.VerifyCommand;
@@ -57,6 +58,7 @@ import picocli.CommandLine.ScopeType;
             StatsCommand.class,
             VerifyCommand.class,
             BackupCommand.class,
+            SalvageCommand.class,
             CompactCommand.class
         })
 public final class Main {

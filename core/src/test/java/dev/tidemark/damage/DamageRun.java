@@ -1,6 +1,7 @@
 package dev.tidemark.damage;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tidemark.CorruptStoreException;
@@ -8,6 +9,7 @@ import dev.tidemark.ScratchDirectory;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.crash.Contents;
+import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.space.StoreFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,11 +22,16 @@ import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
-/** Damages copies of one random store on the real disk, where a bad mapping could kill the JVM, and reads each. */
+/** Damages copies of one random store on the real disk, where a bad mapping could kill the JVM, and salvages and reads each. */
 public final class DamageRun {
     public enum Outcome {
         RIGHT_DATA,
-        REPORTED
+        REPORTED,
+        /** This and those that follow were reported too, and then salvaged. */
+        SALVAGED_WHOLE,
+        SALVAGED_IN_PART,
+        SALVAGED_WITH_OLD_ROWS,
+        NO_ROW_LEFT
     }
 
     private static final int FILES_PER_SPECIMEN = 50;
@@ -36,6 +43,10 @@ public final class DamageRun {
 
     /** Returns the outcome for each damaged file. */
     public static List<Outcome> run(long seed) {
+        return run(seed, true);
+    }
+
+    static List<Outcome> run(long seed, boolean salvages) {
         SplittableRandom random = new SplittableRandom(seed);
         Specimen specimen = new Specimen(random);
         List<Outcome> outcomes = new ArrayList<>();
@@ -45,7 +56,7 @@ public final class DamageRun {
             byte[] damaged = harm.applyTo(specimen, victim, random);
             if (!Arrays.equals(damaged, specimen.file(victim))) {
                 try (ScratchDirectory directory = ScratchDirectory.create()) {
-                    outcomes.add(read(directory.path(), specimen, victim, damaged));
+                    outcomes.add(read(directory.path(), specimen, victim, damaged, salvages));
                 } catch (IOException | RuntimeException | AssertionError failure) {
                     throw new AssertionError(
                             "Replay with -Dtest=DamageTest -Ddamage.seed=" + seed + " (" + harm + " in " + victim
@@ -57,24 +68,38 @@ public final class DamageRun {
         return outcomes;
     }
 
-    private static Outcome read(Path directory, Specimen specimen, String victim, byte[] damaged) throws IOException {
+    private static Outcome read(Path directory, Specimen specimen, String victim, byte[] damaged, boolean salvages)
+            throws IOException {
         for (String name : StoreFiles.NAMES) {
             byte[] bytes = name.equals(victim) ? damaged : specimen.file(name);
             if (bytes != null) {
                 Files.write(directory.resolve(name), bytes);
             }
         }
+        Outcome salvaged = salvages ? salvage(directory, specimen.lastCommit()) : Outcome.REPORTED;
         Optional<Store> opened = unlessCorrupt(() -> TestStores.openTiny(directory, 0));
         if (opened.isEmpty()) {
-            return Outcome.REPORTED;
+            return salvaged;
         }
         try (Store store = opened.get()) {
-            return examine(store, specimen.lastCommit());
+            if (!readsRight(store, specimen.lastCommit())) {
+                return salvaged;
+            }
         }
+        assertTrue(!salvages || salvaged == Outcome.SALVAGED_WHOLE, "Salvage gives all that opening does");
+        return Outcome.RIGHT_DATA;
+    }
+
+    private static Outcome salvage(Path directory, Contents lastCommit) throws IOException {
+        if (Files.exists(directory.resolve(StoreDirectory.DATA))) {
+            return Salvaged.from(directory).checkAgainst(lastCommit);
+        }
+        assertThrows(IllegalArgumentException.class, () -> Salvaged.from(directory));
+        return Outcome.NO_ROW_LEFT;
     }
 
     /** Reads before it verifies, since a read must defend itself. */
-    private static Outcome examine(Store store, Contents lastCommit) {
+    private static boolean readsRight(Store store, Contents lastCommit) {
         Optional<Contents> found = unlessCorrupt(() -> Contents.of(store));
         found.ifPresent(contents -> assertEquals(lastCommit, contents));
         assertEquals(found.isPresent(), unlessCorrupt(store::verify).isPresent(), "verify agrees with a full read");
@@ -84,9 +109,8 @@ public final class DamageRun {
                 return store;
             });
             assertTrue(compacted.isEmpty(), "Compaction must not give damage a fresh checksum");
-            return Outcome.REPORTED;
         }
-        return Outcome.RIGHT_DATA;
+        return found.isPresent();
     }
 
     private static <T> Optional<T> unlessCorrupt(Supplier<T> call) {
@@ -94,6 +118,7 @@ public final class DamageRun {
             return Optional.of(call.get());
         } catch (CorruptStoreException reported) {
             assertTrue(NAMES_FILE_AND_PLACE.matcher(reported.getMessage()).find(), reported.getMessage());
+            assertTrue(reported.getMessage().contains("salvage"), reported.getMessage());
             return Optional.empty();
         }
     }

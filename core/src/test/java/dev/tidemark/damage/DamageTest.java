@@ -42,10 +42,10 @@ class DamageTest {
         Long replayed = Long.getLong("damage.seed");
         Map<Outcome, Long> outcomes = (replayed == null ? LongStream.range(0, 10) : LongStream.of(replayed))
                 .boxed()
-                .flatMap(seed -> DamageRun.run(seed).stream())
+                .flatMap(seed -> DamageRun.run(seed, replayed != null || seed < 3).stream())
                 .collect(groupingBy(outcome -> outcome, TreeMap::new, counting()));
         System.out.println("Damaged files: " + outcomes);
-        assertTrue(outcomes.containsKey(Outcome.REPORTED) && outcomes.containsKey(Outcome.RIGHT_DATA));
+        assertTrue(outcomes.containsKey(Outcome.SALVAGED_IN_PART) && outcomes.containsKey(Outcome.RIGHT_DATA));
     }
 
     @ParameterizedTest

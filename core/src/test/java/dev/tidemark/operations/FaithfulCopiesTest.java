@@ -74,6 +74,7 @@ class FaithfulCopiesTest {
     @ParameterizedTest
     @CsvSource({
         "rwxr-xr-x, rw-------, rw-------, rwx------",
+        "rwxr-xr-x, r--------, rw-------, rwx------",
         "rwx------, rw-r--r--, rw-------, rwx------",
         "rwxr-x---, rw-r--r--, rw-r-----, rwxr-x---"
     })

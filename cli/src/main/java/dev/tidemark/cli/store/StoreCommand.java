@@ -28,6 +28,9 @@ abstract class StoreCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "STORE", description = "The store's directory.")
     Path directory;
 
+    /** For a command that has done its work, and has a verdict. */
+    int exitCode = ExitCode.OK;
+
     abstract void execute(Progress progress) throws IOException;
 
     @Override
@@ -35,7 +38,7 @@ abstract class StoreCommand implements Callable<Integer> {
         try (Progress progress = new Progress(spec.name(), err(), PROGRESS_INTERVAL)) {
             execute(progress);
         }
-        return ExitCode.OK;
+        return exitCode;
     }
 
     /** Opens the store to look at it, which works beside its writer and changes no byte. */

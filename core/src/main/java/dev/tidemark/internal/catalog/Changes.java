@@ -4,7 +4,7 @@ import dev.tidemark.internal.tree.Bounds;
 import org.jspecify.annotations.Nullable;
 
 /** The changes that a commit is made of, with every condition already decided, so that replaying them is exact. */
-interface Changes {
+public interface Changes {
     void createIndex(IndexDefinition definition);
 
     void dropIndex(String index);

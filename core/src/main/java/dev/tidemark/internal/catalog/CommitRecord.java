@@ -1,5 +1,6 @@
 package dev.tidemark.internal.catalog;
 
+import dev.tidemark.CorruptStoreException;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.KeyBytes;
 import java.nio.BufferUnderflowException;
@@ -194,6 +195,8 @@ public final class CommitRecord implements Changes {
                     default -> throw new IllegalArgumentException("it has the unknown change " + code);
                 }
             }
+        } catch (CorruptStoreException damage) {
+            throw damage.inIndex(index);
         } catch (BufferUnderflowException cutShort) {
             throw new IllegalArgumentException("it ends in the middle of a change", cutShort);
         }

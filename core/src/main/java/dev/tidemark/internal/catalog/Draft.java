@@ -1,5 +1,6 @@
 package dev.tidemark.internal.catalog;
 
+import dev.tidemark.CorruptStoreException;
 import dev.tidemark.internal.index.Buffer;
 import dev.tidemark.internal.index.IndexEditor;
 import dev.tidemark.internal.index.IndexView;
@@ -109,7 +110,11 @@ public final class Draft implements Changes {
     /** Adds an index, in place of any of its name, with a packed copy of these rows. */
     public void copyIndex(IndexDefinition definition, IndexView source) {
         TreeWriter copy = new TreeWriter(pages, Root.EMPTY, false);
-        copy.putAll(source.cursor(Bounds.ALL, false));
+        try {
+            copy.putAll(source.cursor(Bounds.ALL, false));
+        } catch (CorruptStoreException damage) {
+            throw damage.inIndex(definition.name());
+        }
         leavesDeepTree |= copy.checkAndTellIfTooDeep();
         catalog = catalog.withIndex(definition, copy.root()).withBuffer(definition.name(), Buffer.EMPTY);
     }
@@ -124,7 +129,11 @@ public final class Draft implements Changes {
 
     @Override
     public void dropIndex(String index) {
-        deleteRange(index, Bounds.ALL);
+        try {
+            deleteRange(index, Bounds.ALL);
+        } catch (CorruptStoreException damage) {
+            throw damage.inIndex(index);
+        }
         open.remove(index);
         catalog = catalog.withoutIndex(index);
     }

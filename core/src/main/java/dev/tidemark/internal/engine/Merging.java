@@ -84,8 +84,12 @@ final class Merging {
             IndexView view = catalog.view(
                     draft.pages().uncounted(),
                     Objects.requireNonNull(catalog.indexes().get(name)));
-            if (view.bufferedShare() * sizes.mainRowsPerBuffered() > 1) {
-                return name;
+            try {
+                if (view.bufferedShare() * sizes.mainRowsPerBuffered() > 1) {
+                    return name;
+                }
+            } catch (CorruptStoreException damage) {
+                throw damage.inIndex(name);
             }
         }
         return null;
@@ -102,7 +106,7 @@ final class Merging {
         } catch (CorruptStoreException damage) {
             // Trying again would fail every write, though few need that page.
             hasMetDamage = true;
-            throw damage;
+            throw damage.inIndex(name);
         }
     }
 }

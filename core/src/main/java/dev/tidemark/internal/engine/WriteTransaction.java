@@ -1,5 +1,6 @@
 package dev.tidemark.internal.engine;
 
+import dev.tidemark.CorruptStoreException;
 import dev.tidemark.FencedException;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.CommitRecord;
@@ -55,6 +56,8 @@ public final class WriteTransaction {
         IndexView reader = editor(index).view();
         try {
             return reading.apply(reader);
+        } catch (CorruptStoreException damage) {
+            throw damage.inIndex(index.name());
         } catch (InternalError fault) {
             throw store.data().pages.unreadable(fault);
         }
@@ -266,6 +269,9 @@ public final class WriteTransaction {
             // It may have struck between two steps of the account of pages, which a rollback would trust.
             RuntimeException stopped = store.health.stopWrites(error);
             return error instanceof InternalError fault ? store.data().pages.unreadable(fault) : stopped;
+        }
+        if (thrown instanceof CorruptStoreException damage && lastWritable != null) {
+            return damage.inIndex(lastWritable.index.name());
         }
         return (RuntimeException) thrown;
     }

@@ -1,10 +1,12 @@
 package dev.tidemark.internal.file;
 
 import dev.tidemark.StoreLockedException;
+import dev.tidemark.TidemarkException;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The owner's record in a data file, which guards the store when the OS's lock has been lost. It follows the first
@@ -38,13 +40,7 @@ final class Claim {
         this.mapping = mapping;
         int fileHash = fileKey.toString().hashCode();
         ByteBuffer record = read();
-        long earlierToken = record.getLong();
-        ProcessIdentity earlier =
-                new ProcessIdentity(record.getLong(), record.getLong(), record.getInt(), record.getInt());
-        boolean isClaimed = earlierToken != 0 && record.getInt() == fileHash;
-        if (isClaimed) {
-            refuseIfHeld(earlier, earlierToken, fileKey, store);
-        }
+        ProcessIdentity earlier = formerOwner(record, fileKey, store);
         ProcessIdentity self = ProcessIdentity.CURRENT;
         record.clear().putLong(token).putLong(self.pid()).putLong(self.started());
         file.write(
@@ -54,13 +50,36 @@ final class Claim {
                         .putInt(fileHash)
                         .flip());
         System.setProperty(REGISTRY + token, store);
-        if (isClaimed && earlier.isOutOfSight()) {
+        if (earlier != null && earlier.isOutOfSight()) {
             Uninterruptible.sleep(GRACE_NANOS);
         }
     }
 
     static int mappedBytes() {
         return POSITION + BYTES;
+    }
+
+    /** For a file that may be damaged, and must not change. */
+    static void requireNoOwner(DiskFile file, Object fileKey, String store) {
+        ByteBuffer record = ByteBuffer.allocate(BYTES);
+        try {
+            file.read(POSITION, record.array());
+        } catch (TidemarkException badBlock) {
+            return;
+        }
+        formerOwner(record, fileKey, store);
+    }
+
+    /** The process that the record names as this file's owner, if any. Throws if it still is. */
+    private static @Nullable ProcessIdentity formerOwner(ByteBuffer record, Object fileKey, String store) {
+        long token = record.getLong();
+        ProcessIdentity owner =
+                new ProcessIdentity(record.getLong(), record.getLong(), record.getInt(), record.getInt());
+        if (token == 0 || record.getInt() != fileKey.toString().hashCode()) {
+            return null;
+        }
+        refuseIfHeld(owner, token, fileKey, store);
+        return owner;
     }
 
     private static void refuseIfHeld(ProcessIdentity owner, long token, Object fileKey, String store) {

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.file;
 
+import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.tidemark.StoreLockedException;
@@ -22,24 +23,25 @@ final class DirectoryLock implements Runnable {
         this.channel = channel;
     }
 
-    static DirectoryLock acquire(Path directory, Object directoryKey, Path file) throws IOException {
+    /** A shared lock keeps writers out too, and needs no write access. */
+    static DirectoryLock acquire(Path directory, Object directoryKey, Path file, boolean isShared) throws IOException {
         String registryKey = "dev.tidemark.open." + directoryKey;
         if (System.getProperties().putIfAbsent(registryKey, directory.toString()) != null) {
             throw new StoreLockedException("The store at " + directory + " is already open in this process");
         }
         try {
 
-            return new DirectoryLock(file, registryKey, lock(directory, file));
+            return new DirectoryLock(file, registryKey, lock(directory, file, isShared));
         } catch (IOException | RuntimeException failure) {
             System.clearProperty(registryKey);
             throw failure;
         }
     }
 
-    private static Handle lock(Path directory, Path file) throws IOException {
-        Handle channel = new Handle(file, WRITE);
+    private static Handle lock(Path directory, Path file, boolean isShared) throws IOException {
+        Handle channel = new Handle(file, isShared ? READ : WRITE);
         try {
-            if (!channel.tryLock()) {
+            if (!channel.tryLock(isShared)) {
                 throw new StoreLockedException("The store at " + directory + " is already open in another process");
             }
             return channel;

@@ -17,6 +17,11 @@ public interface Disk {
     /** Creates the directory durably if it is missing, and takes its lock. Running the result lets it go. */
     Runnable lock(String lockFile);
 
+    /** As {@link #lock}, for a store that exists, but it needs no write access and creates nothing. */
+    default Runnable excludeWriters(String lockFile, String dataFile) {
+        return lock(lockFile);
+    }
+
     /** Throws {@code IllegalArgumentException} for a network file system, whose locks and mappings do not hold. */
     default void requireLocal() {}
 

@@ -106,8 +106,8 @@ final class Handle implements AutoCloseable {
         channel.force(withTimes);
     }
 
-    boolean tryLock() throws IOException {
-        return channel.tryLock() != null;
+    boolean tryLock(boolean isShared) throws IOException {
+        return channel.tryLock(0, Long.MAX_VALUE, isShared) != null;
     }
 
     /** Null if a lock of this process or another is in the way. */

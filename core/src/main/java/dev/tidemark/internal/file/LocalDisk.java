@@ -113,7 +113,7 @@ public final class LocalDisk implements Disk {
         try {
             createDurably(directory, rights);
             Object key = Objects.requireNonNull(Placement.keyAt(directory), "The directory was removed");
-            Runnable unlock = DirectoryLock.acquire(directory, key, createIfMissing(lockFile));
+            Runnable unlock = DirectoryLock.acquire(directory, key, createIfMissing(lockFile), false);
             placement = new Placement(directory);
             placement.expect(directory, key);
             return () -> {
@@ -122,6 +122,27 @@ public final class LocalDisk implements Disk {
             };
         } catch (IOException failure) {
             throw IoErrors.failedToGrow("create or lock", directory, failure);
+        }
+    }
+
+    @Override
+    public Runnable excludeWriters(String lockFile, String dataFile) {
+        try {
+            Object key = Objects.requireNonNull(Placement.keyAt(directory), "The directory was removed");
+            Object dataKey =
+                    Objects.requireNonNull(Placement.keyAt(directory.resolve(dataFile)), "The store was removed");
+            Path lock = directory.resolve(lockFile);
+            Runnable unlock = Files.exists(lock) ? DirectoryLock.acquire(directory, key, lock, true) : () -> {};
+            return Cleanup.onFailure(
+                    () -> {
+                        try (DiskFile data = openForReading(dataFile)) {
+                            Claim.requireNoOwner(data, dataKey, name());
+                        }
+                        return unlock;
+                    },
+                    unlock);
+        } catch (IOException failure) {
+            throw IoErrors.failed("lock", directory, failure);
         }
     }
 

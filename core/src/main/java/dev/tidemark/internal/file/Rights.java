@@ -35,7 +35,7 @@ public record Rights(UserPrincipal owner, GroupPrincipal group, Set<PosixFilePer
         return new Rights(found.owner(), found.group(), found.permissions());
     }
 
-    /** Less what the directories above the file withhold, since a copy elsewhere has not their protection. */
+    /** Less what the directories above the file withhold, since a copy elsewhere has not their protection. Its owner may always write it. */
     static Rights ofReaching(Path file) throws IOException {
         Rights rights = of(file);
         for (Path above = file.toRealPath().getParent(); above != null; above = above.getParent()) {
@@ -47,7 +47,9 @@ public record Rights(UserPrincipal owner, GroupPrincipal group, Set<PosixFilePer
                         : rights.without(OTHERS).without(GROUP);
             }
         }
-        return rights;
+        Set<PosixFilePermission> usable = EnumSet.of(OWNER_READ, OWNER_WRITE);
+        usable.addAll(rights.mode);
+        return new Rights(rights.owner, rights.group, usable);
     }
 
     private Rights without(Set<PosixFilePermission> withheld) {

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.store;
 
+import dev.tidemark.CorruptStoreException;
 import dev.tidemark.internal.index.IndexVerifier;
 import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.internal.page.PageCache;
@@ -44,7 +45,12 @@ public final class Audit {
             }
         });
         version.catalog.indexes().forEach((name, index) -> {
-            Shape shape = verifier.verify(index.root(), version.catalog.bufferOf(name));
+            Shape shape;
+            try {
+                shape = verifier.verify(index.root(), version.catalog.bufferOf(name));
+            } catch (CorruptStoreException damage) {
+                throw damage.inIndex(name);
+            }
             rows += shape.rows();
             depth = Math.max(depth, shape.depth());
             indexes++;

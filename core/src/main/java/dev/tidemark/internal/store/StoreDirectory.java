@@ -28,8 +28,21 @@ public final class StoreDirectory implements AutoCloseable {
     private final Runnable unlock;
 
     private StoreDirectory(Disk disk) {
+        this(disk, disk.lock(LOCK));
+    }
+
+    private StoreDirectory(Disk disk, Runnable unlock) {
         this.disk = disk;
-        this.unlock = disk.lock(LOCK);
+        this.unlock = unlock;
+    }
+
+    /** Keeps writers out of a store that may be damaged, and creates or changes nothing. */
+    public static StoreDirectory lockUnchanged(Disk disk) {
+        if (!disk.list().contains(DATA)) {
+            throw new IllegalArgumentException(
+                    "There is no " + DATA + " at " + disk.name() + ", so nothing can be copied");
+        }
+        return new StoreDirectory(disk, disk.excludeWriters(LOCK, DATA));
     }
 
     /** Locks a store, or a place for one. Anything else is refused before a file is created. */
@@ -61,12 +74,16 @@ public final class StoreDirectory implements AutoCloseable {
 
     /** Locks a place for a backup of this store, which nobody may read who cannot read the store. */
     public StoreDirectory lockForBackup(Disk target) {
-        target.createWith(disk.rightsOf(DATA, true));
-        return lockEmpty(target);
+        return lockForCopy(target, "a backup");
     }
 
-    private static StoreDirectory lockEmpty(Disk disk) {
-        String complaint = " cannot take a backup, which needs an empty directory";
+    /** The same for any copy, which a refusal calls {@code what}. */
+    public StoreDirectory lockForCopy(Disk target, String what) {
+        target.createWith(disk.rightsOf(DATA, true));
+        return lockEmpty(target, " cannot take " + what + ", which needs an empty directory");
+    }
+
+    private static StoreDirectory lockEmpty(Disk disk, String complaint) {
         requireEmpty(disk, disk.list(), complaint);
         StoreDirectory directory = new StoreDirectory(disk);
         try {

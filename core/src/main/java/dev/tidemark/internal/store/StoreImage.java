@@ -18,6 +18,7 @@ import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.telemetry.Counters;
 import dev.tidemark.internal.tree.TreeWriter;
 import java.util.BitSet;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
@@ -40,11 +41,16 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
 
     /** Leaves the new data file durable and verified, or gone. */
     public void writeTo(StoreDirectory directory, Tuning tuning) {
+        writeTo(directory, tuning, draft -> {});
+    }
+
+    /** The same, with the changes that {@code edit} makes to the copy. */
+    public void writeTo(StoreDirectory directory, Tuning tuning, Consumer<Draft> edit) {
         try (DiskFile file = directory.createNewData()) {
             Counters uncounted = new Counters();
             PageFile pages = tuning.pagesOf(file, uncounted);
             try {
-                write(file, pages, tuning);
+                write(file, pages, tuning, edit);
             } finally {
                 pages.close();
             }
@@ -58,13 +64,14 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
         }
     }
 
-    private void write(DiskFile file, PageFile pages, Tuning tuning) {
+    private void write(DiskFile file, PageFile pages, Tuning tuning, Consumer<Draft> edit) {
         FreeSpace space = new FreeSpace(HeaderSlots.COUNT, new BitSet(), tuning.reservePages());
         PageWriter writer = new PageWriter(pages, space, lastGeneration, LIMITS, TreeWriter.finisher());
         writer.begin((firstPage, count, birth) ->
                 IntStream.range(firstPage, firstPage + count).forEach(space::free));
         Draft draft = new Draft(writer, catalog, Integer.MAX_VALUE);
         catalog.indexes().forEach((name, index) -> draft.copyIndex(index.definition(), catalog.view(source, index)));
+        edit.accept(draft);
         Catalog copied = draft.finish();
         space.reserveForManifest(Manifest.maxPages(copied, space.pageCount()));
         if (!writer.refillReserve()) {

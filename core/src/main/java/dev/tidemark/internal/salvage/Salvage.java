@@ -1,0 +1,169 @@
+package dev.tidemark.internal.salvage;
+
+import dev.tidemark.StoreLockedException;
+import dev.tidemark.internal.catalog.Catalog;
+import dev.tidemark.internal.catalog.Draft;
+import dev.tidemark.internal.catalog.IndexDefinition;
+import dev.tidemark.internal.file.Cleanup;
+import dev.tidemark.internal.file.Disk;
+import dev.tidemark.internal.index.Buffer;
+import dev.tidemark.internal.index.IndexView;
+import dev.tidemark.internal.log.LogRemains;
+import dev.tidemark.internal.page.Header;
+import dev.tidemark.internal.page.PageCopies;
+import dev.tidemark.internal.salvage.Finding.Kind;
+import dev.tidemark.internal.store.StoreDirectory;
+import dev.tidemark.internal.store.StoreImage;
+import dev.tidemark.internal.store.Tuning;
+import dev.tidemark.internal.tree.Bounds;
+import dev.tidemark.internal.tree.RowChange;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** One salvage: the rows left of the last flush, then the commits left in the logs, written as a backup is. */
+public final class Salvage {
+    /**
+     * A finding, and where it lies among the copy's rows. Its own bounds are cut from keys, and are seldom whole ones.
+     *
+     * @param columnTypes of its index, or 0
+     * @param keyBelow the nearest in the copy, or null if there is none
+     * @param keyAbove the same on the other side
+     */
+    @SuppressWarnings("ArrayRecordComponent")
+    public record Located(Finding finding, long columnTypes, byte @Nullable [] keyBelow, byte @Nullable [] keyAbove) {}
+
+    private final PageCopies pages;
+    private final List<DamagedFile> logs;
+    private final BiPredicate<IndexDefinition, byte[]> keyFits;
+    private final Origin origin;
+    private final List<Located> findings = new ArrayList<>();
+    private long rows;
+
+    private Salvage(DamagedFile data, List<DamagedFile> logs, BiPredicate<IndexDefinition, byte[]> keyFits) {
+        pages = new PageCopies(data);
+        this.logs = logs;
+        this.keyFits = keyFits;
+        origin = Origin.find(pages);
+    }
+
+    /** {@code keyFits} tells whether the bytes are a key with the index's columns. */
+    public static Salvage run(Disk from, Disk to, Tuning tuning, BiPredicate<IndexDefinition, byte[]> keyFits) {
+        try (StoreDirectory original = StoreDirectory.lockUnchanged(from);
+                DamagedFile data = DamagedFile.open(from, StoreDirectory.DATA);
+                DamagedFile log = DamagedFile.open(from, StoreDirectory.LOG);
+                DamagedFile secondLog = DamagedFile.open(from, StoreDirectory.SECOND_LOG)) {
+            Salvage salvage = new Salvage(data, List.of(log, secondLog), keyFits);
+            try (StoreDirectory copy = original.lockForCopy(to, "a salvaged store")) {
+                return Cleanup.onFailure(() -> salvage.writeTo(copy, tuning), copy::discardAllData);
+            }
+        }
+    }
+
+    private Salvage writeTo(StoreDirectory copy, Tuning tuning) {
+        long firstId = tuning.firstIdOfBackup(origin.idLimit());
+        new StoreImage(
+                        Catalog.EMPTY,
+                        pages,
+                        origin.generation(),
+                        tuning.random().getAsLong(),
+                        firstId)
+                .writeTo(copy, tuning, this::fill);
+        // A store that has no lock file cannot be locked without a change. Every opening writes a new header.
+        if (!Objects.equals(origin.header(), Origin.readHeader(pages))) {
+            throw new StoreLockedException("The store was opened while it was being salvaged");
+        }
+        copy.installNewData();
+        return this;
+    }
+
+    private void fill(Draft draft) {
+        Rebuild rebuild = new Rebuild(draft, keyFits);
+        Catalog catalog = origin.manifest().catalog();
+        Orphans orphans = new Orphans(pages, origin);
+        catalog.indexes().forEach((name, index) -> copyIndex(index, catalog.bufferOf(name), orphans, rebuild));
+        catalog.watermarks().forEach(draft::setWatermark);
+        catalog.epochs().forEach(draft::setEpoch);
+        catalog.guards().forEach(draft::setGuard);
+        String gap = origin.gap();
+        if (gap != null) {
+            rebuild.gap(gap);
+        }
+        Header header = origin.header();
+        if (header != null) {
+            LogRemains.visit(logs, header.storeId(), header.logs(), rebuild);
+        }
+        draft.catalog().withEpochsFarAhead().epochs().forEach(draft::setEpoch);
+        draft.finish();
+        if (draft.leavesDeepTree()) {
+            draft.rebuildDeepTrees();
+        }
+        takeStock(draft, rebuild.finish());
+    }
+
+    /** Main − hidden + young, in key order, which packs the copy. */
+    private void copyIndex(Catalog.IndexState index, Buffer buffer, Orphans orphans, Rebuild rebuild) {
+        String name = index.definition().name();
+        rebuild.createIndex(index.definition());
+        TreeRemains main = new TreeRemains(pages, orphans, name, index.root(), Kind.MISSING_ROWS);
+        TreeRemains young = new TreeRemains(pages, orphans, name, buffer.young(), Kind.MISSING_ROWS);
+        TreeRemains hidden = new TreeRemains(pages, orphans, name, buffer.hidden(), Kind.DOUBTFUL_ROWS);
+        RowChange newer = young.next();
+        RowChange gone = hidden.next();
+        for (RowChange row = main.next(); row != null; row = main.next()) {
+            boolean isReplaced = false;
+            for (; newer != null && Arrays.compareUnsigned(newer.key(), row.key()) <= 0; newer = young.next()) {
+                isReplaced = Arrays.equals(newer.key(), row.key());
+                put(rebuild, name, newer);
+            }
+            while (gone != null && Arrays.compareUnsigned(gone.key(), row.key()) < 0) {
+                gone = hidden.next();
+            }
+            if (!isReplaced && (gone == null || gone.id() != row.id())) {
+                put(rebuild, name, row);
+            }
+        }
+        for (; newer != null; newer = young.next()) {
+            put(rebuild, name, newer);
+        }
+        List.of(main, young, hidden).forEach(tree -> rebuild.report(name, tree.finish()));
+    }
+
+    private static void put(Rebuild rebuild, String index, RowChange row) {
+        rebuild.put(index, row.key(), row.id(), Objects.requireNonNull(row.value()));
+    }
+
+    private void takeStock(Draft draft, List<Finding> found) {
+        Catalog copied = draft.catalogWithRoots();
+        copied.indexes()
+                .forEach((name, index) ->
+                        rows += copied.view(draft.pages(), index).count(Bounds.ALL));
+        for (Finding finding : found) {
+            String name = finding.index();
+            Catalog.IndexState index = name == null || finding.kind() == Kind.MISSING_INDEX
+                    ? null
+                    : copied.indexes().get(name);
+            if (index == null) {
+                findings.add(new Located(finding, 0, null, null));
+            } else {
+                IndexView view = copied.view(draft.pages(), index);
+                findings.add(new Located(
+                        finding,
+                        index.definition().columnTypes(),
+                        view.keyAt(Bounds.ALL.before(finding.bounds().low()), true, 0),
+                        view.keyAt(Bounds.ALL.from(finding.bounds().high()), false, 0)));
+            }
+        }
+    }
+
+    public long rows() {
+        return rows;
+    }
+
+    public List<Located> findings() {
+        return findings;
+    }
+}
