@@ -62,6 +62,7 @@ class FaithfulCopiesTest {
         }
         String before = rightsOf(data);
         Files.delete(directory.resolve("tidemark.log"));
+        Files.delete(directory.resolve("tidemark.log2"));
         Files.delete(directory.resolve("tidemark.lock"));
         try (Store store = Store.open(directory)) {
             store.compact();
