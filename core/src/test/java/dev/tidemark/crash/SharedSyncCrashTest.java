@@ -9,6 +9,7 @@ import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
+import dev.tidemark.internal.store.Background;
 import dev.tidemark.internal.store.SharedThreads;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SimulatedDisk;
@@ -19,6 +20,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -114,5 +116,25 @@ class SharedSyncCrashTest {
         } finally {
             released.complete(true);
         }
+    }
+
+    @Test
+    void aBufferedCommitIsSyncedByItsWriterWhenNoTimerCanBeStarted() {
+        Background threadless = new Background() {
+            @Override
+            public void repeat(BooleanSupplier step) {}
+
+            @Override
+            public void runShortly(Runnable task) {
+                throw new OutOfMemoryError("unable to create native thread");
+            }
+
+            @Override
+            public void pause(long nanos) {}
+        };
+        Store store = TestStores.open(disk, TestStores.BUFFERED, TestStores.tiny(1, threadless));
+        TestStores.timers(store);
+        appendRow(store);
+        assertTrue(survivesEveryCut());
     }
 }

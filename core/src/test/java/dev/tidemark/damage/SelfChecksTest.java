@@ -42,7 +42,11 @@ class SelfChecksTest {
             TestStores.timers(store);
         }
         return DataFile.load(
-                disk.open(StoreDirectory.DATA), TestStores.standard(new SeededBackground(1)), new Counters(), 0, 0);
+                disk.open(StoreDirectory.DATA),
+                TestStores.standard(new SeededBackground(1)),
+                new Counters(),
+                0,
+                disk::usableBytes);
     }
 
     private long verify(Buffer buffer) {

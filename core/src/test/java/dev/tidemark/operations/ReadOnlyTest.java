@@ -11,10 +11,12 @@ import dev.tidemark.Index;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
+import dev.tidemark.Stats;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.concurrency.ChildJvm;
 import dev.tidemark.format.SampleStore;
+import dev.tidemark.space.StoreFiles;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -60,6 +62,12 @@ class ReadOnlyTest {
             assertThat(looking.verify().rows())
                     .isEqualTo(rows.size())
                     .isEqualTo(looking.stats().rows());
+            Stats stats = looking.stats();
+            assertThat(stats.dataFileBytes() + stats.logFileBytes())
+                    .isEqualTo(StoreFiles.NAMES.stream()
+                            .mapToLong(name -> directory.resolve(name).toFile().length())
+                            .sum());
+            assertThat(stats.pagesWritten() + stats.syncs() + stats.flushes()).isZero();
             looking.backup(parent.resolve("copy"));
         }
         assertThat(filesIn(directory)).isEqualTo(before);
@@ -179,6 +187,28 @@ class ReadOnlyTest {
             rewrite(writing, 1);
             writing.watermark("w").advance(Key.of(2));
             assertThat(writing.stats().heldBytes()).isLessThan(100_000);
+        }
+    }
+
+    @Test
+    void itKeepsItsHoldWhenAWriterInItsProcessHandsOver() {
+        Store writing = Store.open(parent, BUFFERED);
+        rewrite(writing, 2);
+        List<Row> rows = rowsOf(writing);
+        try (Store looking = Store.openReadOnly(parent)) {
+            writing.close();
+            ChildJvm.run(List.of("-XX:TieredStopAtLevel=1"), Successor.class, parent);
+            assertThat(rowsOf(looking)).isEqualTo(rows);
+        }
+    }
+
+    public static final class Successor {
+        private Successor() {}
+
+        public static void main(String[] args) {
+            try (Store store = Store.open(Path.of(args[0]), BUFFERED)) {
+                rewrite(store, 3);
+            }
         }
     }
 

@@ -224,4 +224,15 @@ class BufferTest {
             assertThat(copy.index("timers").stream(Range.all()).toList()).isEqualTo(rows);
         }
     }
+
+    @Test
+    void droppingAnIndexFreesTheHiddenRowsThatAreAllItHasLeft() {
+        Key middle = Key.of(LOADED / 2, LOADED / 2);
+        timers.delete(middle);
+        timers.deleteRange(Range.all().before(middle));
+        timers.deleteRange(Range.all().after(middle));
+        store.dropIndex("timers");
+        model.clear();
+        assertThat(store.stats().usedBytes()).isLessThanOrEqualTo(4 * 4096);
+    }
 }

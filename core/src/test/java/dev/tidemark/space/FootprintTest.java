@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.CorruptStoreException;
+import dev.tidemark.Cursor;
 import dev.tidemark.Index;
 import dev.tidemark.Key;
 import dev.tidemark.Options;
@@ -38,6 +39,9 @@ class FootprintTest {
     }
 
     public static final class Cycles {
+        /** Reachable, or the collector would find it and the warning would load the logger. */
+        private static Cursor leftOpen;
+
         private Cycles() {}
 
         public static void main(String[] args) throws IOException {
@@ -64,7 +68,8 @@ class FootprintTest {
                 try (Store store =
                         Store.open(parent.resolve("store"), i % 2 == 0 ? TestStores.BUFFERED : Options.defaults())) {
                     TestStores.loadTimers(store, 0, 3);
-                    store.snapshot().cursor("timers", Range.all()).next();
+                    leftOpen = store.snapshot().cursor("timers", Range.all());
+                    assertThat(leftOpen.next()).isTrue();
                     if (i % 25 == 0) {
                         store.compact();
                         assertThatThrownBy(() -> Store.open(parent.resolve("store")))

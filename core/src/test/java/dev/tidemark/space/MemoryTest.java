@@ -11,6 +11,7 @@ import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.concurrency.ChildJvm;
+import dev.tidemark.concurrency.Race;
 import dev.tidemark.internal.page.MemoryPool;
 import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;
@@ -18,7 +19,7 @@ import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.SplittableRandom;
+import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
@@ -108,7 +109,7 @@ class MemoryTest {
 
     @SuppressWarnings("ReachabilityFenceUsage") // A program that throws has failed anyway.
     public static final class Programs {
-        private static final SplittableRandom RANDOM = new SplittableRandom(1);
+        private static final Random RANDOM = new Random(1);
 
         private Programs() {}
 
@@ -154,12 +155,16 @@ class MemoryTest {
         }
 
         private static void crowdedOut(Path parent) {
-            try (Store store = open(parent)) {
-                ByteBuffer taken = ByteBuffer.allocateDirect(
-                        (int) (16 * MIB - Footprint.measure().directBytes()));
-                assertThat(putRandomly(store, 300, 100).verify().rows()).isEqualTo(30_000);
-                Reference.reachabilityFence(taken);
+            List<Store> stores = IntStream.range(0, 8)
+                    .mapToObj(i -> open(parent.resolve("" + i)))
+                    .toList();
+            ByteBuffer taken = ByteBuffer.allocateDirect(
+                    (int) (16 * MIB - Footprint.measure().directBytes()));
+            try (Race race = new Race()) {
+                stores.forEach(store -> race.start(() ->
+                        assertThat(putRandomly(store, 50, 100).verify().rows()).isEqualTo(5000)));
             }
+            Reference.reachabilityFence(taken);
         }
 
         private static void twentyStores(Path parent) {

@@ -15,6 +15,7 @@ import dev.tidemark.TestStores;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -197,6 +198,22 @@ class RealFullDiskTest {
                 }
                 assertThat(disk.usedBytes()).isZero();
             }
+        }
+    }
+
+    @Test
+    void aReaderOutsideDoesNotKeepADeleteFromTheRoomThatItWouldHave() throws IOException {
+        try (Store store = Store.open(directory)) {
+            Index timers = TestStores.loadTimers(store, 0, 40_000);
+            try (Store looking = Store.openReadOnly(directory)) {
+                timers.deleteRange(Range.all().before(Key.of(20_000)));
+                TestStores.loadTimers(store, 20_000, 40_000);
+                disk.fill(0);
+                store.write(tx -> IntStream.range(400, 800)
+                        .forEach(row -> tx.index("timers").delete(Key.of(50 * row, 50 * row))));
+                assertThat(looking.indexNames()).containsExactly("timers");
+            }
+            assertThat(store.verify().rows()).isEqualTo(19_600);
         }
     }
 }

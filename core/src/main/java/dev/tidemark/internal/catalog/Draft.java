@@ -130,7 +130,7 @@ public final class Draft implements Changes {
     @Override
     public void dropIndex(String index) {
         try {
-            deleteRange(index, Bounds.ALL);
+            index(index).clear();
         } catch (CorruptStoreException damage) {
             throw damage.inIndex(index);
         }

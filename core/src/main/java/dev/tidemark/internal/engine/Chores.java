@@ -32,7 +32,13 @@ final class Chores {
     /** Called after each write. */
     void schedule() {
         if (!isScheduled.get() && isScheduled.compareAndSet(false, true)) {
-            store.tuning.background().runShortly(this::tick);
+            try {
+                store.tuning.background().runShortly(this::tick);
+            } catch (OutOfMemoryError noTimer) {
+                // The next write tries again.
+                isScheduled.set(false);
+                sync(store.gate.newest());
+            }
         }
     }
 

@@ -26,7 +26,8 @@ record Compaction(StoreState store, Flusher flusher) {
 
     private Version install(long commit) {
 
-        DataFile compacted = DataFile.load(store.directory.replaceData(), store.tuning, store.counters, commit, 0);
+        DataFile compacted = DataFile.load(
+                store.directory.replaceData(), store.tuning, store.counters, commit, store.directory::usableBytes);
         store.replaceData(compacted);
         store.logs.restart(LogPlan.NONE);
         store.ids.setReservation(compacted.header().idReservation());

@@ -64,13 +64,13 @@ public final class Engine implements AutoCloseable {
         committer = new Committer(store, flusher);
 
         if (isReadOnly()) {
-            new LogRecovery(store, flusher).runForReading();
+            usage = new LogRecovery(store, flusher).runForReading();
         } else {
             new LogRecovery(store, flusher).run();
             committer.rebuildDeepTrees();
             store.data().trim();
+            usage = store.usage();
         }
-        usage = store.usage();
         chores = new Chores(store, new Tidying(store, committer, flusher, writerLock, this::unlockWriter));
         if (!isReadOnly()
                 && (gate.newest().catalog.bufferedPages() > 0 || store.data().holdsForReaders())) {
@@ -237,7 +237,9 @@ public final class Engine implements AutoCloseable {
 
     private void unlockWriter() {
         try {
-            usage = store.usage();
+            if (!isReadOnly()) {
+                usage = store.usage();
+            }
         } finally {
             writerLock.unlock();
         }

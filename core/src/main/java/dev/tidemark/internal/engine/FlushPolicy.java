@@ -61,6 +61,10 @@ final class FlushPolicy {
         long fitting = Math.max(tuning.log().maxBytes() / 4, (long) data.space.pageCount() / 16 * PageFormat.SIZE);
         long grown = Math.min(
                 Math.min((long) bytes * LOG_GROWTH, fitting), tuning.log().maxBytes());
-        return (int) Math.max(bytes, logs.usedBytes() + unloggedBytes > logs.roomBytes() / 2 ? grown : 0);
+        // A log that took the last of the disk, even for a moment, would make a write fail that fits.
+        boolean grows = grown > bytes
+                && logs.usedBytes() + unloggedBytes > logs.roomBytes() / 2
+                && directory.usableBytes() > 4 * grown;
+        return grows ? (int) grown : bytes;
     }
 }

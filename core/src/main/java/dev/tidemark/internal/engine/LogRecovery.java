@@ -30,9 +30,10 @@ record LogRecovery(StoreState store, Flusher flusher) {
         }
     }
 
-    /** For a store whose disk is a stand-in. It makes no log, and says nothing, since the store's writer may well be alive. */
-    void runForReading() {
+    /** For a store whose disk is a stand-in, and returns how the real files are used. It makes no log, and says nothing, since the store's writer may well be alive. */
+    SpaceUsage runForReading() {
         DataFile data = store.data();
+        SpaceUsage stored = store.usage();
         List<LogReader> logs = store.logs.recover();
         Draft draft = data.begin();
         draft.skipMerges();
@@ -48,6 +49,16 @@ record LogRecovery(StoreState store, Flusher flusher) {
                 .max()
                 .orElse(0);
         store.gate.makeDurable(() -> store.addVersion(catalog, highestId));
+        store.counters.reset();
+        long usedBytes = Math.min(stored.dataFileBytes(), store.usage().usedBytes());
+        long logBytes = logs.stream().mapToLong(LogReader::recordBytes).sum();
+        return new SpaceUsage(
+                stored.dataFileBytes(),
+                usedBytes,
+                stored.dataFileBytes() - usedBytes,
+                0,
+                logBytes,
+                stored.logFileBytes());
     }
 
     private void replay(List<LogReader> logs) {

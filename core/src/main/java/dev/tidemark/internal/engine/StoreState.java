@@ -34,7 +34,7 @@ final class StoreState implements AutoCloseable {
     private @Nullable Flush flush;
 
     static StoreState open(StoreDirectory directory, Tuning tuning, Counters counters, boolean showsOnlyDurable) {
-        DataFile data = DataFile.load(directory.openData(), tuning, counters, 0, directory.usableBytes());
+        DataFile data = DataFile.load(directory.openData(), tuning, counters, 0, directory::usableBytes);
         return Cleanup.onFailure(
                 () -> new StoreState(directory, data, tuning, counters, showsOnlyDurable), data::close);
     }

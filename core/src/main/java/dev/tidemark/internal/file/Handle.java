@@ -29,9 +29,12 @@ final class Handle implements AutoCloseable {
      */
     private static final Queue<ByteBuffer> STAGING = new ArrayBlockingQueue<>(16);
 
-    static {
-        for (int i = 0; i < 4; i++) {
-            STAGING.add(ByteBuffer.allocateDirect(STAGING_BYTES));
+    private static int stocked;
+
+    /** Not in a static initializer, whose failure would last as long as the process. */
+    private static synchronized void stock() {
+        for (; stocked < 4; stocked++) {
+            STAGING.offer(ByteBuffer.allocateDirect(STAGING_BYTES));
         }
     }
 
@@ -40,6 +43,7 @@ final class Handle implements AutoCloseable {
     private final AsynchronousFileChannel channel;
 
     Handle(Path path, OpenOption... options) throws IOException {
+        stock();
         channel = AsynchronousFileChannel.open(path, Set.of(options), ON_CALLER);
     }
 
@@ -87,7 +91,15 @@ final class Handle implements AutoCloseable {
 
     private static ByteBuffer borrow() {
         ByteBuffer spare = STAGING.poll();
-        return spare != null ? spare : ByteBuffer.allocateDirect(STAGING_BYTES);
+        try {
+            return spare != null ? spare : ByteBuffer.allocateDirect(STAGING_BYTES);
+        } catch (OutOfMemoryError refused) {
+            // Another thread has one, for the length of a read or a write.
+            while ((spare = STAGING.poll()) == null) {
+                Uninterruptible.sleep(100_000);
+            }
+            return spare;
+        }
     }
 
     long length() throws IOException {

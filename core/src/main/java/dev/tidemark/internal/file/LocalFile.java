@@ -179,6 +179,8 @@ final class LocalFile implements DiskFile {
             });
         } catch (IOException failure) {
             throw IoErrors.failed("map", path(), failure);
+        } finally {
+            ReadOnlyFile.retakeLocks(key);
         }
     }
 
@@ -193,6 +195,8 @@ final class LocalFile implements DiskFile {
             }
         } catch (IOException failure) {
             throw IoErrors.failed("close", openedAt, failure);
+        } finally {
+            ReadOnlyFile.retakeLocks(key);
         }
     }
 }

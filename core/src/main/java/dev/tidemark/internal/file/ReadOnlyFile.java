@@ -9,7 +9,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +30,7 @@ final class ReadOnlyFile implements DiskFile {
 
     private static final class Shared {
         final Handle handle;
-        int users;
+        final Set<ReadOnlyFile> users = new HashSet<>();
 
         Shared(Handle handle) {
             this.handle = handle;
@@ -52,7 +54,7 @@ final class ReadOnlyFile implements DiskFile {
             } while (opened == null);
             key = found;
             shared = opened;
-            shared.users++;
+            shared.users.add(this);
             OPEN.put(key, shared);
         }
     }
@@ -81,11 +83,31 @@ final class ReadOnlyFile implements DiskFile {
         return FIRST_LOCK_BYTE + sequence * BYTES_PER_HEADER;
     }
 
+    /** For a writer in this process that has just closed a descriptor of the file, and so dropped its readers' locks. */
+    static void retakeLocks(Object key) {
+        synchronized (OPEN) {
+            for (ReadOnlyFile reader : OPEN.containsKey(key) ? OPEN.get(key).users : Set.<ReadOnlyFile>of()) {
+                FileLock dropped = reader.lock;
+                if (dropped != null) {
+                    reader.tryLock(dropped.position());
+                }
+            }
+        }
+    }
+
     @Override
     public boolean tryHoldHeader(long sequence) {
+        synchronized (OPEN) {
+            return tryLock(lockByte(sequence) + ThreadLocalRandom.current().nextInt(BYTES_PER_HEADER));
+        }
+    }
+
+    private boolean tryLock(long position) {
         try {
-            lock = shared.handle.tryLock(
-                    lockByte(sequence) + ThreadLocalRandom.current().nextInt(BYTES_PER_HEADER), 1, true);
+            if (lock != null) {
+                lock.release();
+            }
+            lock = shared.handle.tryLock(position, 1, true);
             return lock != null;
         } catch (IOException noLocks) {
             // Then no writer can be there either.
@@ -159,7 +181,8 @@ final class ReadOnlyFile implements DiskFile {
                     if (lock != null) {
                         lock.release();
                     }
-                    if (--shared.users == 0) {
+                    shared.users.remove(this);
+                    if (shared.users.isEmpty()) {
                         OPEN.remove(key);
                         shared.handle.close();
                     }

@@ -182,6 +182,11 @@ public final class IndexEditor {
         return main.deleteRange(bounds) - hidden.deleteRange(bounds) + young.deleteRange(bounds);
     }
 
+    /** Frees every page, also where only hidden rows are left. */
+    public void clear() {
+        List.of(main, young, hidden).forEach(tree -> tree.deleteRange(Bounds.ALL));
+    }
+
     /** The keys to {@link #merge} next: at most {@code rows} of each buffered tree, and at least one of a buffer that has any. */
     public Bounds nextToMerge(int rows) {
         Bounds rest = Bounds.ALL.from(mergeFrom);

@@ -87,6 +87,10 @@ public final class LogReader {
         return end;
     }
 
+    public int recordBytes() {
+        return end - FIRST_RECORD;
+    }
+
     public int records() {
         return records;
     }

@@ -25,6 +25,7 @@ import dev.tidemark.internal.version.LiveVersions;
 import dev.tidemark.internal.version.Version;
 import java.nio.BufferUnderflowException;
 import java.util.BitSet;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One data file as the writer sees it: its versions, its space, and what its durable header names. */
@@ -61,7 +62,8 @@ public final class DataFile implements AutoCloseable {
     private boolean isWorking;
 
     /** Reads the header and the manifest, and writes nothing. The first version has the number {@code commit}. */
-    public static DataFile load(DiskFile file, Tuning tuning, Counters counters, long commit, long usableBytes) {
+    public static DataFile load(
+            DiskFile file, Tuning tuning, Counters counters, long commit, LongSupplier usableBytes) {
         try {
             return new DataFile(new SyncedFile(file, counters.syncs()), tuning, counters, commit, usableBytes);
         } catch (RuntimeException failure) {
@@ -72,7 +74,7 @@ public final class DataFile implements AutoCloseable {
         }
     }
 
-    private DataFile(DiskFile file, Tuning tuning, Counters counters, long commit, long usableBytes) {
+    private DataFile(DiskFile file, Tuning tuning, Counters counters, long commit, LongSupplier usableBytes) {
         this.file = file;
         slots = new HeaderSlots(file);
         header = slots.read();
@@ -80,14 +82,15 @@ public final class DataFile implements AutoCloseable {
         minBufferedLeaves = tuning.buffering().minLeaves();
         Manifest manifest = readManifest();
         headerPages.forEach(manifest.free()::clear);
+        long replayBytes = header.logs().isInUse() ? (long) manifest.free().cardinality() * PageFormat.SIZE : 0;
         if (file.isHeaderHeld(0, header.sequence() - 1)
-                && usableBytes / PageFormat.SIZE > manifest.free().cardinality()) {
+                && usableBytes.getAsLong() - replayBytes >= EarlierHeaders.MIN_USABLE_BYTES) {
             // A reader has outlived the last writer, and any free page may be one of its.
             manifest.free().stream().forEach(headerPages::add);
             manifest.free().clear();
         }
         space = new FreeSpace(header.pageCount(), manifest.free(), tuning.reservePages());
-        earlierHeaders = new EarlierHeaders(file, space);
+        earlierHeaders = new EarlierHeaders(file, space, usableBytes);
         space.reserveForManifest(Manifest.maxPages(manifest.catalog(), header.pageCount()));
         long generation = header.manifest().generation();
         writer = new PageWriter(

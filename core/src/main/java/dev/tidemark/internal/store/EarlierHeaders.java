@@ -7,9 +7,12 @@ import dev.tidemark.internal.version.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.function.LongSupplier;
 
 /** The headers that a newer one has replaced, and whose pages are kept while a reader outside the store holds them. */
 final class EarlierHeaders {
+    static final long MIN_USABLE_BYTES = 4 << 20;
+
     private static final long RECHECK_NANOS = 100_000_000;
 
     /** Several sequences name one version if ids were reserved between two flushes. */
@@ -17,11 +20,13 @@ final class EarlierHeaders {
 
     private final DiskFile file;
     private final FreeSpace space;
+    private final LongSupplier usableBytes;
     private final List<Kept> kept = new ArrayList<>();
     private long nextSequence;
     private long checkedNanos;
 
-    EarlierHeaders(DiskFile file, FreeSpace space) {
+    EarlierHeaders(DiskFile file, FreeSpace space, LongSupplier usableBytes) {
+        this.usableBytes = usableBytes;
         this.file = file;
         this.space = space;
     }
@@ -30,14 +35,19 @@ final class EarlierHeaders {
     void add(long lastSequence, Version version, PageSet ownPages) {
         kept.add(new Kept(nextSequence, lastSequence, version, ownPages));
         nextSequence = lastSequence + 1;
-        release(space.isDiskFull());
+        release(false);
+        recheck();
     }
 
-    /** No reader may stop a writer, so a full disk takes their pages. They check each page that they read. */
+    /** No reader may stop a writer, so a disk that is nearly full takes their pages. They check each page that they read. */
     void recheck() {
-        if (!kept.isEmpty() && (space.isDiskFull() || System.nanoTime() - checkedNanos > RECHECK_NANOS)) {
-            release(space.isDiskFull());
+        if (!kept.isEmpty() && (isDiskShort() || System.nanoTime() - checkedNanos > RECHECK_NANOS)) {
+            release(isDiskShort());
         }
+    }
+
+    private boolean isDiskShort() {
+        return space.isDiskFull() || usableBytes.getAsLong() < MIN_USABLE_BYTES;
     }
 
     void release(boolean evenIfHeld) {

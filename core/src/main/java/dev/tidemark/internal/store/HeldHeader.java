@@ -1,5 +1,6 @@
 package dev.tidemark.internal.store;
 
+import dev.tidemark.StoreLockedException;
 import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.DiskFile;
@@ -19,6 +20,8 @@ import java.util.Optional;
  * store is then opened as usual, on a disk that keeps every write in memory.
  */
 public final class HeldHeader implements AutoCloseable {
+    private static final int MAX_TRIES = 1000;
+
     private final Disk disk;
     private final DiskFile data;
     private final Header header;
@@ -33,7 +36,7 @@ public final class HeldHeader implements AutoCloseable {
 
     public static HeldHeader of(Disk disk) {
         StoreDirectory.requireStore(disk);
-        while (true) {
+        for (int tries = 0; tries < MAX_TRIES; tries++) {
             DiskFile data = disk.openForReading(StoreDirectory.DATA);
             Optional<Header> held = Cleanup.onFailure(() -> tryHold(data), data::close);
             if (held.isPresent()) {
@@ -41,6 +44,9 @@ public final class HeldHeader implements AutoCloseable {
             }
             data.close();
         }
+        throw new StoreLockedException(
+                "The store at " + disk.name()
+                        + " cannot take another reader: this process has left a thousand open, or another program has locked its data file");
     }
 
     /** A writer looks for holders only once a newer header is written. So if there is none yet, it will see this one. */

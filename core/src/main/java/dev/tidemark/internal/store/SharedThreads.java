@@ -48,7 +48,7 @@ public enum SharedThreads implements Background {
     /** One step at a time, so that stores take turns. */
     @Override
     public void repeat(BooleanSupplier step) {
-        enqueue(workers, 0, () -> {
+        enqueue(() -> {
             if (step.getAsBoolean()) {
                 repeat(step);
             }
@@ -57,18 +57,21 @@ public enum SharedThreads implements Background {
 
     @Override
     public void runShortly(Runnable task) {
-        enqueue(timer, SHORTLY_MILLIS, () -> {
+        Runnable handOver = () -> {
             try {
                 syncers.execute(task);
             } catch (OutOfMemoryError noThread) {
                 task.run();
             }
-        });
+        };
+        // First, so that a thread which cannot start leaves nothing queued.
+        timer.prestartCoreThread();
+        timer.schedule(handOver, SHORTLY_MILLIS, MILLISECONDS);
     }
 
-    private static void enqueue(ScheduledThreadPoolExecutor pool, long delayMillis, Runnable task) {
+    private void enqueue(Runnable task) {
         try {
-            pool.schedule(task, delayMillis, MILLISECONDS);
+            workers.execute(task);
         } catch (OutOfMemoryError noThread) {
             // The task is queued first, and runs on a thread that is there or that a later task starts.
         }

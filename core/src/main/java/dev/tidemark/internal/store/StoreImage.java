@@ -54,7 +54,7 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
             } finally {
                 pages.close();
             }
-            try (DataFile written = DataFile.load(file, tuning, uncounted, 0, 0)) {
+            try (DataFile written = DataFile.load(file, tuning, uncounted, 0, directory::usableBytes)) {
                 written.startAudit().finish(written.versions.newest());
             }
         } catch (RuntimeException failure) {

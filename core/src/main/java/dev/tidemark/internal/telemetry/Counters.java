@@ -1,5 +1,6 @@
 package dev.tidemark.internal.telemetry;
 
+import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 
 /** The work done since a store was opened. */
@@ -13,5 +14,10 @@ public record Counters(
 
     public Counters() {
         this(new LongAdder(), new LongAdder(), new LongAdder(), new LongAdder(), new LongAdder(), new LongAdder());
+    }
+
+    public void reset() {
+        List.of(commits, pagesRead, pagesWritten, logBytesWritten, syncs, flushes)
+                .forEach(LongAdder::reset);
     }
 }
