@@ -2,6 +2,7 @@ package dev.tidemark.crash;
 
 import static dev.tidemark.internal.store.StoreDirectory.DATA;
 import static dev.tidemark.internal.store.StoreDirectory.LOG;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -160,6 +161,22 @@ class CompoundFaultsTest {
             return leaves;
         } catch (StoreFullException tooManyAtOnce) {
             return 0;
+        }
+    }
+
+    @Test
+    void aWriteAfterTheFileFailedToGrowStillMapsItsPages() {
+        Index timers = TestStores.timers(store);
+        for (int valueBytes = 100_000; valueBytes < 400_000; valueBytes += 4000) {
+            byte[] value = new byte[valueBytes];
+            disk.failWhen(step -> step.kind() == Step.Kind.SET_LENGTH);
+            Throwable refused = catchThrowable(() -> timers.put(Key.of(0, 0), value));
+            disk.failWhen(step -> false);
+            assertTrue(refused == null || refused.getClass() == TidemarkException.class, String.valueOf(refused));
+            timers.put(Key.of(1, valueBytes), new byte[3000]);
+            timers.put(Key.of(0, 0), value);
+            assertEquals(valueBytes, timers.get(Key.of(0, 0)).orElseThrow().value().length);
+            store.verify();
         }
     }
 }

@@ -31,7 +31,7 @@ public final class CrashRun {
         }
     }
 
-    private record Aftermath(SimulatedDisk disk, Ledger ledger) {}
+    private record Aftermath(SimulatedDisk disk, Ledger ledger, boolean hasSyncFailed) {}
 
     private static final int OPENINGS = 6;
     private static final int MAX_CALLS = 20;
@@ -96,6 +96,7 @@ public final class CrashRun {
             Aftermath next = random.nextBoolean() ? midway.chosen() : crash();
             disk = next.disk;
             ledger = next.ledger;
+            hasSyncFailed = next.hasSyncFailed;
         }
         if (random.nextInt(4) == 0) {
             disk.evictCache();
@@ -105,8 +106,8 @@ public final class CrashRun {
 
     private Aftermath crash() {
         return random.nextBoolean()
-                ? new Aftermath(disk.afterKill(), ledger.copy())
-                : new Aftermath(disk.afterPowerCut(), ledger.withoutCache());
+                ? new Aftermath(disk.afterKill(), ledger.copy(), hasSyncFailed)
+                : new Aftermath(disk.afterPowerCut(), ledger.withoutCache(), false);
     }
 
     private boolean fails(Step step) {

@@ -17,8 +17,8 @@ import java.util.SplittableRandom;
 final class Inspector {
     /** The headers, the catalog, and pages at the edges of two small trees. */
     private static final long FIXED_BYTES = 16 * 4096;
-    /** The reserve, a step of growth, and the largest transaction that was rolled back or lost. */
-    private static final long SPARE_BYTES = 160 * 4096;
+    /** The reserve, a step of growth, the largest transaction that was rolled back or lost, and two images with claims. */
+    private static final long SPARE_BYTES = (160 + 3 * 60) * 4096;
 
     private final SplittableRandom random;
     private long crashes;
@@ -99,7 +99,8 @@ final class Inspector {
         }
         Stats stats = store.stats();
         Room.assertBytes("The recovered commit", stats.usedBytes(), FIXED_BYTES + roomBytes);
-        Room.assertBytes("The recovered file", stats.dataFileBytes(), SPARE_BYTES + 2 * peakBytes);
+        // During a flush there are the newest rows and those of two headers.
+        Room.assertBytes("The recovered file", stats.dataFileBytes(), SPARE_BYTES + 3 * peakBytes);
     }
 
     /** A full disk may refuse a new store, but must never refuse to open one that exists. */

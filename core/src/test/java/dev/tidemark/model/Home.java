@@ -68,7 +68,7 @@ interface Home {
 
         @Override
         public long spareBytes() {
-            return 128 * Room.PAGE_BYTES;
+            return (128 + 3 * 60) * Room.PAGE_BYTES;
         }
     }
 

@@ -151,11 +151,11 @@ public final class PageFile implements PageSource {
 
     /** Writes {@code count} sealed pages that lie side by side in both {@code source} and the file. */
     void write(int firstPage, int count, ByteBuffer source, int offset) {
-        // Never true for a flush's thread, which writes pages that were free.
+        // A flush's thread writes pages that were free, so it changes neither count.
         if (firstPage + count > writtenPages) {
             writtenPages = firstPage + count;
-            growTo(firstPage + count);
         }
+        growTo(firstPage + count);
         file.write((long) firstPage * SIZE, source.slice(offset, count * SIZE));
         Chunk[] mapped = chunks;
         for (int page = firstPage; mapped.length > 0 && page < firstPage + count; page++) {
