@@ -88,15 +88,17 @@ final class Inspector {
     private void verify(SimulatedDisk disk, Store store, Contents contents) {
         Verification found = store.verify();
         assertEquals(contents.rows(), found.rows());
-        Room.assertDepth(found.depth(), found.rows());
+
         long roomBytes = contents.roomBytes();
         peakBytes = Math.max(peakBytes, roomBytes);
-        // A deleted row may keep its room until its buffer is merged.
-        if (store.stats().usedBytes() > FIXED_BYTES + roomBytes) {
+        // A deleted row may keep its room, and its tree's levels, until its buffer is merged.
+        if (store.stats().usedBytes() > FIXED_BYTES + roomBytes || found.depth() > Room.levels(found.rows())) {
             disk.liftSpaceLimit();
             store.write(tx -> {});
             disk.background().idle();
+            found = store.verify();
         }
+        Room.assertDepth(found.depth(), contents.rows());
         Stats stats = store.stats();
         Room.assertBytes("The recovered commit", stats.usedBytes(), FIXED_BYTES + roomBytes);
         // During a flush there are the newest rows and those of two headers.

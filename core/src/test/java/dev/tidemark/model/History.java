@@ -196,9 +196,7 @@ final class History implements AutoCloseable {
                     () -> "A lookup among " + model.rows.size() + " rows reads " + pages + " pages");
         }
         // A deleted row may keep its room until its buffer is merged.
-        if (store.stats().usedBytes() > FIXED_BYTES + model.roomBytes()) {
-            home.idle();
-        }
+        home.idle(() -> store.stats().usedBytes() <= FIXED_BYTES + model.roomBytes());
         Room.assertBytes("The latest commit", store.stats().usedBytes(), FIXED_BYTES + model.roomBytes());
         Room.assertBytes("The data file", store.stats().dataFileBytes(), home.spareBytes() + peakBytes);
     }
@@ -206,6 +204,10 @@ final class History implements AutoCloseable {
     /** This also proves that no page has leaked. */
     private void verify() {
         Verification found = store.verify();
+        if (found.depth() > Room.levels(found.rows())) {
+            home.idle(() -> store.verify().depth() <= Room.levels(model.rows.size()));
+            found = store.verify();
+        }
         assertEquals(model.rows.size(), found.rows());
         Room.assertDepth(found.depth(), found.rows());
         names.check(store, shape.name);

@@ -9,6 +9,8 @@ import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /** Where a history's store lives, and how it is restarted. */
 interface Home {
@@ -27,8 +29,12 @@ interface Home {
     /** Lets a little background work run, if it is the test that decides when. */
     default void workBeside() {}
 
-    /** Lets the store merge its buffers, if it is small enough to have any. */
-    default void idle() {}
+    /** Leaves the store alone until it has merged its buffers, which {@code isMerged} tells, or for a while. */
+    default void idle(BooleanSupplier isMerged) {
+        for (int tries = 0; tries < 300 && !isMerged.getAsBoolean(); tries++) {
+            LockSupport.parkNanos(100_000_000);
+        }
+    }
 
     record Standard(Path directory) implements Home {
         @Override
@@ -62,8 +68,10 @@ interface Home {
         }
 
         @Override
-        public void idle() {
-            background.idle();
+        public void idle(BooleanSupplier isMerged) {
+            if (!isMerged.getAsBoolean()) {
+                background.idle();
+            }
         }
 
         @Override

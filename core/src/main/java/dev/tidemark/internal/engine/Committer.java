@@ -92,6 +92,7 @@ final class Committer {
     /** Takes one step of a buffer's merge, and returns whether it could. */
     boolean merge(String index) {
         flusher.keepUp();
+        store.probeForSpace();
         return merging.mayMerge() && tryUpkeep("merge a buffer", draft -> merging.step(index, draft, record) > 0);
     }
 

@@ -45,13 +45,6 @@ final class FlushPolicy {
         return Due.NO;
     }
 
-    /** Finds out whether a full disk has room again, so that the eager flushes can stop. */
-    void probeForSpace(DataFile data) {
-        if (data.space.isDiskFull() && data.writer.addFreePages(tuning.reservePages())) {
-            data.space.noteGrowth();
-        }
-    }
-
     /** A log starts small, and grows each time that it has been half used: to a quarter of the most, or a sixteenth of the data. */
     int logBytesAfter(DataFile data, Logs logs, int unloggedBytes) {
         int bytes = logs.capacityBytes();

@@ -124,7 +124,7 @@ final class Flusher {
 
     private void flush(int wantedLogBytes) {
         withDraft(draft -> {
-            policy.probeForSpace(store.data());
+            store.probeForSpace();
             commitWithLogsOf(draft, wantedLogBytes);
         });
     }

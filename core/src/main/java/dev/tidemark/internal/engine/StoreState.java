@@ -98,6 +98,13 @@ final class StoreState implements AutoCloseable {
         data.space.noteDiskFull();
     }
 
+    /** Finds out whether a full disk has room again, so that buffering and merging can go on, and eager flushes stop. */
+    void probeForSpace() {
+        if (data.space.isDiskFull() && data.writer.addFreePages(tuning.reservePages())) {
+            data.space.noteGrowth();
+        }
+    }
+
     /** Frees what no version needs any longer. */
     void sweep() {
         health.stopOnError(() -> {

@@ -15,6 +15,7 @@ public final class TreeWriter {
     public static final long NO_ROW = 0;
 
     private static final long UNCOUNTED = -1;
+    private static final int FEW_ROWS = 8;
 
     private final PageWriter pages;
     private final boolean isBuffer;
@@ -97,15 +98,19 @@ public final class TreeWriter {
         return Bounds.ALL.from(leaf.key(0)).before(KeyBytes.after(leaf.key(leaf.count - 1)));
     }
 
-    /** Whether half or more of the rows in the leaf that was found have their keys in the leaf that {@code other} found. */
+    /** Whether about half or more of the other rows in the leaf that was found have their keys in {@code other}, which has just found the same key. */
     public boolean isFoundLeafHalfIn(TreeWriter other) {
-        if (other.path.root().isEmpty()) {
-            return false;
-        }
         Node leaf = path.leaf();
-        Node others = other.path.leaf();
+        if (leaf.count == 1 || other.path.root().isEmpty()) {
+            return leaf.count == 1;
+        }
         int half = (leaf.count + 1) / 2;
-        // Such a stretch includes the place that was found, so it reaches half its length to one side of it.
+        if (leaf.count <= FEW_ROWS) {
+            return new TreeReader(pages, other.root()).count(foundLeafKeys()) >= half;
+        }
+        // Looking at one leaf of the other tree is close enough. Such a stretch of it includes the place that was
+        // found, so it reaches half its length to one side.
+        Node others = other.path.leaf();
         int slot = other.path.slot();
         int reach = (half + 1) / 2;
         boolean reachesLeft = slot >= reach && others.compareKey(slot - reach, leaf, 0) >= 0;
