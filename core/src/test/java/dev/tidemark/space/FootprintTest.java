@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -50,16 +51,23 @@ class FootprintTest {
             cycle(parent, 50);
             Footprint before = Footprint.measure();
             cycle(parent, 1000);
+            // A timer holds each store for half a second, and the shared threads end a little after the last.
+            for (int tries = 0; tries < 600 && hasSharedThread(); tries++) {
+                LockSupport.parkNanos(100_000_000);
+            }
             Footprint leaked = Footprint.measure().since(before);
             System.out.println("Left by 1,000 cycles: " + leaked);
 
-            // The threads that all stores share may not have ended yet.
-            assertThat(leaked.threads()).isLessThan(10);
-            assertThat(List.of(leaked.descriptors(), leaked.properties(), leaked.mappedBytes()))
+            assertThat(List.of(leaked.threads(), leaked.descriptors(), leaked.properties(), leaked.mappedBytes()))
                     .allMatch(count -> count <= 0);
             assertThat(leaked.directBytes()).isLessThan(4096);
             assertThat(leaked.heapBytes()).isLessThan(200_000);
             assertThat(StoreFiles.bytesIn(parent.resolve("store"))).isLessThan(2 << 20);
+        }
+
+        private static boolean hasSharedThread() {
+            return Thread.getAllStackTraces().keySet().stream()
+                    .anyMatch(thread -> thread.getName().startsWith("tidemark-"));
         }
 
         /** Leaves a snapshot and a cursor open each time, and now and then takes the paths that fail. */
