@@ -84,10 +84,6 @@ public final class Outcome {
         return new Outcome(true, null, writes == null ? first : first.andThen(writes));
     }
 
-    boolean hasWrites() {
-        return writes != null;
-    }
-
     /** Runs the writes. What they throw is wrapped, to tell it from a failure of the commit around them. */
     void write(Transaction tx) {
         if (writes == null) {

@@ -85,7 +85,7 @@ public final class Engine implements AutoCloseable {
 
     /** What a transaction reads decides what it writes, so its thread also sees the commits that await their sync. */
     private Version readable() {
-        return writerLock.isHeldByCurrentThread() ? gate.newest() : gate.visible();
+        return isWriter() ? gate.newest() : gate.visible();
     }
 
     public <T> T read(Function<Reading, T> call) {
@@ -246,7 +246,7 @@ public final class Engine implements AutoCloseable {
     }
 
     private void requireOutsideTransaction() {
-        if (writerLock.isHeldByCurrentThread()) {
+        if (isWriter()) {
             throw new IllegalStateException("This thread is inside a transaction, so it must write through that"
                     + " transaction's handles, and cannot start another write or verify, compact or close the store");
         }

@@ -100,6 +100,10 @@ final class LogFormat {
     }
 
     static CorruptStoreException damaged(DiskFile file, long offset, String why) {
-        return new CorruptStoreException(file.name() + " is damaged at byte " + offset + ": " + why);
+        return new CorruptStoreException(describeDamage(file, offset, why));
+    }
+
+    static String describeDamage(DiskFile file, long offset, String why) {
+        return file.name() + " is damaged at byte " + offset + ": " + why;
     }
 }

@@ -99,6 +99,6 @@ public final class LogRemains {
     }
 
     private String damaged(long offset, String why) {
-        return file.name() + " is damaged at byte " + offset + ": " + why;
+        return LogFormat.describeDamage(file, offset, why);
     }
 }
