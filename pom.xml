@@ -15,6 +15,7 @@
     <module>core</module>
     <module>cli</module>
     <module>bench</module>
+    <module>kafka-streams</module>
   </modules>
 
   <properties>
