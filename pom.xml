@@ -13,6 +13,7 @@
   <modules>
     <module>fixtures</module>
     <module>core</module>
+    <module>gate</module>
     <module>cli</module>
     <module>bench</module>
     <module>kafka-streams</module>

@@ -21,6 +21,8 @@ import dev.tidemark.cli.store.SalvageCommand;
 import dev.tidemark.cli.store.StatsCommand;
 import dev.tidemark.cli.store.TimersCommand;
 import dev.tidemark.cli.store.VerifyCommand;
+import dev.tidemark.gate.support.BadInputException;
+import dev.tidemark.gate.support.Terminal;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;

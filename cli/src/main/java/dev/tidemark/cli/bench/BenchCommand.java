@@ -2,11 +2,11 @@ package dev.tidemark.cli.bench;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.cli.BadInputException;
-import dev.tidemark.cli.Terminal;
-import dev.tidemark.cli.jmh.JmhFile;
-import dev.tidemark.cli.report.Output;
 import dev.tidemark.cli.suite.Reports;
+import dev.tidemark.gate.jmh.JmhFile;
+import dev.tidemark.gate.report.Output;
+import dev.tidemark.gate.support.BadInputException;
+import dev.tidemark.gate.support.Terminal;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.URL;

@@ -1,13 +1,13 @@
 package dev.tidemark.cli.bench;
 
-import static dev.tidemark.cli.report.Quantity.number;
+import static dev.tidemark.gate.report.Quantity.number;
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.cli.jmh.JmhResult;
-import dev.tidemark.cli.jmh.Metric;
-import dev.tidemark.cli.jmh.Mode;
-import dev.tidemark.cli.report.PowerLaw;
-import dev.tidemark.cli.report.Quantity;
+import dev.tidemark.cli.suite.PowerLaw;
+import dev.tidemark.gate.jmh.JmhResult;
+import dev.tidemark.gate.jmh.Metric;
+import dev.tidemark.gate.jmh.Mode;
+import dev.tidemark.gate.report.Quantity;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;

@@ -3,7 +3,7 @@ package dev.tidemark.cli.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.tidemark.cli.BadInputException;
+import dev.tidemark.gate.support.BadInputException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -2,8 +2,8 @@ package dev.tidemark.cli.input;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tidemark.Column;
-import dev.tidemark.cli.BadInputException;
-import dev.tidemark.cli.Terminal;
+import dev.tidemark.gate.support.BadInputException;
+import dev.tidemark.gate.support.Terminal;
 import java.io.IOException;
 import java.text.Normalizer;
 import java.util.ArrayList;

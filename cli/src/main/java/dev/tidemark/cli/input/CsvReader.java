@@ -3,9 +3,9 @@ package dev.tidemark.cli.input;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.tidemark.cli.BadInputException;
-import dev.tidemark.cli.Terminal;
 import dev.tidemark.cli.input.HeaderFinder.Header;
+import dev.tidemark.gate.support.BadInputException;
+import dev.tidemark.gate.support.Terminal;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;

@@ -1,9 +1,9 @@
 package dev.tidemark.cli.input;
 
 import dev.tidemark.Column;
-import dev.tidemark.cli.BadInputException;
-import dev.tidemark.cli.Terminal;
 import dev.tidemark.cli.input.InputOptions.Format;
+import dev.tidemark.gate.support.BadInputException;
+import dev.tidemark.gate.support.Terminal;
 import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package dev.tidemark.cli.input;
 
 import dev.tidemark.Column;
 import dev.tidemark.Key;
-import dev.tidemark.cli.BadInputException;
-import dev.tidemark.cli.Terminal;
+import dev.tidemark.gate.support.BadInputException;
+import dev.tidemark.gate.support.Terminal;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;

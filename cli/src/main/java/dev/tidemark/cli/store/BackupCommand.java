@@ -1,8 +1,8 @@
 package dev.tidemark.cli.store;
 
 import dev.tidemark.Store;
-import dev.tidemark.cli.BadInputException;
-import dev.tidemark.cli.Terminal;
+import dev.tidemark.gate.support.BadInputException;
+import dev.tidemark.gate.support.Terminal;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;

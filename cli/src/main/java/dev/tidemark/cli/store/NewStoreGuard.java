@@ -3,7 +3,7 @@ package dev.tidemark.cli.store;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.tidemark.Store;
-import dev.tidemark.cli.Terminal;
+import dev.tidemark.gate.support.Terminal;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;

@@ -4,8 +4,8 @@ import dev.tidemark.Index;
 import dev.tidemark.Range;
 import dev.tidemark.Stats;
 import dev.tidemark.Store;
-import dev.tidemark.cli.Terminal;
 import dev.tidemark.cli.input.KeyText;
+import dev.tidemark.gate.support.Terminal;
 import picocli.CommandLine.Command;
 
 /** Describes a store: {@code tidemark stats store}. */

@@ -1,7 +1,7 @@
 package dev.tidemark.cli.store;
 
 import dev.tidemark.Store;
-import dev.tidemark.cli.BadInputException;
+import dev.tidemark.gate.support.BadInputException;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.Writer;

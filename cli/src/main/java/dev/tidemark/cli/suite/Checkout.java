@@ -1,8 +1,8 @@
 package dev.tidemark.cli.suite;
 
-import dev.tidemark.cli.BadInputException;
-import dev.tidemark.cli.gate.JmhJar;
-import dev.tidemark.cli.gate.Workspace;
+import dev.tidemark.gate.run.JmhJar;
+import dev.tidemark.gate.support.BadInputException;
+import dev.tidemark.gate.support.Workspace;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

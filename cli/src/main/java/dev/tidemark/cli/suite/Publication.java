@@ -1,10 +1,9 @@
 package dev.tidemark.cli.suite;
 
-import dev.tidemark.cli.BadInputException;
-import dev.tidemark.cli.jmh.JmhFile;
-import dev.tidemark.cli.jmh.JmhResult;
-import dev.tidemark.cli.report.Output;
-import dev.tidemark.cli.report.Svg;
+import dev.tidemark.gate.jmh.JmhFile;
+import dev.tidemark.gate.jmh.JmhResult;
+import dev.tidemark.gate.report.Output;
+import dev.tidemark.gate.support.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

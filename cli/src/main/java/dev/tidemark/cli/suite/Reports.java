@@ -1,11 +1,11 @@
 package dev.tidemark.cli.suite;
 
-import dev.tidemark.cli.jmh.JmhFile;
-import dev.tidemark.cli.jmh.JmhResult;
-import dev.tidemark.cli.report.Document;
-import dev.tidemark.cli.report.GeneralReport;
-import dev.tidemark.cli.report.Markdown;
-import dev.tidemark.cli.report.Output;
+import dev.tidemark.gate.jmh.JmhFile;
+import dev.tidemark.gate.jmh.JmhResult;
+import dev.tidemark.gate.report.Document;
+import dev.tidemark.gate.report.GeneralReport;
+import dev.tidemark.gate.report.Markdown;
+import dev.tidemark.gate.report.Output;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package dev.tidemark.cli.suite;
 
-import dev.tidemark.cli.report.Measure;
-import dev.tidemark.cli.report.Quantity;
-import dev.tidemark.cli.report.Ratio;
-import dev.tidemark.cli.report.Section;
-import dev.tidemark.cli.report.Table;
-import dev.tidemark.cli.report.Table.Cell;
-import dev.tidemark.cli.report.Table.Tone;
+import dev.tidemark.gate.report.Measure;
+import dev.tidemark.gate.report.Quantity;
+import dev.tidemark.gate.report.Ratio;
+import dev.tidemark.gate.report.Section;
+import dev.tidemark.gate.report.Table;
+import dev.tidemark.gate.report.Table.Cell;
+import dev.tidemark.gate.report.Table.Tone;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

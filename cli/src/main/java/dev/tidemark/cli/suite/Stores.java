@@ -1,6 +1,6 @@
 package dev.tidemark.cli.suite;
 
-import dev.tidemark.cli.report.Chart;
+import dev.tidemark.gate.report.Chart;
 import java.util.Map;
 
 /** How the suite's stores are named and coloured. One that is not listed keeps its label. */

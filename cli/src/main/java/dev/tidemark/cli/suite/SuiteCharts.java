@@ -1,9 +1,9 @@
 package dev.tidemark.cli.suite;
 
-import dev.tidemark.cli.report.Chart;
-import dev.tidemark.cli.report.Chart.Point;
-import dev.tidemark.cli.report.Chart.Series;
-import dev.tidemark.cli.report.Quantity;
+import dev.tidemark.gate.report.Chart;
+import dev.tidemark.gate.report.Chart.Point;
+import dev.tidemark.gate.report.Chart.Series;
+import dev.tidemark.gate.report.Quantity;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -2,16 +2,16 @@ package dev.tidemark.cli.suite;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.cli.Terminal;
-import dev.tidemark.cli.jmh.JmhResult;
-import dev.tidemark.cli.report.Chart;
-import dev.tidemark.cli.report.Document;
-import dev.tidemark.cli.report.JmhSettings;
-import dev.tidemark.cli.report.Markdown;
-import dev.tidemark.cli.report.Quantity;
-import dev.tidemark.cli.report.Ratio;
-import dev.tidemark.cli.report.Section;
-import dev.tidemark.cli.report.Table;
+import dev.tidemark.gate.jmh.JmhResult;
+import dev.tidemark.gate.report.Chart;
+import dev.tidemark.gate.report.Document;
+import dev.tidemark.gate.report.JmhSettings;
+import dev.tidemark.gate.report.Markdown;
+import dev.tidemark.gate.report.Quantity;
+import dev.tidemark.gate.report.Ratio;
+import dev.tidemark.gate.report.Section;
+import dev.tidemark.gate.report.Table;
+import dev.tidemark.gate.support.Terminal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

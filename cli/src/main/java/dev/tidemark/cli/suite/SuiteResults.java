@@ -1,11 +1,10 @@
 package dev.tidemark.cli.suite;
 
-import dev.tidemark.cli.jmh.JmhResult;
-import dev.tidemark.cli.jmh.Metric;
-import dev.tidemark.cli.jmh.Mode;
-import dev.tidemark.cli.report.GeneralReport;
-import dev.tidemark.cli.report.Measure;
-import dev.tidemark.cli.report.PowerLaw;
+import dev.tidemark.gate.jmh.JmhResult;
+import dev.tidemark.gate.jmh.Metric;
+import dev.tidemark.gate.jmh.Mode;
+import dev.tidemark.gate.report.GeneralReport;
+import dev.tidemark.gate.report.Measure;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;

@@ -2,11 +2,11 @@ package dev.tidemark.cli.suite;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.cli.report.GeneralReport;
-import dev.tidemark.cli.report.Ratio;
-import dev.tidemark.cli.report.Table;
-import dev.tidemark.cli.report.Table.Cell;
-import dev.tidemark.cli.report.Table.Tone;
+import dev.tidemark.gate.report.GeneralReport;
+import dev.tidemark.gate.report.Ratio;
+import dev.tidemark.gate.report.Table;
+import dev.tidemark.gate.report.Table.Cell;
+import dev.tidemark.gate.report.Table.Tone;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.tidemark.cli.suite;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.cli.report.Quantity;
+import dev.tidemark.gate.report.Quantity;
 import java.util.Locale;
 import java.util.Map;
 

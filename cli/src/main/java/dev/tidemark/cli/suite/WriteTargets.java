@@ -2,12 +2,12 @@ package dev.tidemark.cli.suite;
 
 import static dev.tidemark.cli.suite.Scorecard.ratio;
 
-import dev.tidemark.cli.report.Quantity;
-import dev.tidemark.cli.report.Ratio;
-import dev.tidemark.cli.report.Section;
-import dev.tidemark.cli.report.Table.Cell;
 import dev.tidemark.cli.suite.Scorecard.Outcome;
 import dev.tidemark.cli.suite.Scorecard.Rivals;
+import dev.tidemark.gate.report.Quantity;
+import dev.tidemark.gate.report.Ratio;
+import dev.tidemark.gate.report.Section;
+import dev.tidemark.gate.report.Table.Cell;
 import java.util.Map;
 import java.util.Optional;
 

@@ -3,7 +3,7 @@ package dev.tidemark.cli.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.tidemark.cli.jmh.JmhFile;
+import dev.tidemark.gate.jmh.JmhFile;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

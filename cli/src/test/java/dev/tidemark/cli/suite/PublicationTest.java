@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.tidemark.cli.report.Output;
-import dev.tidemark.cli.report.Results;
+import dev.tidemark.cli.measure.Results;
+import dev.tidemark.gate.report.Output;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,8 +2,8 @@ package dev.tidemark.cli.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tidemark.cli.jmh.JmhFile;
-import dev.tidemark.cli.report.Results;
+import dev.tidemark.cli.measure.Results;
+import dev.tidemark.gate.jmh.JmhFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

@@ -1,8 +1,0 @@
-/**
- * Reads JMH's JSON result files into typed records. Every command that takes such a file goes through
- * {@link dev.tidemark.cli.jmh.JmhFile}. This package uses Jackson and no other command's package.
- */
-@NullMarked
-package dev.tidemark.cli.jmh;
-
-import org.jspecify.annotations.NullMarked;
