@@ -87,6 +87,9 @@ public final class Owner {
     @SuppressWarnings("exports") // Callers do not need JSpecify.
     public <T extends @Nullable Object> T computeIn(Transaction tx, Function<Transaction, T> body) {
         Arguments.present(body, "The body");
+        if (tx instanceof OpenTransaction open) {
+            return open.call(running -> computeIn(running, body));
+        }
         if (!(Arguments.present(tx, "The transaction") instanceof RunningTransaction running)
                 || !engine.runs(running.transaction())) {
             throw new IllegalArgumentException("The transaction belongs to another store than " + this);

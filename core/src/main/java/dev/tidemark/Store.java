@@ -143,7 +143,7 @@ public final class Store implements AutoCloseable {
     /** A watermark, which needs no creating. */
     public Watermark watermark(String name) {
         engine.requireOpen();
-        return new StoreWatermark(engine, Arguments.name(name, "A watermark's name"));
+        return new ForwardingWatermark(engine::catalog, engine::write, Arguments.name(name, "A watermark's name"));
     }
 
     /** The names of the watermarks that have a key, sorted. */
@@ -169,6 +169,15 @@ public final class Store implements AutoCloseable {
         return engine.write(transaction -> body.apply(new RunningTransaction(transaction, options)));
     }
 
+    /**
+     * Starts a transaction that stays open until it is committed or closed, and can be larger than memory. This waits for
+     * other writers, and then they wait for it. The thread that used it last counts as inside it, so a write of that
+     * thread through the store's own handles throws, where it might have waited for ever.
+     */
+    public OpenTransaction begin() {
+        return new OpenTransaction(engine.begin(), options);
+    }
+
     /** Whether it came from {@link #openReadOnly}. */
     public boolean isReadOnly() {
         return engine.isReadOnly();
@@ -176,7 +185,7 @@ public final class Store implements AutoCloseable {
 
     /** Whether this thread is inside one of the store's transactions, where it must not wait for another writer. */
     public boolean isInTransaction() {
-        return engine.isWriter();
+        return engine.isInTransaction();
     }
 
     /** The latest commit, held still until the snapshot is closed. */
@@ -275,7 +284,7 @@ public final class Store implements AutoCloseable {
     }
 
     /**
-     * Waits for a running transaction, makes every commit durable, and lets the directory go. Snapshots and handles
+     * Waits for a running transaction, rolls back an open one, makes every commit durable, and lets the directory go. Snapshots and handles
      * then throw {@code IllegalStateException}. Closing again does nothing.
      */
     @Override

@@ -4,7 +4,7 @@ import java.util.List;
 
 /**
  * Changes that commit together. A transaction runs once, reads its own writes, and rolls back on any throw. It can be
- * larger than memory. It and its handles belong to its thread, and die with it.
+ * larger than memory. It and its handles die together, and belong to its thread unless it is an {@link OpenTransaction}.
  *
  * <pre>{@code
  * store.write(tx -> {

@@ -39,39 +39,65 @@ final class Committer {
         record = new CommitRecord(store.tuning.log().maxRecordBytes());
     }
 
-    /** Runs and commits a transaction, which is then the gate's newest version unless it changed nothing. */
-    <T extends @Nullable Object> T write(Function<WriteTransaction, T> body) {
+    /** Must be followed by {@link #complete} or {@link #end}. */
+    WriteTransaction begin() {
         keepUp();
         record.clear();
-        DataFile data = store.data();
-        Draft draft = data.begin();
-        WriteTransaction transaction = new WriteTransaction(store, draft, record, merging);
+        return new WriteTransaction(store, store.data().begin(), record, merging);
+    }
+
+    <T extends @Nullable Object> T run(WriteTransaction transaction, Function<WriteTransaction, T> body) {
+        try {
+            return body.apply(transaction);
+        } catch (CorruptStoreException damage) {
+            // Pages that another writer has reused look like damage.
+            store.directory.requireInPlace();
+            throw damage;
+        }
+    }
+
+    /** Runs the rest of a transaction and commits it. It is then the gate's newest version, unless it changed nothing. */
+    <T extends @Nullable Object> T complete(WriteTransaction transaction, Function<WriteTransaction, T> rest) {
         boolean isDiskFull = false;
         try {
-            T result = body.apply(transaction);
+            T result = run(transaction, rest);
             transaction.requireUsable();
             if (!record.isEmpty()) {
-                store.health.stopOnError(() -> commit(draft));
-                store.counters.commits().increment();
-                rebuildIfLeftDeep(draft);
+                run(transaction, this::commit);
             }
             return result;
         } catch (StoreFullException full) {
             isDiskFull = true;
             throw full;
-        } catch (CorruptStoreException damage) {
-            // Pages that another writer has reused look like damage.
-            store.directory.requireInPlace();
-            throw damage;
         } finally {
-            transaction.end();
-            record.shrink(KEPT_RECORD_BYTES);
-            store.rollBack();
-            if (isDiskFull) {
-                store.noteDiskFull();
-            }
-            store.counters.pagesRead().add(data.writer.takePagesRead());
+            end(transaction, isDiskFull);
         }
+    }
+
+    private WriteTransaction commit(WriteTransaction transaction) {
+        store.health.stopOnError(() -> commit(transaction.draft));
+        store.counters.commits().increment();
+        rebuildIfLeftDeep(transaction.draft);
+        return transaction;
+    }
+
+    /** Rolls back what is not committed. */
+    void end(WriteTransaction transaction) {
+        end(transaction, false);
+    }
+
+    private void end(WriteTransaction transaction, boolean isDiskFull) {
+        transaction.end();
+        record.shrink(KEPT_RECORD_BYTES);
+        endWork(isDiskFull || transaction.metFullDisk());
+    }
+
+    private void endWork(boolean isDiskFull) {
+        store.rollBack();
+        if (isDiskFull) {
+            store.noteDiskFull();
+        }
+        store.counters.pagesRead().add(store.data().writer.takePagesRead());
     }
 
     /** Upkeep commits on its own, so that a transaction never fails for the room that it needs. */
@@ -140,12 +166,9 @@ final class Committer {
         } catch (Error failure) {
             throw store.health.stopWrites(failure);
         } finally {
-            store.rollBack();
-            store.counters.pagesRead().add(store.data().writer.takePagesRead());
+            endWork(isDiskFull);
         }
-        if (isDiskFull) {
-            store.noteDiskFull();
-        } else if (isCommitted) {
+        if (isCommitted) {
             rebuildIfLeftDeep(draft);
         }
         return isCommitted;

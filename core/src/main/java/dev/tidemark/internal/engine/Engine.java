@@ -12,7 +12,6 @@ import dev.tidemark.internal.version.PinnedVersion;
 import dev.tidemark.internal.version.Readers;
 import dev.tidemark.internal.version.Reading;
 import dev.tidemark.internal.version.Version;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +35,7 @@ public final class Engine implements AutoCloseable {
     private final Committer committer;
     private final CommitGate gate;
     private final Chores chores;
-    private final ReentrantLock writerLock = new ReentrantLock();
+    private final WriterLock writerLock = new WriterLock();
     private final Readers readers;
     private volatile SpaceUsage usage;
 
@@ -85,7 +84,7 @@ public final class Engine implements AutoCloseable {
 
     /** What a transaction reads decides what it writes, so its thread also sees the commits that await their sync. */
     private Version readable() {
-        return isWriter() ? gate.newest() : gate.visible();
+        return writerLock.isInCall() ? gate.newest() : gate.visible();
     }
 
     public <T> T read(Function<Reading, T> call) {
@@ -112,18 +111,34 @@ public final class Engine implements AutoCloseable {
         }
     }
 
+    public <T extends @Nullable Object> T write(Function<WriteTransaction, T> body) {
+        requireWritable();
+        lockWriter();
+        return commitAndUnlock(() -> committer.complete(committer.begin(), body));
+    }
+
+    /** It starts from a commit that every reader sees, so nothing that it reads can be taken back. */
+    public HeldTransaction begin() {
+        requireWritable();
+        lockWriter();
+        try {
+            awaitIfSynced(gate.newest().commit);
+            return new HeldTransaction(this, writerLock, committer);
+        } finally {
+            writerLock.unlock();
+        }
+    }
+
     /**
      * A transaction sees commits that are still waiting for their sync. So even one that changes nothing, or throws,
      * waits for them before it tells what it saw.
      */
-    public <T extends @Nullable Object> T write(Function<WriteTransaction, T> body) {
-        requireWritable();
-        lockWriter();
+    <T extends @Nullable Object> T commitAndUnlock(Supplier<T> transaction) {
         long commit;
         T result;
         try {
             try {
-                result = committer.write(body);
+                result = transaction.get();
             } finally {
                 commit = gate.newest().commit;
                 unlockWriter();
@@ -136,6 +151,19 @@ public final class Engine implements AutoCloseable {
         }
         awaitIfSynced(commit);
         return result;
+    }
+
+    void unlockAfter(Runnable rollBack) {
+        try {
+            rollBack.run();
+        } finally {
+            if (readers.isClosed()) {
+                writerLock.unlock();
+            } else {
+                unlockWriter();
+                chores.schedule();
+            }
+        }
     }
 
     private void awaitIfSynced(long commit) {
@@ -227,7 +255,7 @@ public final class Engine implements AutoCloseable {
     }
 
     private void lockWriter() {
-        requireOutsideTransaction();
+        refuseIf(isInTransaction());
         writerLock.lock();
         if (readers.isClosed()) {
             writerLock.unlock();
@@ -245,15 +273,15 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    private void requireOutsideTransaction() {
-        if (isWriter()) {
+    private static void refuseIf(boolean isInTransaction) {
+        if (isInTransaction) {
             throw new IllegalStateException("This thread is inside a transaction, so it must write through that"
                     + " transaction's handles, and cannot start another write or verify, compact or close the store");
         }
     }
 
-    public boolean isWriter() {
-        return writerLock.isHeldByCurrentThread();
+    public boolean isInTransaction() {
+        return writerLock.isInTransaction();
     }
 
     public boolean runs(WriteTransaction transaction) {
@@ -276,18 +304,22 @@ public final class Engine implements AutoCloseable {
         readers.requireOpen();
     }
 
-    /** Waits for a running transaction. Readers are not waited for: they find out after their read. */
+    /** Waits for a running transaction, and rolls back a held one. Readers are not waited for: they find out after their read. */
     @Override
     public void close() {
-        requireOutsideTransaction();
-        writerLock.lock();
+        refuseIf(writerLock.isInCall());
+        writerLock.lockPastHolder();
         try {
             if (!readers.isClosed()) {
                 readers.close();
                 chores.stop();
-                committer.releaseMemory();
                 try (store.directory;
                         store) {
+                    HeldTransaction held = writerLock.holder();
+                    if (held != null) {
+                        held.discard();
+                    }
+                    committer.releaseMemory();
                     if (!isReadOnly()) {
                         flusher.flushForClose();
                     }

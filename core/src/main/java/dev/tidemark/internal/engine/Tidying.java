@@ -5,8 +5,6 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.telemetry.Telemetry;
 import dev.tidemark.internal.version.Version;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,13 +12,15 @@ import org.jspecify.annotations.Nullable;
  * that a quiet index is one tree again. A store that took none gives its memory back.
  */
 final class Tidying {
+    /** The thread is shared, so it must not wait out a long transaction. */
     private static final long LOCK_WAIT_MILLIS = 10;
+
     private static final long YIELD_NANOS = 2_000_000;
 
     private final StoreState store;
     private final Committer committer;
     private final Flusher flusher;
-    private final ReentrantLock writerLock;
+    private final WriterLock writerLock;
     private final Runnable unlock;
 
     // As the last round ended.
@@ -29,7 +29,7 @@ final class Tidying {
 
     private volatile @Nullable Version tidied;
 
-    Tidying(StoreState store, Committer committer, Flusher flusher, ReentrantLock writerLock, Runnable unlock) {
+    Tidying(StoreState store, Committer committer, Flusher flusher, WriterLock writerLock, Runnable unlock) {
         this.store = store;
         this.committer = committer;
         this.flusher = flusher;
@@ -45,11 +45,11 @@ final class Tidying {
 
     /** Takes one short step, and returns whether the round goes on. A store that is all busy is never locked. */
     boolean step() {
-        boolean goesOn = (isIdle() || quietIndex() != null) && tryLock() && stepAndUnlock();
+        boolean goesOn = (isIdle() || quietIndex() != null) && writerLock.tryLock(LOCK_WAIT_MILLIS) && stepAndUnlock();
         if (!goesOn) {
             seen = store.gate.newest().catalog;
             seenCommits = store.counters.commits().sum();
-        } else if (!isIdle() || writerLock.hasQueuedThreads()) {
+        } else if (!isIdle() || writerLock.hasWaiters()) {
             store.tuning.background().pause(YIELD_NANOS);
         }
         return goesOn;
@@ -66,15 +66,6 @@ final class Tidying {
                         && seen.bufferOf(name).writes() == now.bufferOf(name).writes())
                 .findFirst()
                 .orElse(null);
-    }
-
-    /** The thread is shared, so it must not wait out a long transaction. */
-    private boolean tryLock() {
-        try {
-            return writerLock.tryLock(LOCK_WAIT_MILLIS, TimeUnit.MILLISECONDS);
-        } catch (InterruptedException interrupted) {
-            return false;
-        }
     }
 
     private boolean stepAndUnlock() {

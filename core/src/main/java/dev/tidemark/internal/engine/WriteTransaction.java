@@ -2,6 +2,7 @@ package dev.tidemark.internal.engine;
 
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.FencedException;
+import dev.tidemark.StoreFullException;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.CommitRecord;
 import dev.tidemark.internal.catalog.Draft;
@@ -19,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class WriteTransaction {
     private record Writable(IndexDefinition index, Catalog catalog, IndexEditor editor) {}
 
-    private final Draft draft;
+    static final String ENDED = "This transaction has ended, and its handles with it";
+
+    final Draft draft;
     private final CommitRecord record;
     private final Merging merging;
     private final StoreState store;
@@ -280,13 +283,19 @@ public final class WriteTransaction {
     public void requireUsable() {
         if (thread != Thread.currentThread()) {
             throw new IllegalStateException(
-                    thread == null
-                            ? "This transaction has ended, and its handles with it"
-                            : "A transaction and its handles belong to the thread that runs it");
+                    thread == null ? ENDED : "A transaction and its handles belong to the thread that runs it");
         }
         if (failure != null) {
             throw new IllegalStateException("An earlier write in this transaction failed, so it rolls back", failure);
         }
+    }
+
+    void moveTo(Thread user) {
+        thread = user;
+    }
+
+    boolean metFullDisk() {
+        return failure instanceof StoreFullException;
     }
 
     void end() {
