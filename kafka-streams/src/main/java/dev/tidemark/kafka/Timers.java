@@ -1,0 +1,159 @@
+package dev.tidemark.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.ProcessingContext;
+import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
+import org.apache.kafka.streams.state.StoreBuilder;
+import org.apache.kafka.streams.state.Stores;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A processor's timers, at most one for each key. They are rows of a logged store, so they follow their partition to
+ * another machine. Each fires once under {@code exactly_once_v2}, and at least once under {@code at_least_once}.
+ *
+ * <pre>{@code
+ * // In the ProcessorSupplier:
+ * public Set<StoreBuilder<?>> stores() { return Timers.stores("expiry"); }
+ *
+ * // In the Processor's init:
+ * timers = Timers.open(context, "expiry", PunctuationType.WALL_CLOCK_TIME, Serdes.String(), Serdes.String(),
+ *         timer -> context.forward(new Record<>(timer.key(), timer.payload(), timer.dueAtMs())));
+ *
+ * // In its process:
+ * timers.schedule(record.key(), context.currentSystemTimeMs() + 60_000, record.value());
+ * }</pre>
+ *
+ * <p>Use them only on the processor's thread: in {@code process}, a punctuator or the handler.
+ */
+public final class Timers<K, V> {
+    /** One scheduling of a key, due at a time in epoch milliseconds. */
+    public record Timer<K, V>(K key, long dueAtMs, @Nullable V payload) {}
+
+    private static final Duration WALL_CLOCK_TICK = Duration.ofMillis(100);
+    private static final Duration STREAM_TIME_TICK = Duration.ofMillis(1);
+
+    private final ProcessingContext context;
+    private final PunctuationType clock;
+    private final Serde<K> keys;
+    private final Serde<V> payloads;
+    private final Consumer<Timer<K, V>> handler;
+    private final String topic;
+    private final TimerRows rows;
+    private final StepBudget budget;
+
+    Timers(
+            ProcessingContext context,
+            String name,
+            PunctuationType clock,
+            Serde<K> keys,
+            Serde<V> payloads,
+            Consumer<Timer<K, V>> handler,
+            LongSupplier nanoTime) {
+        this.context = context;
+        this.clock = requireNonNull(clock, "clock");
+        this.keys = requireNonNull(keys, "keys");
+        this.payloads = requireNonNull(payloads, "payloads");
+        this.handler = requireNonNull(handler, "handler");
+        topic = context.applicationId() + "-" + name + "-changelog";
+        boolean exactlyOnce = StreamsConfig.EXACTLY_ONCE_V2.equals(
+                context.appConfigs().get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG));
+        rows = new TimerRows(context.getStateStore(name), exactlyOnce ? null : new FiredRows(context, name));
+        budget = new StepBudget(nanoTime);
+    }
+
+    /** The stores to connect to the processor, with the timers in a store of your choice. */
+    public static Set<StoreBuilder<?>> stores(KeyValueBytesStoreSupplier supplier) {
+        return Set.of(
+                Stores.keyValueStoreBuilder(supplier, Serdes.Bytes(), Serdes.ByteArray()),
+                CommitCounter.builder(supplier.name()));
+    }
+
+    /**
+     * Opens the timers in the stores of that name, and starts firing them. Call it once for each name, from the
+     * processor's {@code init}.
+     *
+     * @param clock the time that due times are compared with
+     * @param keys configured already, as is {@code payloads}. Keys are equal if their bytes are.
+     * @param handler gets the due timers in order of due time. It may forward records, and schedule or cancel any
+     *     timer. What it throws goes to Kafka's {@code processing.exception.handler}.
+     */
+    public static <K, V> Timers<K, V> open(
+            ProcessingContext context,
+            String name,
+            PunctuationType clock,
+            Serde<K> keys,
+            Serde<V> payloads,
+            Consumer<Timer<K, V>> handler) {
+        return new Timers<>(context, name, clock, keys, payloads, handler, System::nanoTime).start();
+    }
+
+    Timers<K, V> start() {
+        if (clock == PunctuationType.STREAM_TIME) {
+            context.schedule(STREAM_TIME_TICK, PunctuationType.STREAM_TIME, this::step);
+        }
+        // A backlog on stream time needs this too, or it would wait for more input.
+        context.schedule(WALL_CLOCK_TICK, PunctuationType.WALL_CLOCK_TIME, wallClock -> {
+            long now = clock == PunctuationType.STREAM_TIME ? context.currentStreamTimeMs() : wallClock;
+            if (now >= 0) { // Stream time is -1 until the task's first record.
+                step(now);
+            }
+        });
+        return this;
+    }
+
+    /** Schedules the key's timer, in place of any that it has. One that is due in the past fires too. */
+    public void schedule(K key, long dueAtMs, @Nullable V payload) {
+        rows.put(bytesOf(key), dueAtMs, payloads.serializer().serialize(topic, payload));
+    }
+
+    /** Removes the key's timer, and returns whether it had one. */
+    public boolean cancel(K key) {
+        return rows.remove(bytesOf(key));
+    }
+
+    /** The key's timer, unless it has fired or is firing. */
+    public Optional<Timer<K, V>> get(K key) {
+        return Optional.ofNullable(rows.get(bytesOf(key))).map(this::decode);
+    }
+
+    private void step(long now) {
+        rows.settle();
+        Timer<byte[], byte[]> due = rows.takeDue(now);
+        if (due != null) {
+            long deadline = budget.begin();
+            do {
+                handler.accept(decode(due));
+                if (budget.passed(deadline)) {
+                    return;
+                }
+                due = rows.takeDue(now);
+            } while (due != null);
+        }
+        budget.caughtUp();
+    }
+
+    private byte[] bytesOf(K key) {
+        byte[] bytes = key == null ? null : keys.serializer().serialize(topic, key);
+        if (bytes == null) {
+            throw new IllegalArgumentException("A timer's key must not be null, or be serialized to null");
+        }
+        return bytes;
+    }
+
+    private Timer<K, V> decode(Timer<byte[], byte[]> raw) {
+        return new Timer<>(
+                keys.deserializer().deserialize(topic, raw.key()),
+                raw.dueAtMs(),
+                raw.payload() == null ? null : payloads.deserializer().deserialize(topic, raw.payload()));
+    }
+}
