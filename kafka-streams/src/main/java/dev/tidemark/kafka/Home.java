@@ -1,0 +1,144 @@
+package dev.tidemark.kafka;
+
+import dev.tidemark.CorruptStoreException;
+import dev.tidemark.Durability;
+import dev.tidemark.Options;
+import dev.tidemark.Store;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.errors.TaskCorruptedException;
+import org.apache.kafka.streams.processor.StateStoreContext;
+
+/** A store's directory within its task: opens it, and decides what a failure there means to Kafka. */
+final class Home {
+    private static final System.Logger LOG = System.getLogger(Home.class.getPackageName());
+
+    /** Rows and offsets are lost together, and the changelog has them, so a commit need not wait for the disk. */
+    private static final Options OPTIONS =
+            Options.defaults().withDurability(Durability.BUFFERED).withPageBudgetBytes(Storage.PAGE_BYTES);
+
+    record Opened(Store store, Checkpoint checkpoint) {}
+
+    final String name;
+    final StateStoreContext context;
+    final Layout layout;
+    private final Path directory;
+
+    Home(String name, StateStoreContext context, Layout layout) {
+        this.name = name;
+        this.context = context;
+        this.layout = layout;
+        // RocksDB keeps a window store's segments in the same parent, and skips a name of this form.
+        directory = context.stateDir().toPath().resolve(name).resolve(name + "-tidemark");
+    }
+
+    boolean isGlobal() {
+        return context.taskId().partition() < 0;
+    }
+
+    /** Whether Kafka is about to hand over the offsets of an older release's file, which describe other files than ours. */
+    boolean hasForeignOffsets() {
+        return Files.exists(context.stateDir().toPath().resolve(".checkpoint"));
+    }
+
+    /** Files that cannot be trusted are replaced by an empty store with no offset, which Kafka then restores. */
+    Opened open() {
+        try {
+            try {
+                Opened opened = openFiles();
+                Checkpoint found = opened.checkpoint();
+                if (!found.isDirty && found.layout.equals(layout.description())) {
+                    return opened;
+                }
+                opened.store().close();
+                if (found.isDirty) {
+                    discard("it ended with writes that Kafka had not committed");
+                } else {
+                    String change = "it is a " + found.layout + ", and the topology has a " + layout.description();
+                    discardIfLogged(new IllegalStateException(change));
+                }
+            } catch (CorruptStoreException damage) {
+                discardIfLogged(damage);
+            }
+            return openFiles();
+        } catch (RuntimeException cause) {
+            throw failed(cause);
+        }
+    }
+
+    private Opened openFiles() {
+        Store store = Store.open(directory, OPTIONS);
+        try {
+            if (store.indexNames().isEmpty()) {
+                store.write(transaction -> {
+                    Tables.create(transaction, layout.hasSegments());
+                    new Checkpoint(layout.description()).writeTo(transaction.index(Tables.CHECKPOINT));
+                });
+            }
+            return new Opened(
+                    store,
+                    Checkpoint.readFrom(store.index(Tables.CHECKPOINT))
+                            .orElseThrow(() -> new IllegalStateException("it has no checkpoint of this release")));
+        } catch (RuntimeException cause) {
+            try (store) {
+                throw cause;
+            }
+        }
+    }
+
+    private void discardIfLogged(RuntimeException cause) {
+        if (!KafkaInternals.hasChangelog(context, name)) {
+            throw new IllegalStateException(
+                    cause.getMessage() + ". It has no changelog to be rebuilt from, so its files are kept", cause);
+        }
+        discard(String.valueOf(cause.getMessage()));
+    }
+
+    void discard(String reason) {
+        LOG.log(Level.WARNING, () -> "Discarding the store in " + directory + ": " + reason);
+        // The files leave their name in one step, so a kill cannot leave half a store.
+        Path discarded = directory.resolveSibling(name + "-discard");
+        try {
+            deleteTree(discarded);
+            if (Files.exists(directory)) {
+                deleteTree(Files.move(directory, discarded));
+            }
+        } catch (IOException cause) {
+            throw new UncheckedIOException(cause);
+        }
+    }
+
+    private static void deleteTree(Path root) throws IOException {
+        if (Files.exists(root)) {
+            try (Stream<Path> files = Files.walk(root)) {
+                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(file);
+                }
+            }
+        }
+    }
+
+    boolean isCuredByRebuilding(RuntimeException cause) {
+        return cause instanceof CorruptStoreException && KafkaInternals.hasChangelog(context, name);
+    }
+
+    /** What an open store throws once it has failed. A handler that skips bad records is offered neither of these. */
+    StreamsException toKafka(RuntimeException cause) {
+        return isCuredByRebuilding(cause) && !isGlobal()
+                ? new TaskCorruptedException(Set.of(context.taskId()), failed(cause))
+                : KafkaInternals.fatal(failed(cause));
+    }
+
+    ProcessorStateException failed(RuntimeException cause) {
+        return new ProcessorStateException(
+                "The store " + name + " in " + directory + " failed: " + cause.getMessage(), cause);
+    }
+}

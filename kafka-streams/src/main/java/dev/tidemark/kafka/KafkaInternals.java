@@ -1,0 +1,100 @@
+package dev.tidemark.kafka;
+
+import java.util.Collection;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.errors.internals.FailedProcessingException;
+import org.apache.kafka.streams.kstream.Window;
+import org.apache.kafka.streams.kstream.internals.SessionWindow;
+import org.apache.kafka.streams.kstream.internals.TimeWindow;
+import org.apache.kafka.streams.processor.StateRestoreCallback;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.StateStoreContext;
+import org.apache.kafka.streams.processor.internals.ChangelogRecordDeserializationHelper;
+import org.apache.kafka.streams.processor.internals.InternalProcessorContext;
+import org.apache.kafka.streams.processor.internals.RecordBatchingStateRestoreCallback;
+import org.apache.kafka.streams.processor.internals.metrics.StreamsMetricsImpl;
+import org.apache.kafka.streams.processor.internals.metrics.TaskMetrics;
+import org.apache.kafka.streams.query.Position;
+import org.apache.kafka.streams.query.PositionBound;
+import org.apache.kafka.streams.query.Query;
+import org.apache.kafka.streams.query.QueryConfig;
+import org.apache.kafka.streams.query.QueryResult;
+import org.apache.kafka.streams.state.internals.CachingWindowStore;
+import org.apache.kafka.streams.state.internals.ManagedKeyValueIterator;
+import org.apache.kafka.streams.state.internals.StoreQueryUtils;
+import org.apache.kafka.streams.state.internals.WithRetentionPeriod;
+import org.apache.kafka.streams.state.internals.WrappedStateStore;
+
+/** Every use of Kafka's internal classes, and so what to check against a new release of it. */
+final class KafkaInternals {
+    private KafkaInternals() {}
+
+    /** Lets a restore skip the expired part of the changelog. */
+    interface Retained extends WithRetentionPeriod {}
+
+    /** The adapter around a plain store casts the result of a range query to this. */
+    interface ManagedIterator<K, V> extends ManagedKeyValueIterator<K, V> {}
+
+    /** Windows are equal only if their classes are. */
+    static Window timeWindow(long start, long size) {
+        return new TimeWindow(start, start + Math.min(size, Long.MAX_VALUE - start));
+    }
+
+    static Window sessionWindow(long start, long end) {
+        return new SessionWindow(start, end);
+    }
+
+    /** The public callbacks get neither offsets nor headers. */
+    static StateRestoreCallback restoring(Consumer<Collection<ConsumerRecord<byte[], byte[]>>> restore) {
+        return (RecordBatchingStateRestoreCallback) restore::accept;
+    }
+
+    static void restorePosition(
+            Collection<ConsumerRecord<byte[], byte[]>> records, Map<String, Object> configs, Position position) {
+        if (Storage.isSet(configs, StreamsConfig.InternalConfig.IQ_CONSISTENCY_OFFSET_VECTOR_ENABLED, "true")) {
+            records.forEach(record ->
+                    ChangelogRecordDeserializationHelper.applyChecksAndUpdatePosition(record, true, position));
+        }
+    }
+
+    static <R> QueryResult<R> answer(
+            Query<R> query,
+            PositionBound bound,
+            QueryConfig config,
+            StateStore store,
+            Position position,
+            StateStoreContext context) {
+        return StoreQueryUtils.handleBasicQueries(query, bound, config, store, position, context);
+    }
+
+    static boolean hasChangelog(StateStoreContext context, String storeName) {
+        return context instanceof InternalProcessorContext<?, ?> internal && internal.changelogFor(storeName) != null;
+    }
+
+    static boolean hasWindowCache(StateStore store) {
+        return store instanceof CachingWindowStore
+                || (store instanceof WrappedStateStore<?, ?, ?> wrapper && hasWindowCache(wrapper.wrapped()));
+    }
+
+    /** Adds one to the task's {@code dropped-records} metrics each time it is run. */
+    static Runnable droppedRecordCounter(StateStoreContext context) {
+        if (context.metrics() instanceof StreamsMetricsImpl metrics) {
+            String thread = Thread.currentThread().getName();
+            return TaskMetrics.droppedRecordsSensor(thread, context.taskId().toString(), metrics)::record;
+        }
+        return () -> {};
+    }
+
+    /**
+     * Stops the thread. Any public exception but a corrupted or migrated task goes to the processing exception handler,
+     * which may skip the record, and so every record for as long as the disk is full.
+     */
+    static StreamsException fatal(ProcessorStateException cause) {
+        return new FailedProcessingException(cause.getMessage(), null, cause);
+    }
+}
