@@ -14,6 +14,7 @@
     <module>fixtures</module>
     <module>core</module>
     <module>gate</module>
+    <module>maven-plugin</module>
     <module>cli</module>
     <module>bench</module>
     <module>kafka-streams</module>

@@ -7,7 +7,7 @@ var PALETTE = ['#0b7a8c', '#e0701a', '#8a5cc2', '#c9a400', '#cc3d5c', '#4a7de0',
 
 // Returns the options, and the height that they need. The first `top` pixels stay free.
 function chartLayout(chart, width, top) {
-  var layout = chart.kind === 'ROWS' ? rowsLayout(chart, width, top) : linesLayout(chart, width, top);
+  var layout = ({ROWS: rowsLayout, HISTORY: historyLayout}[chart.kind] || linesLayout)(chart, width, top);
   layout.option.animation = false;
   layout.option.color = PALETTE;
   layout.option.textStyle = {fontFamily: 'sans-serif'};
@@ -217,6 +217,66 @@ function linesLayout(chart, width, top) {
       xAxis: acrossAxis(chart),
       yAxis: valueAxis(chart),
       series: series
+    }
+  };
+}
+
+function historyLayout(chart, width, top) {
+  var runs = chart.series[0];
+  var pairs = function (line) { return line.points.map(function (point) { return [point.x, point.y]; }); };
+  var line = function (series, thickness) {
+    return {
+      type: 'line',
+      silent: true,
+      symbol: 'none',
+      lineStyle: {color: series.colour, width: thickness, type: series.dashed ? 'dashed' : 'solid'},
+      data: pairs(series)
+    };
+  };
+  var marks = chart.series[3].points.map(function (mark) {
+    return {
+      xAxis: mark.x,
+      lineStyle: {color: mark.colour, type: 'dotted', width: 1.5},
+      label: {color: mark.colour, formatter: function () { return mark.label; }}
+    };
+  });
+  var across = numberAxis(false, [], function (value) { return value % 1 === 0 && value > 0 ? String(value) : ''; });
+  across.min = runs.points[0].x - 0.5;
+  across.max = runs.points[runs.points.length - 1].x + 0.5;
+  across.minInterval = 1;
+  across.splitNumber = 6;
+  across.splitLine.show = false;
+  across.name = chart.across;
+  across.nameLocation = 'middle';
+  across.nameGap = 24;
+  across.nameTextStyle = {color: SOFT};
+  var times = numberAxis(false, [], function (value) { return inUnits(value, chart.units, ' '); });
+  times.scale = true;
+  return {
+    height: top + 250,
+    option: {
+      grid: {left: 6, right: 30, top: top + 26, bottom: 24, containLabel: true},
+      tooltip: {
+        confine: true,
+        formatter: function (item) {
+          var point = runs.points[item.dataIndex];
+          return echarts.format.encodeHTML(point.text + ' in ' + point.label);
+        }
+      },
+      xAxis: across,
+      yAxis: times,
+      series: [
+        {
+          type: 'scatter',
+          symbolSize: runs.points.length > 200 ? 3 : 6,
+          color: runs.colour,
+          z: 5,
+          data: pairs(runs),
+          markLine: {silent: true, symbol: 'none', data: marks}
+        },
+        line(chart.series[1], 2.5),
+        line(chart.series[2], 1.2)
+      ]
     }
   };
 }

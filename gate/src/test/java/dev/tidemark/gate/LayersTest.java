@@ -22,7 +22,8 @@ class LayersTest {
         "report, report jmh stats support",
         "judge, judge jmh stats support",
         "run, run judge jmh stats support",
-        "output, output judge report jmh support"
+        "output, output judge report jmh stats support",
+        "history, history judge report jmh stats support"
     })
     void packagesDependInOneDirection(String layer, String allowed) throws IOException {
         List<Path> sources;

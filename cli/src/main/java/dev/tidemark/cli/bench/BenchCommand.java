@@ -102,7 +102,7 @@ public final class BenchCommand implements Callable<Integer> {
     private @Nullable Path data;
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
+    public Integer call() throws IOException {
         checkOptions();
         Path jar = SuiteProcess.findJar();
         createFolder("--out", out);

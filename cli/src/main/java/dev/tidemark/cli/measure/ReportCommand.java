@@ -17,12 +17,15 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** Turns JMH results into one offline page: {@code tidemark report jmh-result.json --out report.html}. */
-@Command(name = "report", description = "Makes one offline HTML page of charts and tables from any JMH result file.")
+@Command(
+        name = "report",
+        description =
+                "Makes one offline HTML page of charts and tables from any JMH result file, or from the gate's history.")
 public final class ReportCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Parameters(paramLabel = "FILE.json", description = "What JMH wrote with -rf json.")
+    @Parameters(paramLabel = "FILE.json", description = "What JMH wrote with -rf json, or the file of gate --history.")
     private Path results;
 
     @Option(

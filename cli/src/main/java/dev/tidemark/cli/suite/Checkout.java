@@ -1,6 +1,7 @@
 package dev.tidemark.cli.suite;
 
-import dev.tidemark.gate.run.JmhJar;
+import dev.tidemark.gate.run.Project;
+import dev.tidemark.gate.run.Repository;
 import dev.tidemark.gate.support.BadInputException;
 import dev.tidemark.gate.support.Workspace;
 import java.nio.file.Files;
@@ -8,15 +9,19 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A working copy of Tidemark: its benchmark jar, its count baseline and its history. */
+/** A working copy of Tidemark: its benchmark jar, its count baseline and its defaults for the gate. */
 public record Checkout(Path root) {
     /** The common reads and writes. Each case costs eight forks or more, so the rest are left to a pattern. */
-    public static final String DEFAULT_SELECTION =
+    private static final String SELECTION =
             "\\.(Pages\\.(cursor|page)|Lookups\\.get|Puts\\.put|SyncedCheckpoints\\.checkpoint)$";
 
+    private static final String BUDGET = "11m";
+
+    /** Each fork loads its own data. Data kept from another build would hide a change in how pages are filled. */
+    private static final List<String> KEPT_DATA = List.of("TIDEMARK_BENCH_DATA");
+
     private static final String BENCHMARKS = "bench/target/benchmarks.jar";
-    private static final List<String> BUILD =
-            List.of("mvn", "-B", "-q", "-Dquick", "-Dmaven.test.skip", "-pl", "bench", "-am", "package");
+    private static final List<String> BUILD = List.of("-Dquick", "-Dmaven.test.skip", "-pl", "bench", "-am", "package");
 
     /** The one that the launcher belongs to, or else the current directory. */
     public static Checkout current() {
@@ -24,27 +29,30 @@ public record Checkout(Path root) {
     }
 
     /**
-     * Has each fork of Tidemark's benchmarks load its own data, inside the workspace. Data kept from another build
-     * would hide a change in how pages are filled.
+     * What the gate works on: the project in the current folder, with Tidemark's own defaults if it is Tidemark.
+     * Outside any checkout, the only thing to build is the one that the launcher belongs to.
      */
-    public static ProcessBuilder withOwnData(ProcessBuilder command, Workspace workspace) {
-        command.environment().remove("TIDEMARK_BENCH_DATA");
-        command.environment()
-                .putIfAbsent("TIDEMARK_BENCH_SCRATCH", workspace.newPath().toString());
-        return command;
+    public static Project project(boolean toBuild) {
+        Path here = Path.of("");
+        Path root = Repository.around(here)
+                .map(Repository::root)
+                .orElse(toBuild ? current().root() : here);
+        return Files.isDirectory(root.resolve("bench/src/main/java/dev/tidemark/bench"))
+                ? new Project(root, List.of(), BUILD, BENCHMARKS, SELECTION, BUDGET, KEPT_DATA)
+                : new Project(here, List.of(), List.of(), "", "", "", KEPT_DATA);
     }
 
     public Path benchmarks() {
         Path jar = root.resolve(BENCHMARKS);
         if (!Files.isRegularFile(jar)) {
-            throw new BadInputException(jar + " is not built. Use ./tidemark, or run: " + String.join(" ", BUILD));
+            throw new BadInputException(jar + " is not built. Use ./tidemark, or run: mvn " + String.join(" ", BUILD));
         }
         return jar;
     }
 
     public ProcessBuilder countGate(boolean update) {
         List<String> command = new ArrayList<>(List.of(
-                JmhJar.JAVA,
+                Workspace.JAVA,
                 "-cp",
                 benchmarks().toString(),
                 "dev.tidemark.bench.counts.CountGate",
@@ -53,34 +61,5 @@ public record Checkout(Path root) {
             command.add("--update");
         }
         return new ProcessBuilder(command);
-    }
-
-    /** Builds a revision in the workspace and returns its benchmark jar. The repository is only read. */
-    public Path build(String revision, Workspace workspace) {
-        Path sources = workspace.newPath();
-        Path index = workspace.newPath();
-        String failure = "cannot check out '" + revision + "' from " + root;
-        require(git(index, "read-tree", "--end-of-options", revision + "^{commit}"), workspace, failure);
-        require(git(index, "checkout-index", "--all", "--prefix=" + sources + "/"), workspace, failure);
-        require(new ProcessBuilder(BUILD).directory(sources.toFile()), workspace, "'" + revision + "' does not build");
-        Path jar = sources.resolve(BENCHMARKS);
-        if (!Files.isRegularFile(jar)) {
-            throw new BadInputException("'" + revision + "' has no benchmarks: its build made no " + BENCHMARKS + ".");
-        }
-        return jar;
-    }
-
-    private ProcessBuilder git(Path index, String... arguments) {
-        List<String> command = new ArrayList<>(List.of("git", "-C", root.toString()));
-        command.addAll(List.of(arguments));
-        ProcessBuilder git = new ProcessBuilder(command);
-        git.environment().put("GIT_INDEX_FILE", index.toString());
-        return git;
-    }
-
-    private static void require(ProcessBuilder command, Workspace workspace, String failure) {
-        if (workspace.run(command) != 0) {
-            throw new BadInputException(failure + ":\n" + workspace.outputTail());
-        }
     }
 }

@@ -1,5 +1,7 @@
 package dev.tidemark.cli.suite;
 
+import dev.tidemark.gate.history.HistoryFile;
+import dev.tidemark.gate.history.HistoryReport;
 import dev.tidemark.gate.jmh.JmhFile;
 import dev.tidemark.gate.jmh.JmhResult;
 import dev.tidemark.gate.report.Document;
@@ -21,6 +23,9 @@ public final class Reports {
     }
 
     public static Output page(Path results, Path file) throws IOException {
+        if (HistoryFile.isOne(results)) {
+            return Output.page(file, HistoryReport.of(results));
+        }
         List<JmhResult> entries = JmhFile.read(results);
         Document document = SuiteResults.holds(entries)
                 ? new SuiteReport(entries, RunFile.beside(results)).document()

@@ -33,7 +33,7 @@ public final class FakeJmh {
         List<String> flags = List.of(args);
         Files.write(Path.of(System.getProperty("java.class.path").concat(".flags")), flags);
         if (flags.contains("-l")) {
-            System.out.println("Benchmarks: \na.Suite.read");
+            System.out.println(flags.contains("SILENT") ? "" : "Benchmarks: \na.Suite.read");
             return;
         }
         try (InputStream results = FakeJmh.class.getResourceAsStream("/results.json")) {

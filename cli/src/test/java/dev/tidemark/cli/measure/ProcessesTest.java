@@ -2,22 +2,15 @@ package dev.tidemark.cli.measure;
 
 import static dev.tidemark.cli.measure.Entry.time;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.tidemark.cli.suite.Checkout;
 import dev.tidemark.gate.jmh.BenchmarkId;
 import dev.tidemark.gate.jmh.Mode;
 import dev.tidemark.gate.run.JmhFlags;
-import dev.tidemark.gate.support.BadInputException;
-import dev.tidemark.gate.support.Workspace;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,7 +29,9 @@ class ProcessesTest {
         assertThat(run.out()).containsPattern("REGRESSION .*gc.alloc.rate.norm .* 6/6");
         List<String> flags = Files.readAllLines(dir.resolve("new.jar.flags"));
         assertThat(String.join(" ", flags)).contains("-f 1").endsWith("-wi 2 -prof gc -bm avgt -p rows=5");
-        assertThat(Path.of(flags.get(flags.indexOf("-rff") + 1)).getParent()).doesNotExist();
+        assertThat(Path.of(flags.get(flags.indexOf("-rff") + 1)).getParent())
+                .hasParentRaw(dir)
+                .doesNotExist();
     }
 
     @Test
@@ -58,21 +53,10 @@ class ProcessesTest {
     }
 
     @Test
-    void anUnknownRevisionIsBadInputAndLeavesNothingBehind() {
-        assumeTrue(
-                Stream.of(System.getenv("PATH").split(File.pathSeparator))
-                        .anyMatch(folder -> new File(folder, "git").canExecute()),
-                "git is not installed");
-        Path folder;
-        try (Workspace workspace = new Workspace()) {
-            folder = workspace.newPath().getParent();
-            assertThat(workspace.run(new ProcessBuilder("git", "init", dir.toString())))
-                    .isZero();
-            assertThatThrownBy(() -> new Checkout(dir).build("no-such-branch", workspace))
-                    .isInstanceOf(BadInputException.class)
-                    .hasMessageContaining("cannot check out 'no-such-branch'");
-        }
-        assertThat(folder).doesNotExist();
+    void aSilentJmhStillListsItsBenchmarks() throws IOException {
+        String jar = jar("base.jar", time("read", 100)).toString();
+        GateRun run = GateRun.of("--run", jar, jar, "--forks=2", "--", "-v", "SILENT");
+        assertThat(run.exitCode()).as(run.err()).isZero();
     }
 
     private Path jar(String name, Entry result) throws IOException {

@@ -27,6 +27,11 @@ public record RunSetup(
         int measurementBatchSize) {
     private static final Pattern DURATION = Pattern.compile("(\\d+) (\\w+)");
 
+    /** The JDK's version and its virtual machine. */
+    public String jdk() {
+        return String.join(" ", jdkVersion, vmName, vmVersion).strip();
+    }
+
     /** The length of a measured iteration; NaN for single shots, and if the file does not say. */
     public double measurementNanos() {
         Matcher parts = DURATION.matcher(measurementTime);

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Matches two sides into series, and notes what makes them less comparable. */
 public final class Comparison {
@@ -40,13 +41,24 @@ public final class Comparison {
         return comparison;
     }
 
-    private void match(BenchmarkId id, List<JmhResult> base, List<JmhResult> next) {
-        Series time = Series.ofTime(id, base, next);
-        series.add(time);
+    /** Every quantity of one benchmark that is gated, starting with its time. */
+    public static List<Series> series(
+            BenchmarkId id, List<JmhResult> base, List<JmhResult> next, Rules rules, Consumer<String> notes) {
         if (base.isEmpty() || next.isEmpty()) {
+            return List.of(Series.ofTime(id, base, next));
+        }
+        List<Series> all = new ArrayList<>(rules.gatedTimes(id, base, next));
+        all.addAll(new Counts(id, base, next, rules).series(notes));
+        return all;
+    }
+
+    private void match(BenchmarkId id, List<JmhResult> base, List<JmhResult> next) {
+        List<Series> found = series(id, base, next, rules, notes::add);
+        series.addAll(found);
+        Series time = found.get(0);
+        if (!time.isComparable()) {
             return;
         }
-        series.addAll(new Counts(id, base, next, rules).series(notes::add));
         noteDifferences(base.get(0).setup(), next.get(0).setup());
         if (Math.min(time.base().size(), time.next().size()) < Judge.MIN_FORKS) {
             notes.add("With fewer than " + Judge.MIN_FORKS + " forks of raw data on a side, only a twofold slowdown"
@@ -55,7 +67,7 @@ public final class Comparison {
     }
 
     private void noteDifferences(RunSetup base, RunSetup next) {
-        noteDifference("The JDK differs", jdk(base), jdk(next));
+        noteDifference("The JDK differs", base.jdk(), next.jdk());
         noteDifference("The JMH version differs", base.jmhVersion(), next.jmhVersion());
         noteDifference(
                 "The batch size differs",
@@ -65,11 +77,6 @@ public final class Comparison {
                 "The JVM flags differ",
                 base.jvmArgs().toString(),
                 next.jvmArgs().toString());
-    }
-
-    private static String jdk(RunSetup setup) {
-        return String.join(" ", setup.jdkVersion(), setup.vmName(), setup.vmVersion())
-                .strip();
     }
 
     private void noteDifference(String what, String base, String next) {
@@ -83,10 +90,15 @@ public final class Comparison {
     }
 
     public List<Finding> judge(boolean paired) {
-        long tests = series.stream()
-                .filter(one -> one.base().size() > 0 && one.next().size() > 0)
-                .count();
-        return series.stream().map(new Judge(rules, paired, (int) tests)::judge).toList();
+        return series.stream().map(new Judge(rules, paired, tests())::judge).toList();
+    }
+
+    public List<Series> series() {
+        return List.copyOf(series);
+    }
+
+    public int tests() {
+        return (int) series.stream().filter(Series::isComparable).count();
     }
 
     public List<String> notes() {

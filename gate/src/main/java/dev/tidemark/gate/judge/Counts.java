@@ -3,6 +3,7 @@ package dev.tidemark.gate.judge;
 import dev.tidemark.gate.jmh.BenchmarkId;
 import dev.tidemark.gate.jmh.JmhResult;
 import dev.tidemark.gate.jmh.Metric;
+import dev.tidemark.gate.jmh.Mode;
 import dev.tidemark.gate.jmh.ScoreUnit;
 import dev.tidemark.gate.stats.Samples;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /** Picks the secondary metrics of one benchmark that are near-exact counts. */
-public record Counts(BenchmarkId id, List<JmhResult> base, List<JmhResult> next, Rules rules) {
+record Counts(BenchmarkId id, List<JmhResult> base, List<JmhResult> next, Rules rules) {
     private static final String ALLOCATION = "gc.alloc.rate.norm";
 
     /** Half the smallest object, so that any new allocation in each operation is past it. */
@@ -27,7 +28,7 @@ public record Counts(BenchmarkId id, List<JmhResult> base, List<JmhResult> next,
     /** An upper bound: JMH 1.37 allocates about 6 KiB in a fork's first measured iteration. */
     private static final double HARNESS_BYTES_PER_ITERATION = 8192;
 
-    public List<Series> series(Consumer<String> notes) {
+    List<Series> series(Consumer<String> notes) {
         Map<String, String> units = new LinkedHashMap<>();
         Stream.concat(base.stream(), next.stream())
                 .forEach(result -> result.secondaries().forEach((name, metric) -> units.put(name, metric.unit())));
@@ -41,31 +42,53 @@ public record Counts(BenchmarkId id, List<JmhResult> base, List<JmhResult> next,
             if (before.size() == 0 || after.size() == 0) {
                 notes.accept(name + " is not gated where only one side measured it in " + unit + ".");
             } else {
-                double floor = rules.floor(name).orElseGet(() -> floor(name, unit, before));
-                found.add(new Series(id, name, unit, null, floor, before, after));
+                double floor = rules.floor(name).orElse(unit.equals("B/op") ? FLOOR_BYTES : FLOOR_EVENTS);
+                double allowance = name.equals(ALLOCATION) ? growthOfFixedBytes(before) : 0;
+                found.add(new Series(id, name, unit, null, floor, allowance, before, after));
             }
         });
         return found;
     }
 
-    private double floor(String name, String unit, Samples before) {
-        if (name.equals(ALLOCATION)) {
-            return FLOOR_BYTES + growthOfHarnessBytes(before);
+    /**
+     * JMH spreads what it and the fixtures allocate over the operations of an iteration. A slower run has fewer of
+     * them, and so seems to allocate more. A single shot has a fixed number.
+     */
+    private double growthOfFixedBytes(Samples before) {
+        if (id.mode() == Mode.SINGLE_SHOT) {
+            return 0;
         }
-        return unit.equals("B/op") ? FLOOR_BYTES : FLOOR_EVENTS;
+        Series time = Series.ofTime(id, base, next);
+        double iterationNanos = base.get(0).setup().measurementNanos();
+        double harnessBytes = HARNESS_BYTES_PER_ITERATION * Math.exp(time.base().mean()) / iterationNanos;
+        double fixedBytes = Math.max(before.mean() * fixedShare(), orZero(Math.min(before.mean(), harnessBytes)));
+        double shortening = orZero(Math.log(iterationNanos / next.get(0).setup().measurementNanos()));
+        return Math.max(0, orZero(fixedBytes * Math.expm1(time.difference() + shortening)));
     }
 
     /**
-     * JMH spreads its own allocation over the operations of an iteration. When those are few, a slower run seems to
-     * allocate more, and would fail here although its time is not confirmed as a regression.
+     * An upper bound on the share of the base's bytes that are fixed for each iteration. Those rise and fall with the
+     * time from one iteration to the next, while an operation's own bytes hold still.
      */
-    private double growthOfHarnessBytes(Samples before) {
-        Series time = Series.ofTime(id, base, next);
-        double operations =
-                base.get(0).setup().measurementNanos() / Math.exp(time.base().mean());
-        double harnessBytes = Math.min(before.mean(), HARNESS_BYTES_PER_ITERATION / operations);
-        double growth = harnessBytes * Math.expm1(time.difference());
-        return Double.isFinite(growth) ? Math.max(0, growth) : 0;
+    private double fixedShare() {
+        double ofBytes = relativeSpread(base.stream().flatMap(result -> result.secondary(ALLOCATION).stream()));
+        double ofTime = relativeSpread(base.stream().map(JmhResult::primary));
+        return ofTime > 1e-9 && Double.isFinite(ofBytes) ? Math.min(1, 2 * ofBytes / ofTime) : 1;
+    }
+
+    private static double relativeSpread(Stream<Metric> metrics) {
+        Samples iterations = new Samples(iterations(metrics));
+        return Math.sqrt(iterations.variance()) / iterations.mean();
+    }
+
+    private static DoubleStream iterations(Stream<Metric> metrics) {
+        return metrics.flatMap(metric -> metric.forks().stream())
+                .flatMap(List::stream)
+                .mapToDouble(Double::doubleValue);
+    }
+
+    private static double orZero(double value) {
+        return Double.isFinite(value) ? value : 0;
     }
 
     private boolean isCount(String name, String unit) {
@@ -84,11 +107,8 @@ public record Counts(BenchmarkId id, List<JmhResult> base, List<JmhResult> next,
 
     private boolean isConstant(String name) {
         return Stream.of(base, next).allMatch(side -> {
-            DoubleSummaryStatistics iterations = side.stream()
-                    .flatMap(result -> result.secondary(name).stream())
-                    .flatMap(metric -> metric.forks().stream())
-                    .flatMap(List::stream)
-                    .mapToDouble(Double::doubleValue)
+            DoubleSummaryStatistics iterations = iterations(
+                            side.stream().flatMap(result -> result.secondary(name).stream()))
                     .summaryStatistics();
             return iterations.getCount() > 1 && iterations.getMin() == iterations.getMax();
         });

@@ -30,6 +30,13 @@ public record Finding(
         return new Finding(series, verdict, limit, margin, detectable, forksNeeded, text);
     }
 
+    Finding accepted() {
+        boolean slower = verdict == Verdict.REGRESSION || verdict == Verdict.INCONCLUSIVE;
+        return slower && Double.isFinite(series.difference())
+                ? new Finding(series, Verdict.ACCEPTED, limit, margin, detectable, 0, "")
+                : this;
+    }
+
     public double low() {
         return series.difference() - margin;
     }

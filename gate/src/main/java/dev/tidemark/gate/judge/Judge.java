@@ -32,14 +32,14 @@ public final class Judge {
             return Finding.untested(series, Verdict.ADDED, "");
         }
         if (series.next().size() == 0) {
-            return rules.allowsMissing(series)
+            return rules.allowsMissing(series.label())
                     ? Finding.untested(series, Verdict.REMOVED, "")
                     : Finding.untested(series, Verdict.MISSING, "removed, or it threw; see --allow-missing");
         }
         if (!series.base().allFinite() || !series.next().allFinite()) {
             return unusable(series);
         }
-        double limit = series.limit(rules.threshold(series));
+        double limit = series.limit(rules.threshold(series.label()));
         return fewestForks(series) >= MIN_FORKS ? test(series, limit) : withTooFewForks(series, limit);
     }
 
@@ -56,7 +56,9 @@ public final class Judge {
     }
 
     private Finding test(Series series, double limit) {
-        Noise noise = paired && series.isTime()
+        Noise noise = paired
+                        && series.isTime()
+                        && series.base().size() == series.next().size()
                 ? Noise.paired(series.base(), series.next())
                 : Noise.unpaired(series.base(), series.next());
         double margin = noise.margin(alpha);

@@ -1,5 +1,7 @@
 package dev.tidemark.gate.judge;
 
+import dev.tidemark.gate.jmh.BenchmarkId;
+import dev.tidemark.gate.jmh.JmhResult;
 import dev.tidemark.gate.support.BadInputException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -39,7 +41,10 @@ public final class Rules {
             description = "Gate this secondary metric as a count, ignoring growth up to FLOOR. Repeatable.")
     private Map<String, Double> floors = new LinkedHashMap<>();
 
-    @Option(names = "--skip-count", paramLabel = "METRIC", description = "Do not gate this count. Repeatable.")
+    @Option(
+            names = "--skip-count",
+            paramLabel = "METRIC",
+            description = "Do not gate this count, or this member of a group. Repeatable.")
     private List<String> skippedCounts = new ArrayList<>();
 
     /** An empty pattern stands for every benchmark. */
@@ -48,8 +53,8 @@ public final class Rules {
             return benchmarks.pattern().isEmpty();
         }
 
-        boolean covers(Series series) {
-            return benchmarks.matcher(series.label()).find();
+        boolean covers(String label) {
+            return benchmarks.matcher(label).find();
         }
     }
 
@@ -79,11 +84,11 @@ public final class Rules {
     }
 
     /** A threshold for some benchmarks beats one for all, whatever their order. */
-    double threshold(Series series) {
+    public double threshold(String label) {
         double fraction = DEFAULT_THRESHOLD;
         boolean specific = false;
         for (Threshold threshold : thresholds) {
-            if (threshold.isGeneral() ? !specific : threshold.covers(series)) {
+            if (threshold.isGeneral() ? !specific : threshold.covers(label)) {
                 fraction = threshold.fraction();
                 specific = !threshold.isGeneral();
             }
@@ -91,14 +96,21 @@ public final class Rules {
         return fraction;
     }
 
-    boolean allowsMissing(Series series) {
+    public boolean allowsMissing(String label) {
         return allowMissing
                 || mayBeMissing.stream()
-                        .anyMatch(pattern -> pattern.matcher(series.label()).find());
+                        .anyMatch(pattern -> pattern.matcher(label).find());
     }
 
     Optional<Double> floor(String metric) {
         return Optional.ofNullable(floors.get(metric));
+    }
+
+    /** A benchmark's time, and those of its members that are not skipped. */
+    public List<Series> gatedTimes(BenchmarkId id, List<JmhResult> base, List<JmhResult> next) {
+        return Series.times(id, base, next).stream()
+                .filter(time -> time.metric().equals(Series.TIME) || !skips(time.metric()))
+                .toList();
     }
 
     boolean skips(String metric) {
@@ -109,7 +121,7 @@ public final class Rules {
     List<String> unused(List<Series> all) {
         List<String> notes = new ArrayList<>();
         thresholds.stream()
-                .filter(threshold -> all.stream().noneMatch(threshold::covers))
+                .filter(threshold -> all.stream().map(Series::label).noneMatch(threshold::covers))
                 .forEach(threshold -> notes.add("--threshold " + threshold.benchmarks() + " matches no benchmark."));
         floors.keySet().stream()
                 .filter(metric ->

@@ -5,8 +5,12 @@ import java.util.Locale;
 /** What the gate concluded about one measurement, worst first. */
 public enum Verdict {
     REGRESSION(1),
+    /** Slower than the level that a history last accepted. */
+    DRIFTED(1),
     MISSING(1),
     INCONCLUSIVE(3),
+    /** Slower, or a new level, with permission. */
+    ACCEPTED(0),
     OK(0),
     IMPROVED(0),
     /** Missing from the new results, with permission. */

@@ -3,9 +3,12 @@ package dev.tidemark.gate.output;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tidemark.gate.jmh.BenchmarkId;
+import dev.tidemark.gate.judge.Drift;
 import dev.tidemark.gate.judge.Finding;
 import dev.tidemark.gate.judge.Outcome;
 import dev.tidemark.gate.judge.Series;
+import dev.tidemark.gate.judge.Verdict;
 import org.jspecify.annotations.Nullable;
 
 /** The outcome for other programs. A number that does not apply is null. */
@@ -23,18 +26,34 @@ final class JsonOutput {
         outcome.notes().forEach(notes::add);
         ArrayNode findings = root.putArray("findings");
         outcome.findings().forEach(finding -> write(finding, findings.addObject()));
+        ArrayNode history = root.putArray("history");
+        outcome.drifts().forEach(drift -> write(drift, history.addObject()));
         return root.toPrettyString() + "\n";
+    }
+
+    private static ObjectNode start(ObjectNode node, Verdict verdict, BenchmarkId id, String metric) {
+        node.put("verdict", verdict.label())
+                .put("benchmark", id.name())
+                .put("mode", id.mode().label())
+                .put("threads", id.threads());
+        ObjectNode params = node.putObject("params");
+        id.params().forEach(params::put);
+        return node.put("metric", metric);
+    }
+
+    private static void write(Drift drift, ObjectNode node) {
+        start(node, drift.verdict(), drift.id(), drift.metric())
+                .put("change", finite(100 * Math.expm1(drift.change())))
+                .put("limit", finite(100 * Math.expm1(drift.limit())))
+                .put("runs", drift.runs())
+                .put("beganAtRun", drift.began() == 0 ? null : Integer.valueOf(drift.began()))
+                .put("beganAtCommit", drift.beganCommit().isEmpty() ? null : drift.beganCommit())
+                .put("remark", drift.remark());
     }
 
     private static void write(Finding finding, ObjectNode node) {
         Series series = finding.series();
-        node.put("verdict", finding.verdict().label())
-                .put("benchmark", series.id().name())
-                .put("mode", series.id().mode().label())
-                .put("threads", series.id().threads());
-        ObjectNode params = node.putObject("params");
-        series.id().params().forEach(params::put);
-        node.put("metric", series.metric())
+        start(node, finding.verdict(), series.id(), series.metric())
                 .put("unit", series.unit())
                 .put("base", finite(series.score(series.base())))
                 .put("new", finite(series.score(series.next())))

@@ -29,9 +29,9 @@ public final class Outputs {
     private @Nullable Path jsonFile;
 
     /** Finds a mistaken path before a long run, and before it overwrites an input. */
-    public void check(Path... inputs) {
-        List<Path> taken = new ArrayList<>(List.of(inputs));
-        for (Path file : new Path[] {markdownFile, jsonFile}) {
+    public void check(List<Path> inputs, @Nullable Path history) {
+        List<Path> taken = new ArrayList<>(inputs);
+        for (Path file : new Path[] {history, markdownFile, jsonFile}) {
             if (file != null) {
                 check(file, taken);
                 taken.add(file);
@@ -46,7 +46,9 @@ public final class Outputs {
         }
         try {
             for (Path other : taken) {
-                if (file.equals(other)
+                if (file.toAbsolutePath()
+                                .normalize()
+                                .equals(other.toAbsolutePath().normalize())
                         || (Files.exists(file) && Files.exists(other) && Files.isSameFile(file, other))) {
                     throw new BadInputException(file + ": is an input or another output, and would be overwritten.");
                 }

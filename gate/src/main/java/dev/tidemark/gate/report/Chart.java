@@ -22,7 +22,9 @@ public record Chart(
         /** Lines over evenly spaced labels. */
         STEPS,
         LINES,
-        LOG_LINES
+        LOG_LINES,
+        /** Four series over runs: their scores, their level, its limit, and marks such as where a drift began. */
+        HISTORY
     }
 
     /** An empty colour leaves the choice to the chart. */

@@ -5,12 +5,15 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.gate.report.Table.Cell;
 import dev.tidemark.gate.report.Table.Tone;
 import dev.tidemark.gate.support.Terminal;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Writes sections and tables as GitHub's Markdown, in which their text stays text. */
 public final class Markdown {
     private static final Pattern SPECIAL = Pattern.compile("[\\\\`*_\\[\\]<>|&~$#]");
+    private static final Pattern BACKTICKS = Pattern.compile("`+");
 
     private Markdown() {}
 
@@ -28,13 +31,19 @@ public final class Markdown {
     }
 
     public static String table(Table table) {
+        return table(table, column -> false);
+    }
+
+    public static String table(Table table, IntPredicate alignsRight) {
         if (table.header().isEmpty()) {
             return table.rows().stream()
                     .map(row -> row.stream().map(Markdown::cell).collect(joining(": ", "- ", "\n")))
                     .collect(joining("", "", "\n"));
         }
         return row(table.header().stream().map(Markdown::escape))
-                + "|---".repeat(table.header().size()) + "|\n"
+                + IntStream.range(0, table.header().size())
+                        .mapToObj(column -> alignsRight.test(column) ? "--:" : "---")
+                        .collect(joining("|", "|", "|\n"))
                 + table.rows().stream()
                         .map(row -> row(row.stream().map(Markdown::cell)))
                         .collect(joining())
@@ -46,9 +55,24 @@ public final class Markdown {
     }
 
     private static String cell(Cell cell) {
+        if (cell.tone() == Tone.CODE) {
+            return code(cell.text()).replace("|", "\\|");
+        }
         String text = escape(cell.text());
         boolean bold = cell.tone() == Tone.BEST || cell.tone() == Tone.BAD;
         return (bold ? "**" + text + "**" : text) + (cell.detail().isEmpty() ? "" : " (" + escape(cell.detail()) + ")");
+    }
+
+    public static String code(String text) {
+        int longestRun = BACKTICKS
+                .matcher(text)
+                .results()
+                .mapToInt(run -> run.end() - run.start())
+                .max()
+                .orElse(0);
+        String fence = "`".repeat(longestRun + 1);
+        String padding = longestRun > 0 || text.isEmpty() ? " " : "";
+        return fence + padding + Terminal.escape(text) + padding + fence;
     }
 
     private static String escape(String text) {

@@ -23,7 +23,7 @@ public enum Quantity {
     }
 
     /** Each is a thousand of the one before. */
-    List<String> units() {
+    public List<String> units() {
         return units;
     }
 

@@ -1,9 +1,9 @@
 package dev.tidemark.gate.report;
 
+import dev.tidemark.gate.stats.Noise;
+import dev.tidemark.gate.stats.Samples;
 import java.util.List;
 import java.util.Optional;
-import org.apache.commons.statistics.descriptive.Variance;
-import org.apache.commons.statistics.distribution.TDistribution;
 
 /**
  * One figure divided by another, with a 95% range by Welch's method on the logarithms of their forks.
@@ -25,19 +25,11 @@ public record Ratio(double value, double margin) {
     }
 
     private static double margin(List<Double> above, List<Double> below) {
-        double first = varianceOfLogMean(above);
-        double second = varianceOfLogMean(below);
-        double variance = first + second;
-        if (variance == 0) {
-            return 1;
-        }
-        double freedom =
-                variance * variance / (first * first / (above.size() - 1) + second * second / (below.size() - 1));
-        return Math.exp(TDistribution.of(freedom).inverseSurvivalProbability(0.025) * Math.sqrt(variance));
+        return Math.exp(Noise.unpaired(logarithms(below), logarithms(above)).margin(0.025));
     }
 
-    private static double varianceOfLogMean(List<Double> forks) {
-        return Variance.of(forks.stream().mapToDouble(Math::log).toArray()).getAsDouble() / forks.size();
+    private static Samples logarithms(List<Double> forks) {
+        return new Samples(forks.stream().mapToDouble(Math::log));
     }
 
     /** Whether the range holds this value. Without a range, it does not. */

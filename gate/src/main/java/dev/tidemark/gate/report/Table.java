@@ -14,7 +14,9 @@ public record Table(String title, List<String> header, List<List<Cell>> rows, bo
         PLAIN,
         GOOD,
         BAD,
-        BEST
+        BEST,
+        /** Other people's text, set as code, where it can neither link nor mention anyone. */
+        CODE
     }
 
     /** A value, with a lesser remark such as its range. */

@@ -11,6 +11,9 @@ public final class JmhFlags {
     private static final Set<String> RESERVED = Set.of("-f", "-rf", "-rff", "-o", "-l", "-lp");
     private static final Set<String> SELECTING = Set.of("-p", "-bm");
 
+    /** JMH's output is never shown in full, and the gate needs it to list benchmarks and to explain a failure. */
+    private static final Set<String> VERBOSITY = Set.of("-v");
+
     private final List<String> flags;
 
     public JmhFlags(List<String> given) {
@@ -20,7 +23,7 @@ public final class JmhFlags {
                         "the gate sets JMH's " + name(flag) + " itself. For the number of forks, use --forks.");
             }
         }
-        flags = new ArrayList<>(given);
+        flags = without(VERBOSITY, given);
         if (given.stream().noneMatch(flag -> flag.matches("(-prof=)?gc(:.*)?"))) {
             flags.addAll(List.of("-prof", "gc"));
         }
@@ -32,14 +35,7 @@ public final class JmhFlags {
 
     /** The flags that run only this mode and these parameters. JMH adds repeated flags up, so the user's must go. */
     public List<String> narrowedTo(BenchmarkId id) {
-        List<String> narrowed = new ArrayList<>();
-        for (int i = 0; i < flags.size(); i++) {
-            String flag = flags.get(i);
-            boolean isSelection = SELECTING.contains(name(flag)) || (i > 0 && SELECTING.contains(flags.get(i - 1)));
-            if (!isSelection) {
-                narrowed.add(flag);
-            }
-        }
+        List<String> narrowed = without(SELECTING, flags);
         narrowed.addAll(List.of("-bm", id.mode().label()));
         id.params().forEach((param, value) -> {
             // JMH would split such a value. It can only come from an annotation, where JMH finds it again.
@@ -48,6 +44,17 @@ public final class JmhFlags {
             }
         });
         return narrowed;
+    }
+
+    /** Leaves out these options with their values. */
+    private static List<String> without(Set<String> options, List<String> flags) {
+        List<String> kept = new ArrayList<>();
+        for (int i = 0; i < flags.size(); i++) {
+            if (!options.contains(name(flags.get(i))) && (i == 0 || !options.contains(flags.get(i - 1)))) {
+                kept.add(flags.get(i));
+            }
+        }
+        return kept;
     }
 
     private static String name(String flag) {

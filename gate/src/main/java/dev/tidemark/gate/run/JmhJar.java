@@ -1,23 +1,28 @@
 package dev.tidemark.gate.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.gate.jmh.BenchmarkId;
 import dev.tidemark.gate.jmh.JmhFile;
 import dev.tidemark.gate.jmh.JmhResult;
 import dev.tidemark.gate.support.BadInputException;
 import dev.tidemark.gate.support.Workspace;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
 /** An executable JMH jar, run on the JVM that runs the gate. */
 public final class JmhJar implements Build {
-    public static final String JAVA =
-            Path.of(System.getProperty("java.home"), "bin", "java").toString();
-
+    private static final String JVM_OPTIONS = "JAVA_TOOL_OPTIONS";
     private static final Pattern METHOD = Pattern.compile("(\\p{javaJavaIdentifierPart}+\\.)+\\S+");
 
     private final String name;
@@ -25,30 +30,38 @@ public final class JmhJar implements Build {
     private final String pattern;
     private final JmhFlags flags;
     private final Workspace workspace;
-    private final UnaryOperator<ProcessBuilder> setUp;
+    private final List<String> unset;
     private String lastOutput = "";
 
-    /** @param setUp adjusts each process before it starts */
-    public JmhJar(
-            String name,
-            Path jar,
-            String pattern,
-            JmhFlags flags,
-            Workspace workspace,
-            UnaryOperator<ProcessBuilder> setUp) {
+    /** @param unset the environment variables that its forks must not see */
+    public JmhJar(String name, Path jar, String pattern, JmhFlags flags, Workspace workspace, List<String> unset) {
         this.name = name;
         this.jar = existing(jar);
         this.pattern = pattern;
         this.flags = flags;
         this.workspace = workspace;
-        this.setUp = setUp;
+        this.unset = unset;
     }
 
-    static Path existing(Path jar) {
+    public static Path existing(Path jar) {
         if (!Files.isRegularFile(jar)) {
             throw new BadInputException(jar + ": no such jar.");
         }
         return jar;
+    }
+
+    /** The same for two builds of the same classes and resources, whenever they were made. */
+    public String fingerprint() {
+        try (ZipFile zip = new ZipFile(jar.toFile())) {
+            String contents = zip.stream()
+                    .filter(entry -> !entry.getName().matches("META-INF/(MANIFEST\\.MF|maven/.*)"))
+                    .sorted(Comparator.comparing(ZipEntry::getName))
+                    .map(entry -> entry.getName() + " " + entry.getCrc())
+                    .collect(joining("\n"));
+            return UUID.nameUUIDFromBytes(contents.getBytes(UTF_8)).toString();
+        } catch (IOException e) {
+            throw new BadInputException(name + ": cannot be read as a jar: " + e.getMessage(), e);
+        }
     }
 
     @Override
@@ -98,11 +111,16 @@ public final class JmhJar implements Build {
 
     private void run(List<String> task, List<String> options) {
         // Java would take a relative path that starts with @ for a file of arguments.
-        List<String> command =
-                new ArrayList<>(List.of(JAVA, "-jar", jar.toAbsolutePath().toString()));
+        List<String> command = new ArrayList<>(
+                List.of(Workspace.JAVA, "-jar", jar.toAbsolutePath().toString()));
         command.addAll(task);
         command.addAll(options);
-        int exitCode = workspace.run(setUp.apply(new ProcessBuilder(command)));
+        ProcessBuilder process = new ProcessBuilder(command);
+        unset.forEach(process.environment()::remove);
+        // Unlike a flag, this reaches a fork whose annotation sets jvmArgs. It goes first, so that the user's wins.
+        process.environment()
+                .merge(JVM_OPTIONS, "-Djava.io.tmpdir=\"" + workspace.folder() + "\"", (own, ours) -> ours + " " + own);
+        int exitCode = workspace.run(process);
         lastOutput = workspace.outputTail();
         if (exitCode != 0) {
             throw new BadInputException(

@@ -1,5 +1,7 @@
 package dev.tidemark.gate.stats;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.statistics.distribution.NormalDistribution;
 import org.apache.commons.statistics.distribution.TDistribution;
 import org.apache.commons.statistics.inference.TTest;
@@ -16,6 +18,9 @@ public record Noise(double standardError, double freedom, double variancePerFork
 
     /** Advice on forks aims at confirming the slowdown nine times in ten. */
     private static final double POWER_Z = NormalDistribution.of(0, 1).inverseCumulativeProbability(0.9);
+
+    /** Finding one takes a search, and repeated looks ask for the same few, with whole degrees of freedom. */
+    private static final Map<Quantile, Double> QUANTILES = new ConcurrentHashMap<>();
 
     /** Welch's test, as a change often alters the scatter too. */
     public static Noise unpaired(Samples base, Samples next) {
@@ -48,6 +53,11 @@ public record Noise(double standardError, double freedom, double variancePerFork
         return critical(freedom, alpha) * standardError;
     }
 
+    /** The smallest true difference that would be measured above {@code bar} nine times in ten. */
+    public double surelyAbove(double bar) {
+        return bar + POWER_Z * standardError;
+    }
+
     /** The forks per side, {@code atLeast} or more, that would confirm a true difference of this size. */
     public int forksToConfirm(double difference, double alpha, int atLeast) {
         int low = atLeast;
@@ -64,7 +74,15 @@ public record Noise(double standardError, double freedom, double variancePerFork
         return low;
     }
 
-    private static double critical(double freedom, double alpha) {
-        return TDistribution.of(freedom).inverseSurvivalProbability(alpha);
+    /** The t that noise alone exceeds with the chance {@code alpha}. */
+    public static double critical(double freedom, double alpha) {
+        Quantile quantile = new Quantile(freedom, alpha);
+        return freedom == Math.rint(freedom) ? QUANTILES.computeIfAbsent(quantile, Quantile::find) : quantile.find();
+    }
+
+    private record Quantile(double freedom, double alpha) {
+        double find() {
+            return TDistribution.of(freedom).inverseSurvivalProbability(alpha);
+        }
     }
 }

@@ -16,6 +16,17 @@ public final class Samples {
         this.mean = Mean.of(this.values).getAsDouble();
     }
 
+    public DoubleStream stream() {
+        return Arrays.stream(values);
+    }
+
+    /** The lower of the two middle values, if there are two. */
+    public double median() {
+        double[] sorted = values.clone();
+        Arrays.sort(sorted);
+        return sorted[(sorted.length - 1) / 2];
+    }
+
     public int size() {
         return values.length;
     }

@@ -1,19 +1,31 @@
 package dev.tidemark.gate.support;
 
-import java.io.File;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A temporary folder and the one child process at work in it. Both go on close, and when the JVM is told to stop. */
+/** A scratch folder and the one child process at work in it. Both go on close, and when the JVM is told to stop. */
 public final class Workspace implements AutoCloseable {
+    /** The JVM that runs this one. */
+    public static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+    public static final boolean WINDOWS = System.getProperty("os.name").startsWith("Windows");
+
     private static final int TAIL_LINES = 40;
+    private static final int GRACE_SECONDS = 5;
 
     private final Path folder;
     private final Path log;
@@ -22,14 +34,24 @@ public final class Workspace implements AutoCloseable {
     private boolean discarded;
     private int pathsGiven;
 
+    /** In the system's temporary folder. That is often in memory, where a sync is free, so measure nothing there. */
     public Workspace() {
+        this(Path.of(System.getProperty("java.io.tmpdir")));
+    }
+
+    public Workspace(Path parent) {
         try {
-            folder = Files.createTempDirectory("tidemark-gate-");
+            folder = Files.createTempDirectory(parent, ".tidemark-").toAbsolutePath();
+            Files.writeString(folder.resolve(".gitignore"), "*\n");
         } catch (IOException e) {
-            throw new BadInputException("cannot create a temporary folder: " + e, e);
+            throw new BadInputException("cannot create a scratch folder in " + parent + ": " + e, e);
         }
         log = newPath();
         Runtime.getRuntime().addShutdownHook(onShutdown);
+    }
+
+    public Path folder() {
+        return folder;
     }
 
     /** A path in the folder that does not exist yet. */
@@ -39,24 +61,62 @@ public final class Workspace implements AutoCloseable {
 
     /** Runs a command to its end and returns its exit code. */
     public int run(ProcessBuilder command) {
+        return relay(command.redirectOutput(log.toFile()), line -> {});
+    }
+
+    /** Runs a command that must succeed, or else reports {@code failure} with the end of its output. */
+    public void require(ProcessBuilder command, String failure) {
+        if (run(command) != 0) {
+            throw new BadInputException(failure + ":\n" + outputTail());
+        }
+    }
+
+    /** Runs a command, hands on each line that it prints in UTF-8, and returns its exit code. */
+    public int relay(ProcessBuilder command, Consumer<String> lines) {
         try {
-            Process process = start(command.redirectErrorStream(true).redirectOutput(log.toFile()));
-            process.getOutputStream().close();
-            int exitCode = process.waitFor();
-            checkNotDiscarded();
-            return exitCode;
+            Process process = start(command.redirectErrorStream(true));
+            try (BufferedReader output = process.inputReader(UTF_8)) {
+                output.lines().forEach(lines);
+            }
+            return await(process);
         } catch (IOException e) {
             throw new BadInputException(String.valueOf(e.getMessage()), e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new BadInputException("interrupted.", e);
+        }
+    }
+
+    /** A command's standard output in UTF-8. Empty if it failed or is not installed; {@link #output} says why. */
+    public Optional<String> ask(ProcessBuilder command) {
+        Path answer = newPath();
+        try {
+            try {
+                int exitCode =
+                        await(start(command.redirectOutput(answer.toFile()).redirectError(log.toFile())));
+                return exitCode == 0 ? Optional.of(new String(Files.readAllBytes(answer), UTF_8)) : Optional.empty();
+            } catch (IOException e) {
+                Files.writeString(log, String.valueOf(e.getMessage()));
+                return Optional.empty();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
     private synchronized Process start(ProcessBuilder command) throws IOException {
         checkNotDiscarded();
         child = command.start();
+        child.getOutputStream().close();
         return child;
+    }
+
+    private int await(Process process) {
+        try {
+            int exitCode = process.waitFor();
+            checkNotDiscarded();
+            return exitCode;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new BadInputException("interrupted.", e);
+        }
     }
 
     private synchronized void checkNotDiscarded() {
@@ -95,15 +155,20 @@ public final class Workspace implements AutoCloseable {
         }
         discarded = true;
         if (child != null && child.isAlive()) {
-            List<ProcessHandle> forks = child.descendants().toList();
-            child.destroyForcibly();
-            forks.forEach(ProcessHandle::destroyForcibly);
-            child.onExit().join();
+            List<ProcessHandle> family = Stream.concat(Stream.of(child.toHandle()), child.descendants())
+                    .toList();
+            // Asking first lets them delete the native libraries that they unpacked.
+            family.forEach(ProcessHandle::destroy);
+            family.forEach(Workspace::end);
         }
-        try (Stream<Path> paths = Files.walk(folder)) {
-            paths.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        // A file that another program still holds must not cost the user a finished run.
+        FileUtils.deleteQuietly(folder.toFile());
+    }
+
+    private static void end(ProcessHandle process) {
+        process.onExit().completeOnTimeout(process, GRACE_SECONDS, SECONDS).join();
+        if (process.isAlive() && process.destroyForcibly()) {
+            process.onExit().completeOnTimeout(process, GRACE_SECONDS, SECONDS).join();
         }
     }
 }

@@ -63,7 +63,7 @@ class ErrorRatesTest {
     }
 
     private static Outcome paired(Simulated base, Simulated next) {
-        return new PairedRun(base, next, new Rules(), PairedRun.DEFAULT_FORKS, message -> {}).run();
+        return new PairedRun(new Pairs(base, next, message -> {}), new Rules(), PairedRun.DEFAULT_FORKS).run();
     }
 
     private static double failedShare(String title, double slowdown, BiFunction<Simulated, Simulated, Outcome> gate) {

@@ -63,7 +63,7 @@ class PairedRunTest {
     void benchmarksOnOneSideAreReported() {
         Build base = new Simulated("base", List.of("a.B.both", "a.B.old"), method -> 1);
         Build next = new Simulated("new", List.of("a.B.both", "a.B.young"), method -> 1);
-        assertThat(new PairedRun(base, next, new Rules(), 4, message -> {})
+        assertThat(new PairedRun(new Pairs(base, next, message -> {}), new Rules(), 4)
                         .run()
                         .summary())
                 .isEqualTo("FAIL: 1 missing, 1 ok, 1 added");
@@ -71,7 +71,7 @@ class PairedRunTest {
 
     /** Each function gives a fork's time from the number of forks that ran before it. */
     private Outcome run(IntToDoubleFunction base, IntToDoubleFunction next, int forks) {
-        return new PairedRun(build("B", base), build("N", next), new Rules(), forks, message -> {}).run();
+        return new PairedRun(new Pairs(build("B", base), build("N", next), message -> {}), new Rules(), forks).run();
     }
 
     private Build build(String name, IntToDoubleFunction nanos) {

@@ -1,0 +1,50 @@
+package dev.tidemark.gate.history;
+
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * One line of a history, field for field.
+ *
+ * @param tidemarkHistory the version of the format
+ * @param commit empty if it is not known
+ * @param accepted whether its scores are the new level
+ * @param baseBuild the fingerprint of a paired run's base jar; empty for result files
+ * @param newBuild the same for its new jar
+ */
+public record Run(
+        int tidemarkHistory,
+        String time,
+        String commit,
+        String machine,
+        boolean accepted,
+        String baseBuild,
+        String newBuild,
+        List<Score> results) {
+    public static final int FORMAT = 1;
+
+    private static final int SHORT_COMMIT = 10;
+
+    public Run {
+        time = Instant.parse(time).toString();
+        results = List.copyOf(results);
+        if (!baseBuild.isEmpty()
+                && results.stream()
+                        .anyMatch(score ->
+                                score.baseNanos().size() != score.nanos().size())) {
+            throw new IllegalArgumentException("a paired run needs as many base forks as new ones");
+        }
+    }
+
+    boolean paired() {
+        return !baseBuild.isEmpty();
+    }
+
+    Instant instant() {
+        return Instant.parse(time);
+    }
+
+    String shortCommit() {
+        return commit.replaceFirst("^(\\p{XDigit}{" + SHORT_COMMIT + "})\\p{XDigit}{30,}", "$1");
+    }
+}

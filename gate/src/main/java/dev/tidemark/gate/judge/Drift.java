@@ -1,0 +1,23 @@
+package dev.tidemark.gate.judge;
+
+import dev.tidemark.gate.jmh.BenchmarkId;
+
+/**
+ * A history's verdict on one time. Changes are logarithms of ratios, and NaN where they do not apply.
+ *
+ * @param metric {@link Series#TIME}, or the member of a group
+ * @param change from the accepted level to the present one
+ * @param runs since the level was accepted
+ * @param began the number of the run where a drift began, or else 0
+ * @param beganCommit that run's commit; empty if there is none
+ */
+public record Drift(
+        BenchmarkId id,
+        String metric,
+        Verdict verdict,
+        double change,
+        double limit,
+        int runs,
+        int began,
+        String beganCommit,
+        String remark) {}

@@ -1,0 +1,86 @@
+package dev.tidemark.gate.history;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tidemark.gate.judge.Verdict;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Histories of 50 benchmarks, judged after every run. History number N is drawn from seed N. */
+class DriftRatesTest {
+    private static final int HISTORIES = Integer.getInteger("gate.histories", 12);
+    private static final int BENCHMARKS = 50;
+
+    /** Eleven rises of 2% make 24.3%. */
+    private static final int RISES = 11;
+
+    /** @param shared the part of the noise between runs that hits every benchmark alike */
+    private record Machine(boolean paired, int forks, double forkNoise, double runNoise, double shared) {}
+
+    @ParameterizedTest
+    @CsvSource({"false, 5, 0.05, 0, 0", "false, 1, 0, 0.05, 0", "false, 5, 0.05, 0, 0.02", "true, 4, 0.05, 0, 0.2"})
+    void underOnePercentOfUnchangedHistoriesEverFail(
+            boolean paired, int forks, double forkNoise, double runNoise, double shared) {
+        Machine machine = new Machine(paired, forks, forkNoise, runNoise, shared);
+        assertThat(failedShare(machine, "unchanged", 100, run -> 1)).isLessThan(0.01);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "false, 5, 0.05, 0, 0, 1, 0.99",
+        "false, 5, 0.05, 0, 0, 20, 0.99",
+        "false, 1, 0, 0.05, 0, 20, 0.6",
+        "true, 4, 0.01, 0, 0.2, 1, 0.9"
+    })
+    void aDriftOfTwoPercentARunFailsBeforeItReachesAQuarter(
+            boolean paired, int forks, double forkNoise, double runNoise, double shared, int steady, double share) {
+        Machine machine = new Machine(paired, forks, forkNoise, runNoise, shared);
+        IntToDoubleFunction drift = run -> Math.pow(1.02, Math.max(0, run - steady));
+        assertThat(failedShare(machine, "drift after run " + steady, steady + RISES, drift))
+                .isGreaterThanOrEqualTo(share);
+    }
+
+    private static double failedShare(Machine machine, String title, int runs, IntToDoubleFunction firstBenchmark) {
+        long failed = IntStream.range(0, HISTORIES)
+                .filter(seed -> fails(machine, runs, firstBenchmark, new SplittableRandom(seed)))
+                .count();
+        System.out.printf("%s, %s, seeds 0 to %d: %d fail%n", machine, title, HISTORIES - 1, failed);
+        return (double) failed / HISTORIES;
+    }
+
+    private static boolean fails(Machine machine, int runs, IntToDoubleFunction first, SplittableRandom random) {
+        History history = new History();
+        for (int run = 1; run <= runs; run++) {
+            int number = run;
+            double mood = random.nextGaussian(0, machine.shared());
+            List<Score> scores = IntStream.range(0, BENCHMARKS)
+                    .mapToObj(i -> {
+                        IntToDoubleFunction cost = i == 0 ? first : any -> 1;
+                        double nanos = 100 * Math.exp(random.nextGaussian(mood, machine.runNoise()));
+                        List<Double> next = forks(machine, nanos * cost.applyAsDouble(number), random);
+                        List<Double> base = machine.paired()
+                                ? forks(machine, nanos * cost.applyAsDouble(number - 1), random)
+                                : List.of();
+                        return new Score("a.B.b" + i, "avgt", 1, Map.of(), "time", "17", 0.1, next, base);
+                    })
+                    .toList();
+            String base = machine.paired() ? "build " + (run - 1) : "";
+            history.add(new Run(1, "2027-01-01T00:00:00Z", "", "one", false, base, "build " + run, scores));
+            if (history.drifts().stream().anyMatch(drift -> drift.verdict() == Verdict.DRIFTED)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static List<Double> forks(Machine machine, double nanos, SplittableRandom random) {
+        return IntStream.range(0, machine.forks())
+                .mapToObj(fork -> nanos * Math.exp(random.nextGaussian(0, machine.forkNoise())))
+                .toList();
+    }
+}
