@@ -1,12 +1,14 @@
 package dev.tidemark.kafka;
 
 import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.StateStoreContext;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.apache.kafka.streams.query.Position;
 import org.apache.kafka.streams.state.StoreBuilder;
+import org.jspecify.annotations.Nullable;
 
 /** A store with no rows, files or changelog. Kafka tells stores of its commits but not processors, which ask this. */
 final class CommitCounter implements StateStore {
@@ -15,6 +17,7 @@ final class CommitCounter implements StateStore {
     private final String name;
     private volatile boolean open;
     private volatile long commits;
+    private volatile @Nullable StateStoreContext taskContext;
 
     private CommitCounter(String name) {
         this.name = name;
@@ -26,6 +29,12 @@ final class CommitCounter implements StateStore {
 
     static CommitCounter of(ProcessingContext context, String timers) {
         return context.getStateStore(timers + SUFFIX);
+    }
+
+    /** Kafka's own context, where a {@code processor.wrapper.class} may give the processor another. */
+    static Object taskContext(ProcessingContext context, String timers) {
+        CommitCounter counter = of(context, timers);
+        return Objects.requireNonNullElse(counter == null ? null : counter.taskContext, context);
     }
 
     long commits() {
@@ -40,6 +49,7 @@ final class CommitCounter implements StateStore {
     @Override
     public void init(StateStoreContext context, StateStore root) {
         context.register(root, (key, value) -> {});
+        taskContext = context;
         open = true;
     }
 

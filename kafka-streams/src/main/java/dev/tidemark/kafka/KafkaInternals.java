@@ -1,9 +1,16 @@
 package dev.tidemark.kafka;
 
+import java.lang.reflect.Field;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.InvalidOffsetException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.errors.StreamsException;
@@ -16,7 +23,9 @@ import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.StateStoreContext;
 import org.apache.kafka.streams.processor.internals.ChangelogRecordDeserializationHelper;
 import org.apache.kafka.streams.processor.internals.InternalProcessorContext;
+import org.apache.kafka.streams.processor.internals.ProcessorContextImpl;
 import org.apache.kafka.streams.processor.internals.RecordBatchingStateRestoreCallback;
+import org.apache.kafka.streams.processor.internals.StreamTask;
 import org.apache.kafka.streams.processor.internals.metrics.StreamsMetricsImpl;
 import org.apache.kafka.streams.processor.internals.metrics.TaskMetrics;
 import org.apache.kafka.streams.query.Position;
@@ -88,6 +97,41 @@ final class KafkaInternals {
             return TaskMetrics.droppedRecordsSensor(thread, context.taskId().toString(), metrics)::record;
         }
         return () -> {};
+    }
+
+    /**
+     * Each call puts the running task's input offsets into the current transaction, or returns false if the consumer
+     * does not know them yet. Only by those offsets does the broker refuse an instance that has lost the task, and Kafka
+     * sends none for a task that has read no record since it was assigned. No public API reaches them.
+     */
+    static BooleanSupplier transactionFence(Object taskContext) {
+        if (!(taskContext instanceof ProcessorContextImpl context)) {
+            return () -> true; // A mock.
+        }
+        StreamTask task = (StreamTask) privateField(context, "streamTask");
+        var consumer = (org.apache.kafka.clients.consumer.Consumer<?, ?>) privateField(task, "mainConsumer");
+        return () -> {
+            try {
+                for (TopicPartition input : task.inputPartitions()) {
+                    // Kafka commits this only where no record waits in its buffer.
+                    task.updateNextOffsets(input, new OffsetAndMetadata(consumer.position(input, Duration.ZERO)));
+                }
+            } catch (TimeoutException | InvalidOffsetException untilTheNextPoll) {
+                return false;
+            }
+            context.processorMetadata().setNeedsCommit(true);
+            return true;
+        };
+    }
+
+    private static Object privateField(Object owner, String name) {
+        try {
+            Field field = owner.getClass().getDeclaredField(name);
+            field.setAccessible(true);
+            return field.get(owner);
+        } catch (ReflectiveOperationException cause) {
+            throw new StreamsException("Tidemark's timers cannot fire exactly once on this release of Kafka", cause);
+        }
     }
 
     /**

@@ -87,16 +87,21 @@ final class TimerRows {
         return value == null ? null : decode(row, value);
     }
 
-    /** Removes the earliest timer if it is due. Returns null too while too many fired timers await a commit. */
-    @Nullable
-    Timer<byte[], byte[]> takeDue(long now) {
+    /** False too while too many fired timers await a commit. */
+    boolean hasDue(long now) {
         if (fired != null && fired.isFull()) {
-            return null;
+            return false;
         }
         if (ahead.isEmpty() && mayBeDue(unread, now)) {
             readAhead(now);
         }
-        if (ahead.isEmpty() || !mayBeDue(ahead.firstKey(), now)) {
+        return !ahead.isEmpty() && mayBeDue(ahead.firstKey(), now);
+    }
+
+    /** Removes the earliest timer if it is due. */
+    @Nullable
+    Timer<byte[], byte[]> takeDue(long now) {
+        if (!hasDue(now)) {
             return null;
         }
         Map.Entry<Bytes, byte[]> first = ahead.firstEntry();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.apache.kafka.common.serialization.Serde;
@@ -50,6 +51,7 @@ public final class Timers<K, V> {
     private final String topic;
     private final TimerRows rows;
     private final StepBudget budget;
+    private final BooleanSupplier fence;
 
     Timers(
             ProcessingContext context,
@@ -69,6 +71,12 @@ public final class Timers<K, V> {
                 context.appConfigs().get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG));
         rows = new TimerRows(context.getStateStore(name), exactlyOnce ? null : new FiredRows(context, name));
         budget = new StepBudget(nanoTime);
+        fence = exactlyOnce ? KafkaInternals.transactionFence(CommitCounter.taskContext(context, name)) : () -> true;
+    }
+
+    /** The stores to connect to the processor, with the timers in Tidemark. */
+    public static Set<StoreBuilder<?>> stores(String name) {
+        return stores(TidemarkStores.keyValueStore(name));
     }
 
     /** The stores to connect to the processor, with the timers in a store of your choice. */
@@ -128,16 +136,14 @@ public final class Timers<K, V> {
 
     private void step(long now) {
         rows.settle();
-        Timer<byte[], byte[]> due = rows.takeDue(now);
-        if (due != null) {
+        if (rows.hasDue(now) && fence.getAsBoolean()) {
             long deadline = budget.begin();
-            do {
+            for (var due = rows.takeDue(now); due != null; due = rows.takeDue(now)) {
                 handler.accept(decode(due));
                 if (budget.passed(deadline)) {
                     return;
                 }
-                due = rows.takeDue(now);
-            } while (due != null);
+            }
         }
         budget.caughtUp();
     }

@@ -22,7 +22,9 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.TopologyTestDriver;
@@ -32,8 +34,8 @@ import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.ProcessorSupplier;
 import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.processor.internals.StreamTask;
 import org.apache.kafka.streams.state.StoreBuilder;
-import org.apache.kafka.streams.state.Stores;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,6 +53,8 @@ class TimersTest {
     private final List<Timer<String, String>> fired = new ArrayList<>();
     private Consumer<Timer<String, String>> handler = fired::add;
     private Timers<String, String> timers;
+    private ProcessorContext<Void, Void> task;
+    private Runnable onInit = () -> {};
     private Runnable onRecord;
     private long nanos;
     private TopologyTestDriver driver;
@@ -147,6 +151,21 @@ class TimersTest {
         assertThat(rows()).isEqualTo(2 * 7);
     }
 
+    /** The broker refuses a former owner by them. {@code cluster.Zombie} shows the duplicate that follows otherwise. */
+    @Test
+    void aFiringCommitsTheInputOffsetsThoughNoRecordWasRead() throws ReflectiveOperationException {
+        onInit = () -> task.schedule(Duration.ofMillis(10), WALL_CLOCK_TIME, now -> timers.schedule("ada", 0, null));
+        start(WALL_CLOCK_TIME, EXACTLY_ONCE_V2);
+        StreamTask running = driverField("task", StreamTask.class);
+
+        driverField("mockWallClockTime", Time.class).sleep(100);
+        running.maybePunctuateSystemTime();
+
+        assertThat(fired).hasSize(1);
+        assertThat(running.prepareCommit(true)).containsOnlyKeys(new TopicPartition("in", 0));
+        running.postCommit(true);
+    }
+
     @Test
     void aNullKeyIsRefused() {
         start(WALL_CLOCK_TIME, EXACTLY_ONCE_V2);
@@ -227,7 +246,7 @@ class TimersTest {
         return new ProcessorSupplier<>() {
             @Override
             public Set<StoreBuilder<?>> stores() {
-                return Timers.stores(Stores.persistentKeyValueStore(NAME));
+                return Timers.stores(NAME);
             }
 
             @Override
@@ -235,6 +254,7 @@ class TimersTest {
                 return new Processor<>() {
                     @Override
                     public void init(ProcessorContext<Void, Void> context) {
+                        task = context;
                         timers = new Timers<>(
                                         context,
                                         NAME,
@@ -244,6 +264,7 @@ class TimersTest {
                                         timer -> handler.accept(timer),
                                         () -> nanos)
                                 .start();
+                        onInit.run();
                     }
 
                     @Override
@@ -260,6 +281,12 @@ class TimersTest {
         driver.createInputTopic(
                         "in", Serdes.String().serializer(), Serdes.String().serializer())
                 .pipeInput("key", "value", timestamp);
+    }
+
+    private <T> T driverField(String name, Class<T> type) throws ReflectiveOperationException {
+        var field = TopologyTestDriver.class.getDeclaredField(name);
+        field.setAccessible(true);
+        return type.cast(field.get(driver));
     }
 
     private void advance(long millis) {
