@@ -147,7 +147,7 @@ class OpenTransactionTest {
             timers.put(Key.of(-1, -1), VALUE);
         });
         while (started.join().getState() != Thread.State.WAITING && !done.isDone()) {
-            Thread.yield();
+            Thread.onSpinWait();
         }
         assertThat(done).isNotDone();
         return done;

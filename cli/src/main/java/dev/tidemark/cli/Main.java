@@ -23,10 +23,12 @@ import dev.tidemark.cli.store.TimersCommand;
 import dev.tidemark.cli.store.VerifyCommand;
 import dev.tidemark.gate.support.BadInputException;
 import dev.tidemark.gate.support.Terminal;
+import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.charset.Charset;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -72,7 +74,23 @@ public final class Main {
     public static void main(String[] args) {
         PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
         PrintWriter err = new PrintWriter(new FileOutputStream(FileDescriptor.err), true, UTF_8);
+        if (isGarbledByWindows()) {
+            err.println(
+                    "tidemark: an argument has characters that the system's code page cannot pass to Java. Turn on UTF-8 in the region settings of Windows.");
+            System.exit(ExitCode.USAGE);
+        }
         System.exit(run(out, err, args));
+    }
+
+    /** There Java gets a look-alike or a question mark, and only the process's own command line tells. */
+    private static boolean isGarbledByWindows() {
+        return File.separatorChar == '\\'
+                && !ProcessHandle.current()
+                        .info()
+                        .commandLine()
+                        .map(Charset.forName(System.getProperty("native.encoding"))
+                                .newEncoder()::canEncode)
+                        .orElse(true);
     }
 
     /** Runs one command and returns its exit code. */

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.tidemark.Key;
 import dev.tidemark.Options;
 import dev.tidemark.OutcomeUnknownException;
+import dev.tidemark.PosixOnly;
 import dev.tidemark.Store;
 import dev.tidemark.StoreLockedException;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -98,7 +100,7 @@ class OneOwnerTest {
             assertThat(openElsewhere(directory)).contains("in another process");
             assertThat(openElsewhere(copy)).isEqualTo("10 rows");
             store.compact();
-            Files.delete(directory.resolve(LOCK));
+            assertThat(directory.resolve(LOCK).toFile().delete()).isEqualTo(!OS.WINDOWS.isCurrentOs());
             assertThat(openElsewhere(directory)).contains("in another process");
             loadTimers(store, 10, 20);
         }
@@ -130,6 +132,7 @@ class OneOwnerTest {
     }
 
     @Test
+    @PosixOnly
     void aStoreThatWasMovedAsideLeavesItsSuccessorAlone() throws IOException {
         open(parent.resolve("other"), 7).close();
         Store store = open(directory, 10);
@@ -145,6 +148,7 @@ class OneOwnerTest {
     }
 
     @Test
+    @PosixOnly
     void aSwapInTheMiddleOfACompactionHarmsNeitherStore() {
         open(parent.resolve("other"), 7).close();
         HookedDisk disk = new HookedDisk(directory);
@@ -164,6 +168,7 @@ class OneOwnerTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"write", "verify", "compact", "close"})
+    @PosixOnly
     void aRemovedDirectoryIsAnError(String call) throws IOException {
         Store store = open(directory, 10);
         for (String file : List.of(DATA, LOG, SECOND_LOG, LOCK, "")) {
@@ -189,6 +194,7 @@ class OneOwnerTest {
         "overwritten, tidemark.log2"
     })
     void losingALogStopsWritesAndLosesNoCommit(String how, String log) throws IOException {
+        assumeTrue(how.equals("overwritten") || !OS.WINDOWS.isCurrentOs(), "Windows refuses that");
         Store store = open(directory, 10);
         Path copy = copy("copy");
         loadTimers(store, 10, 20);
@@ -200,6 +206,7 @@ class OneOwnerTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"removed", "replaced", "overwritten"})
+    @PosixOnly
     void losingTheDataFileStopsWrites(String how) throws IOException {
         Store store = open(directory, 10);
         Path copy = copy("copy");
@@ -222,6 +229,7 @@ class OneOwnerTest {
     }
 
     @Test
+    @PosixOnly
     void anInterruptedWriterNeverReopensAnotherStoresFile() throws IOException {
         open(parent.resolve("other"), 7).close();
         Store store = open(directory, 10);
@@ -235,6 +243,7 @@ class OneOwnerTest {
     }
 
     @Test
+    @PosixOnly
     void anOpenerInAnotherContainerThatFindsNoLockBecomesTheOnlyWriter() throws Exception {
         assumeTrue(inContainer(List.of("true")) != null, "This user may not make a process namespace");
         Store store = open(directory, 10);
@@ -247,6 +256,7 @@ class OneOwnerTest {
     }
 
     @Test
+    @PosixOnly
     void aDeadOwnerWithTheSameProcessIdBlocksNobody() throws Exception {
         assumeTrue(inContainer(List.of("true")) != null, "This user may not make a process namespace");
         for (int restart = 1; restart <= 2; restart++) {

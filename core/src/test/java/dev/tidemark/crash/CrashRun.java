@@ -54,7 +54,11 @@ public final class CrashRun {
         random = new SplittableRandom(seed);
         trouble = Trouble.of(seed);
         inspector = new Inspector(random.split());
-        disk = new SimulatedDisk(random.nextLong());
+        disk = new SimulatedDisk(random.nextLong()).withWindowsRules(startsOnWindows(seed));
+    }
+
+    static boolean startsOnWindows(long seed) {
+        return Math.floorMod(seed, 2) == 1;
     }
 
     /** Returns the number of crashes that it inspected. */
@@ -101,6 +105,12 @@ public final class CrashRun {
         if (random.nextInt(4) == 0) {
             disk.evictCache();
             ledger = hasSyncFailed ? ledger.withoutCache() : ledger;
+        }
+        if (random.nextInt(8) == 0) {
+            // Its disk goes to a machine with the other system.
+            disk = disk.afterPowerCut().withWindowsRules(!disk.isWindows());
+            ledger = ledger.withoutCache();
+            hasSyncFailed = false;
         }
     }
 
@@ -193,7 +203,7 @@ public final class CrashRun {
     }
 
     private void backUp(Store store) {
-        SimulatedDisk target = new SimulatedDisk(random.nextLong());
+        SimulatedDisk target = new SimulatedDisk(random.nextLong()).withWindowsRules(disk.isWindows());
         target.beforeEachStep(step -> inspector.crashBackup(target, ledger, false));
         target.failWhen(step -> {
             boolean fails = trouble == Trouble.FAILED_IO && random.nextInt(20) == 0;

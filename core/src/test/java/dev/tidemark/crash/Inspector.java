@@ -8,6 +8,7 @@ import dev.tidemark.Stats;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.Verification;
+import dev.tidemark.internal.store.DataFileNames;
 import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.model.Room;
 import dev.tidemark.sim.SimulatedDisk;
@@ -77,6 +78,12 @@ final class Inspector {
         Contents found = Contents.of(store);
         ledger.settleOn(found);
         verify(disk, store, found);
+        assertEquals(
+                1,
+                disk.list().stream()
+                        .filter(file -> file.startsWith(StoreDirectory.DATA))
+                        .count(),
+                "Data files");
         if (random.nextInt(16) == 0) {
             inspect(disk.afterPowerCut(), ledger.copy());
         }
@@ -107,7 +114,7 @@ final class Inspector {
 
     /** A full disk may refuse a new store, but must never refuse to open one that exists. */
     static Store open(SimulatedDisk disk, Options options) {
-        if (!disk.list().contains(StoreDirectory.DATA)) {
+        if (!disk.list().contains(DataFileNames.current(disk.list()))) {
             disk.liftSpaceLimit();
         }
         return disk.openStore(options);

@@ -21,6 +21,7 @@ import java.util.Iterator;
 import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.condition.OS;
 
 /** Kills a {@link KilledWriter} again and again in one real directory, and checks what each kill leaves. */
 public final class KillRun {
@@ -73,7 +74,7 @@ public final class KillRun {
         } finally {
             writer.destroyForcibly();
         }
-        assertEquals(128 + 9, writer.waitFor(), "The writer's exit code");
+        assertEquals(OS.WINDOWS.isCurrentOs() ? 1 : 128 + 9, writer.waitFor(), "The writer's exit code");
     }
 
     private void note(String line) {

@@ -34,7 +34,7 @@ public final class KilledWriter {
         TestStores.timers(store);
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
             failure.printStackTrace();
-            Runtime.getRuntime().halt(1);
+            Runtime.getRuntime().halt(2);
         });
         new Thread(() -> writeWhileHeard(store)).start();
         writeWhileHeard(store);

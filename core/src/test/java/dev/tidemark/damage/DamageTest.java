@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.OutcomeUnknownException;
+import dev.tidemark.PosixOnly;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
@@ -100,6 +101,7 @@ class DamageTest {
     }
 
     @Test
+    @PosixOnly
     void aFileTruncatedUnderAnOpenStoreIsReportedByVerify() throws IOException {
         try (Store store = loaded(directory);
                 RandomAccessFile data = new RandomAccessFile(

@@ -105,7 +105,7 @@ class SalvageTest {
     @Test
     void theLeavesBelowALostInnerPageAreFound() throws IOException {
         load(20_000);
-        byte[] whole = Files.readAllBytes(original.resolve(DATA));
+        byte[] whole = Files.readAllBytes(StoreFiles.dataIn(original));
         ByteBuffer file = ByteBuffer.wrap(whole);
         int root = Collections.max(
                 pagesOfKind(LEAF + 2), Comparator.comparing(page -> file.getLong(page * BLOCK_BYTES + GENERATION)));
@@ -113,7 +113,7 @@ class SalvageTest {
         zero(DATA, firstChild);
         assertThat(Store.salvage(original, copy.resolve("inner"))).isEqualTo(new SalvageReport(20_000, List.of()));
 
-        Files.write(original.resolve(DATA), whole);
+        Files.write(StoreFiles.dataIn(original), whole);
         zero(DATA, root);
         SalvageReport withoutRoot = Store.salvage(original, copy.resolve("root"));
         assertThat(withoutRoot.rows()).isEqualTo(20_000);
@@ -149,14 +149,14 @@ class SalvageTest {
     @Test
     void noLostLeafBringsARowBackUnannounced() throws IOException {
         Contents truth = restore("format-2-flush");
-        byte[] whole = Files.readAllBytes(original.resolve(DATA));
+        byte[] whole = Files.readAllBytes(StoreFiles.dataIn(original));
         Set<Outcome> outcomes = EnumSet.noneOf(Outcome.class);
         for (int page : pagesOfKind(LEAF)) {
             boolean hasNoValues = ByteBuffer.wrap(whole).getShort(page * BLOCK_BYTES + STRIDE) == 3 * Long.BYTES;
             if (hasNoValues || page % 8 == 0) {
                 zero(DATA, page);
                 outcomes.add(Salvaged.from(original).checkAgainst(truth));
-                Files.write(original.resolve(DATA), whole);
+                Files.write(StoreFiles.dataIn(original), whole);
             }
         }
         assertThat(outcomes).contains(Outcome.SALVAGED_IN_PART, Outcome.SALVAGED_WITH_OLD_ROWS);
@@ -200,11 +200,11 @@ class SalvageTest {
         try (Store store = Store.open(original)) {
             TestStores.timers(store).delete(Key.of(7, 7));
         }
-        byte[] whole = Files.readAllBytes(original.resolve(DATA));
+        byte[] whole = Files.readAllBytes(StoreFiles.dataIn(original));
         zero(DATA, 0);
         zero(DATA, 1);
         SalvageReport withoutHeaders = Store.salvage(original, copy.resolve("headers"));
-        Files.write(original.resolve(DATA), whole);
+        Files.write(StoreFiles.dataIn(original), whole);
         zero(DATA, ByteBuffer.wrap(whole).getInt(48));
         assertThat(pagesOfKind(MANIFEST)).isNotEmpty();
         SalvageReport withoutManifest = Store.salvage(original, copy.resolve("manifest"));
@@ -214,6 +214,19 @@ class SalvageTest {
                 .allSatisfy(report -> assertThat(report.losses())
                         .extracting(Loss::kind)
                         .containsExactly(Kind.MISSING_COMMITS, Kind.DOUBTFUL_ROWS));
+    }
+
+    @Test
+    void aBackupWhoseManifestIsLostLosesNoRow() throws IOException {
+        try (Store store = Store.inMemory()) {
+            TestStores.loadTimers(store, 0, 1000);
+            store.backup(original);
+        }
+        zero(
+                DATA,
+                ByteBuffer.wrap(Files.readAllBytes(StoreFiles.dataIn(original))).getInt(48));
+
+        assertThat(Store.salvage(original, copy).rows()).isEqualTo(1000);
     }
 
     @Test
@@ -251,7 +264,7 @@ class SalvageTest {
                 } catch (StoreLockedException refused) {
                     System.out.print("StoreLockedException ");
                 }
-                Files.deleteIfExists(Path.of(args[0], LOCK));
+                Path.of(args[0], LOCK).toFile().delete();
             }
         }
     }
@@ -345,7 +358,7 @@ class SalvageTest {
     }
 
     private List<Integer> pagesOfKind(int kind) throws IOException {
-        byte[] data = Files.readAllBytes(original.resolve(DATA));
+        byte[] data = Files.readAllBytes(StoreFiles.dataIn(original));
         return IntStream.range(2, data.length / BLOCK_BYTES)
                 .filter(page -> data[page * BLOCK_BYTES + KIND] == (byte) kind)
                 .boxed()
@@ -354,7 +367,8 @@ class SalvageTest {
 
     /** Returns what the page held. */
     private byte[] zero(String name, int page) throws IOException {
-        try (RandomAccessFile file = new RandomAccessFile(original.resolve(name).toFile(), "rw")) {
+        try (RandomAccessFile file = new RandomAccessFile(
+                (name.equals(DATA) ? StoreFiles.dataIn(original) : original.resolve(name)).toFile(), "rw")) {
             byte[] held = new byte[BLOCK_BYTES];
             file.seek((long) page * BLOCK_BYTES);
             file.readFully(held);

@@ -2,6 +2,7 @@ package dev.tidemark.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.PosixOnly;
 import dev.tidemark.Store;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -51,6 +52,7 @@ class FaithfulCopiesTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"rw-------", "rw-rw----", "rw-rw-rw-"})
+    @PosixOnly
     void everyFileMadeInAStoreHasTheDataFilesRights(String mode) throws IOException {
         Path directory = parent.resolve("store");
         Store.open(directory).close();
@@ -79,6 +81,7 @@ class FaithfulCopiesTest {
         "rwx------, rw-r--r--, rw-------, rwx------",
         "rwxr-x---, rw-r--r--, rw-r-----, rwxr-x---"
     })
+    @PosixOnly
     void aBackupIsNoMoreReadableThanItsStore(String above, String file, String copiedFile, String copiedDirectory)
             throws IOException {
         Path directory = parent.resolve("store");

@@ -41,6 +41,11 @@ final class Directory {
         unsynced.clear();
     }
 
+    void syncNameOf(Inode inode) {
+        unsynced.stream().filter(change -> change.inode.equals(inode)).forEach(change -> change.applyTo(durable));
+        unsynced.removeIf(change -> change.inode.equals(inode));
+    }
+
     Directory copy() {
         Map<Inode, Inode> copies = new HashMap<>();
         UnaryOperator<Inode> copyOf = inode -> copies.computeIfAbsent(inode, Inode::copy);

@@ -42,6 +42,7 @@ public final class SimulatedDisk implements Disk {
     private long bytesRead;
     private int openFiles;
     private boolean isLocked;
+    private volatile boolean isWindows;
 
     public SimulatedDisk(long seed) {
         this(new SplittableRandom(seed), new Directory());
@@ -50,6 +51,39 @@ public final class SimulatedDisk implements Disk {
     private SimulatedDisk(SplittableRandom random, Directory directory) {
         this.random = random;
         this.directory = directory;
+    }
+
+    /**
+     * From now on it refuses to sync the directory, to cut a mapped file, and to rename, replace or delete one that is open or
+     * mapped. A file's name is durable once the file is synced, and its whole length takes space.
+     */
+    public SimulatedDisk withWindowsRules(boolean hasThem) {
+        isWindows = hasThem;
+        return this;
+    }
+
+    @Override
+    public boolean isWindows() {
+        return isWindows;
+    }
+
+    private long spaceOf(Inode inode) {
+        return isWindows ? wholeBlocks(inode.length()) : inode.allocatedBytes();
+    }
+
+    private static long wholeBlocks(long bytes) {
+        return (bytes + Inode.BLOCK_BYTES - 1) / Inode.BLOCK_BYTES * Inode.BLOCK_BYTES;
+    }
+
+    private synchronized void refuseOnWindowsIfInUse(String action, String file) {
+        Inode inode = directory.entries().get(file);
+        refuseOnWindowsIf(inode != null && inode.openHandles + inode.mappingHandles > 0, action + " " + file);
+    }
+
+    private void refuseOnWindowsIf(boolean isRefused, String action) {
+        if (isWindows && isRefused) {
+            throw new TidemarkException("Cannot " + action, new IOException("Windows refuses it"));
+        }
     }
 
     /** Opens a synced store with {@link TestStores#tiny} sizes. */
@@ -83,7 +117,7 @@ public final class SimulatedDisk implements Disk {
     }
 
     private SimulatedDisk successor(Directory survivor) {
-        SimulatedDisk next = new SimulatedDisk(random.split(), survivor);
+        SimulatedDisk next = new SimulatedDisk(random.split(), survivor).withWindowsRules(isWindows);
         next.freeBytes = Math.max(0, freeBytes + usedBytes() - next.usedBytes());
         return next;
     }
@@ -119,9 +153,7 @@ public final class SimulatedDisk implements Disk {
     }
 
     public synchronized long usedBytes() {
-        return directory.entries().values().stream()
-                .mapToLong(Inode::allocatedBytes)
-                .sum();
+        return directory.entries().values().stream().mapToLong(this::spaceOf).sum();
     }
 
     /** Makes reads stop showing what a failed sync dropped. */
@@ -186,11 +218,14 @@ public final class SimulatedDisk implements Disk {
 
     @Override
     public void rename(String from, String to) {
+        refuseOnWindowsIfInUse("rename", from);
+        refuseOnWindowsIfInUse("replace", to);
         take(new Step(Kind.RENAME, to), () -> move(from, to), () -> {});
     }
 
     @Override
     public void delete(String file) {
+        refuseOnWindowsIfInUse("delete", file);
         if (list().contains(file)) {
             take(new Step(Kind.DELETE, file), () -> move(file, null), () -> {});
         }
@@ -209,12 +244,13 @@ public final class SimulatedDisk implements Disk {
         if (inode.openHandles == 0
                 && inode.mappingHandles == 0
                 && !directory.entries().containsValue(inode)) {
-            freeBytes += inode.allocatedBytes();
+            freeBytes += spaceOf(inode);
         }
     }
 
     @Override
     public void syncDirectory() {
+        refuseOnWindowsIf(true, "sync the directory");
         take(new Step(Kind.SYNC_DIRECTORY, ""), directory::sync, () -> {});
     }
 
@@ -257,12 +293,32 @@ public final class SimulatedDisk implements Disk {
 
         @Override
         public void setLength(long length) {
+            refuseOnWindowsIf(length < length() && !canShrink(), "cut " + file);
             Runnable resize = () -> {
-                freeBytes += inode.allocatedBytes();
-                inode.setLength(length);
-                freeBytes -= inode.allocatedBytes();
+                if (isWindows) {
+                    takeSpace(wholeBlocks(length) - spaceOf(inode));
+                    inode.setLength(length);
+                } else {
+                    freeBytes += inode.allocatedBytes();
+                    inode.setLength(length);
+                    freeBytes -= inode.allocatedBytes();
+                }
             };
             take(step(Kind.SET_LENGTH), resize, () -> {});
+        }
+
+        @Override
+        public boolean canShrink() {
+            synchronized (SimulatedDisk.this) {
+                return !isWindows || inode.mappingHandles == 0;
+            }
+        }
+
+        private void takeSpace(long bytes) {
+            if (freeBytes < bytes) {
+                throw new StoreFullException("No space left to write " + name());
+            }
+            freeBytes -= bytes;
         }
 
         @Override
@@ -287,11 +343,10 @@ public final class SimulatedDisk implements Disk {
             long origin = position - source.position();
             while (source.hasRemaining()) {
                 long at = origin + source.position();
-                if (inode.isHole((int) (at / Inode.BLOCK_BYTES))) {
-                    if (freeBytes < Inode.BLOCK_BYTES) {
-                        throw new StoreFullException("No space left to write " + name());
-                    }
-                    freeBytes -= Inode.BLOCK_BYTES;
+                if (isWindows) {
+                    takeSpace(Math.max(0, wholeBlocks(at + 1) - spaceOf(inode)));
+                } else if (inode.isHole((int) (at / Inode.BLOCK_BYTES))) {
+                    takeSpace(Inode.BLOCK_BYTES);
                 }
                 inode.writeBlock(at, source);
             }
@@ -299,7 +354,13 @@ public final class SimulatedDisk implements Disk {
 
         @Override
         public void sync() {
-            take(step(Kind.SYNC), inode::sync, () -> inode.failSync(new Luck(random)));
+            Runnable sync = () -> {
+                inode.sync();
+                if (isWindows) {
+                    directory.syncNameOf(inode);
+                }
+            };
+            take(step(Kind.SYNC), sync, () -> inode.failSync(new Luck(random)));
         }
 
         @Override

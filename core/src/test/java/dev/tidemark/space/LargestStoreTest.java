@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class LargestStoreTest {
@@ -20,7 +21,7 @@ class LargestStoreTest {
     /** The file is a hole, so it takes no space. Linux allows a process 65,530 mappings by default. */
     @Test
     void aDataFileOfEightTebibytesNeedsAQuarterOfTheMappingsAllowed(@TempDir Path directory) throws IOException {
-        assumeTrue(Files.exists(MAPPINGS), "Only Linux lists a process's mappings");
+        assumeTrue(OS.LINUX.isCurrentOs(), "Only Linux lists a process's mappings");
         try (Store store = Store.open(directory)) {
             loadTimers(store, 0, 10);
         }

@@ -8,10 +8,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.condition.OS;
 
 /** A small tmpfs on a test's own temporary folder. Where mounting is not allowed, the test is skipped. */
 public record SmallDisk(Path root) implements AutoCloseable {
     public static SmallDisk mountOn(Path folder, int mebibytes) {
+        assumeTrue(OS.LINUX.isCurrentOs(), "Only Linux has tmpfs");
         String refusal = run("mount", "-t", "tmpfs", "-o", "size=" + mebibytes + "m", "tmpfs", folder.toString());
         assumeTrue(refusal.isEmpty(), () -> "A real full disk needs the right to mount a tmpfs: " + refusal);
         return new SmallDisk(folder);

@@ -1,5 +1,6 @@
 package dev.tidemark.space;
 
+import dev.tidemark.internal.store.DataFileNames;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,6 +17,11 @@ public final class StoreFiles {
 
     private StoreFiles() {}
 
+    public static Path dataIn(Path directory) {
+        return directory.resolve(
+                DataFileNames.current(List.of(directory.toFile().list())));
+    }
+
     public static long bytesIn(Path directory) {
         return Arrays.stream(directory.toFile().listFiles())
                 .mapToLong(File::length)
@@ -27,7 +33,10 @@ public final class StoreFiles {
         try {
             Files.createDirectories(target);
             for (String name : NAMES) {
-                Files.copy(directory.resolve(name), target.resolve(name), StandardCopyOption.REPLACE_EXISTING);
+                Files.copy(
+                        name.equals(NAMES.get(0)) ? dataIn(directory) : directory.resolve(name),
+                        target.resolve(name),
+                        StandardCopyOption.REPLACE_EXISTING);
             }
             return target;
         } catch (IOException failure) {

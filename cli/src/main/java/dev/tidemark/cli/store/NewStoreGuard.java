@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs work on a store, and takes the store away again if it was made for work that then failed or was stopped. */
 final class NewStoreGuard {
@@ -23,6 +24,8 @@ final class NewStoreGuard {
 
     /** What opening the store will create, in the order in which it can be removed. */
     private final List<Path> created = new ArrayList<>();
+
+    private @Nullable IOException failure;
 
     NewStoreGuard(Path directory, PrintWriter err) {
         this.directory = directory;
@@ -52,6 +55,8 @@ final class NewStoreGuard {
                 remove();
                 forget(onSignal);
             }
+        } finally {
+            removeWhatWasRefused();
         }
     }
 
@@ -61,14 +66,24 @@ final class NewStoreGuard {
 
     private synchronized void remove() {
         try {
-            for (Path path : created) {
-                Files.deleteIfExists(path);
+            while (!created.isEmpty()) {
+                Files.deleteIfExists(created.get(0));
+                created.remove(0);
             }
-        } catch (IOException failure) {
-            err.println("Could not remove all that was created for " + Terminal.quote(directory.toString()) + ": "
-                    + Terminal.escape(failure.toString()));
+        } catch (IOException refused) {
+            failure = refused;
         }
-        created.clear();
+    }
+
+    /** Windows deletes no open file, and so none of a store that another process has opened since. */
+    private synchronized void removeWhatWasRefused() {
+        if (failure != null) {
+            remove();
+            if (!created.isEmpty()) {
+                err.println("Could not remove all that was created for " + Terminal.quote(directory.toString()) + ": "
+                        + Terminal.escape(failure.toString()));
+            }
+        }
     }
 
     private static void forget(Thread hook) {

@@ -67,7 +67,7 @@ public final class Engine implements AutoCloseable {
         } else {
             new LogRecovery(store, flusher).run();
             committer.rebuildDeepTrees();
-            store.data().trim();
+            store.deleteLeftovers();
             usage = store.usage();
         }
         chores = new Chores(store, new Tidying(store, committer, flusher, writerLock, this::unlockWriter));

@@ -148,10 +148,9 @@ final class Flusher {
                 store.finishFlush();
                 store.sweep();
                 flush(0);
-                store.data().pages.expectNoMoreWrites();
-                store.data().trim();
+                store.data().trimOnClose();
             } catch (StoreFullException noRoomForManifest) {
-                gate.awaitDurable(gate.newest().commit);
+                // The next opening finds every commit in the logs.
             } catch (RuntimeException failure) {
                 throw Cleanup.after(failure, () -> gate.awaitDurable(gate.newest().commit));
             }

@@ -33,6 +33,9 @@ final class StoreState implements AutoCloseable {
     private DataFile data;
     private @Nullable Flush flush;
 
+    /** Whether the directory may still have a data file that was replaced. */
+    private boolean hasReplacedData;
+
     static StoreState open(StoreDirectory directory, Tuning tuning, Counters counters, boolean showsOnlyDurable) {
         DataFile data = DataFile.load(directory.openData(), tuning, counters, 0, directory::usableBytes);
         return Cleanup.onFailure(
@@ -110,10 +113,24 @@ final class StoreState implements AutoCloseable {
         health.stopOnError(() -> {
             readers.releaseDropped();
             data.sweep(gate.visible().commit);
-            if (!replacedFiles.isEmpty()) {
-                replacedFiles.removeIf(DataFile::tryDiscard);
+            if (!replacedFiles.isEmpty() && replacedFiles.removeIf(DataFile::tryDiscard)) {
+                deleteReplacedData();
             }
         });
+    }
+
+    /** For an opening that has succeeded. */
+    void deleteLeftovers() {
+        hasReplacedData = true;
+        deleteReplacedData();
+        data.trim();
+    }
+
+    /** Windows refuses while anyone reads one. After a failure, the name of its successor may not be durable. */
+    void deleteReplacedData() {
+        if (hasReplacedData && !health.hasFailed()) {
+            hasReplacedData = !directory.deleteReplacedData();
+        }
     }
 
     void startFlush(Flush started) {
@@ -137,17 +154,19 @@ final class StoreState implements AutoCloseable {
             flush = null;
             health.requireHealthy();
             health.stopOnError(running::windUp);
+            deleteReplacedData();
         }
     }
 
     /** Whether nothing is left that a later sweep could give back. */
     boolean holdsNothingSpare() {
-        return !isFlushing() && replacedFiles.isEmpty() && !data.holdsForReaders();
+        return !isFlushing() && replacedFiles.isEmpty() && !hasReplacedData && !data.holdsForReaders();
     }
 
     /** The old file stays open for the readers that are on it. */
     void replaceData(DataFile compacted) {
         replacedFiles.add(data);
+        hasReplacedData = true;
         data.abandon();
         data = compacted;
     }
@@ -188,6 +207,7 @@ final class StoreState implements AutoCloseable {
         try (logs;
                 current) {
             replacedFiles.forEach(DataFile::close);
+            deleteReplacedData();
         }
     }
 }

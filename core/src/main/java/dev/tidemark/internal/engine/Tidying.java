@@ -97,6 +97,7 @@ final class Tidying {
         committer.releaseMemory();
         store.gate.awaitDurable(store.gate.newest().commit);
         flusher.keepUp();
+        store.deleteReplacedData();
         if (store.holdsNothingSpare()) {
             tidied = store.gate.newest();
         }

@@ -1,8 +1,5 @@
 package dev.tidemark.internal.file;
 
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import dev.tidemark.StoreLockedException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,6 +10,9 @@ import java.nio.file.Path;
  * class loader shares them. Should the process lose the lock all the same, its {@link Claim} still guards the store.
  */
 final class DirectoryLock implements Runnable {
+    /** Past the end, since Windows lets nobody read what is locked, not even to copy the directory. */
+    private static final long LOCKED_BYTE = 1L << 62;
+
     private final Path file;
     private final String registryKey;
     private final Handle channel;
@@ -39,9 +39,9 @@ final class DirectoryLock implements Runnable {
     }
 
     private static Handle lock(Path directory, Path file, boolean isShared) throws IOException {
-        Handle channel = new Handle(file, isShared ? READ : WRITE);
+        Handle channel = Handle.open(file, !isShared);
         try {
-            if (!channel.tryLock(isShared)) {
+            if (channel.tryLock(LOCKED_BYTE, 1, isShared) == null) {
                 throw new StoreLockedException("The store at " + directory + " is already open in another process");
             }
             return channel;

@@ -11,6 +11,14 @@ public interface Disk {
     /** The directory, as messages name it. */
     String name();
 
+    /**
+     * Whether it has the rules of Windows: a file that is open or mapped cannot be renamed, replaced or deleted, and a
+     * directory cannot be synced. There, syncing a file makes its name durable too.
+     */
+    default boolean isWindows() {
+        return false;
+    }
+
     /** The names of the entries; none if the directory does not exist. */
     List<String> list();
 

@@ -15,8 +15,13 @@ public interface DiskFile extends AutoCloseable {
 
     long length();
 
-    /** Cuts the file, or extends it with a hole that takes no space until it is written. */
+    /** Cuts the file, or extends it with zeros. Except on Windows, those take no space until they are written. */
     void setLength(long length);
+
+    /** Windows does not cut a file that is mapped. */
+    default boolean canShrink() {
+        return true;
+    }
 
     /** Fills {@code target}, and returns false if the file ends first. */
     boolean read(long position, byte[] target);

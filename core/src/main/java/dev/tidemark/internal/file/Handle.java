@@ -2,169 +2,42 @@ package dev.tidemark.internal.file;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.AsynchronousFileChannel;
 import java.nio.channels.FileLock;
 import java.nio.channels.OverlappingFileLockException;
-import java.nio.file.OpenOption;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.AbstractExecutorService;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One descriptor that an interrupt cannot close, as it would a {@code FileChannel}'s. An asynchronous channel is immune,
- * and with an executor that runs each call at once it costs no thread and no hand-over.
- */
-final class Handle implements AutoCloseable {
-    private static final int STAGING_BYTES = 16 << 10;
-
-    /**
-     * For bytes on the heap. The JDK would copy them to direct memory that it allocates for each thread, and that fails once
-     * the service has taken all there is.
-     */
-    private static final Queue<ByteBuffer> STAGING = new ArrayBlockingQueue<>(16);
-
-    private static int stocked;
-
-    /** Not in a static initializer, whose failure would last as long as the process. */
-    private static synchronized void stock() {
-        for (; stocked < 4; stocked++) {
-            STAGING.offer(ByteBuffer.allocateDirect(STAGING_BYTES));
-        }
+/** One descriptor that an interrupt cannot close, as it would a {@code FileChannel}'s. Any thread may use it. */
+interface Handle extends AutoCloseable {
+    /** The file must exist. */
+    static Handle open(Path path, boolean isWritable) throws IOException {
+        return LocalDisk.IS_WINDOWS ? new WindowsHandle(path, isWritable) : new ChannelHandle(path, isWritable);
     }
 
-    private static final ExecutorService ON_CALLER = new OnCaller();
+    /** Fills {@code target}, which is on the heap, and returns false if the file ends first. */
+    boolean read(long position, ByteBuffer target) throws IOException;
 
-    private final AsynchronousFileChannel channel;
+    void write(long position, ByteBuffer source) throws IOException;
 
-    Handle(Path path, OpenOption... options) throws IOException {
-        stock();
-        channel = AsynchronousFileChannel.open(path, Set.of(options), ON_CALLER);
-    }
+    long length() throws IOException;
 
-    /** Fills {@code target}, and returns false if the file ends first. */
-    boolean read(long position, ByteBuffer target) throws IOException {
-        ByteBuffer staging = borrow();
-        try {
-            for (long at = position; target.hasRemaining(); ) {
-                int count = Uninterruptible.get(
-                        channel.read(staging.clear().limit(Math.min(target.remaining(), STAGING_BYTES)), at));
-                if (count < 0) {
-                    return false;
-                }
-                at += count;
-                target.put(staging.flip());
-            }
-            return true;
-        } finally {
-            STAGING.offer(staging);
-        }
-    }
+    void setLength(long length) throws IOException;
 
-    void write(long position, ByteBuffer source) throws IOException {
-        if (source.isDirect()) {
-            writeDirect(position, source);
-            return;
-        }
-        ByteBuffer staging = borrow();
-        try {
-            for (long at = position; source.hasRemaining(); at += staging.limit()) {
-                int count = Math.min(source.remaining(), STAGING_BYTES);
-                writeDirect(at, staging.clear().limit(count).put(0, source, source.position(), count));
-                source.position(source.position() + count);
-            }
-        } finally {
-            STAGING.offer(staging);
-        }
-    }
-
-    private void writeDirect(long position, ByteBuffer source) throws IOException {
-        for (long at = position; source.hasRemaining(); ) {
-            at += Uninterruptible.get(channel.write(source, at));
-        }
-    }
-
-    private static ByteBuffer borrow() {
-        ByteBuffer spare = STAGING.poll();
-        try {
-            return spare != null ? spare : ByteBuffer.allocateDirect(STAGING_BYTES);
-        } catch (OutOfMemoryError refused) {
-            // Another thread has one, for the length of a read or a write.
-            while ((spare = STAGING.poll()) == null) {
-                Uninterruptible.sleep(100_000);
-            }
-            return spare;
-        }
-    }
-
-    long length() throws IOException {
-        return channel.size();
-    }
-
-    void setLength(long length) throws IOException {
-        if (length > channel.size()) {
-            write(length - 1, ByteBuffer.allocate(1));
-        } else {
-            channel.truncate(length);
-        }
-    }
-
-    void sync(boolean withTimes) throws IOException {
-        channel.force(withTimes);
-    }
-
-    boolean tryLock(boolean isShared) throws IOException {
-        return channel.tryLock(0, Long.MAX_VALUE, isShared) != null;
-    }
+    void sync(boolean withTimes) throws IOException;
 
     /** Null if a lock of this process or another is in the way. */
-    @Nullable
-    FileLock tryLock(long position, long length, boolean isShared) throws IOException {
+    default @Nullable FileLock tryLock(long position, long length, boolean isShared) throws IOException {
         try {
-            return channel.tryLock(position, length, isShared);
+            return tryLockAlone(position, length, isShared);
         } catch (OverlappingFileLockException heldInThisProcess) {
             return null;
         }
     }
 
+    /** As the JDK's channels do it. */
+    @Nullable
+    FileLock tryLockAlone(long position, long length, boolean isShared) throws IOException;
+
     @Override
-    public void close() throws IOException {
-        channel.close();
-    }
-
-    /** No completion handler is ever given, so running on the caller cannot recurse. */
-    private static final class OnCaller extends AbstractExecutorService {
-        @Override
-        public void execute(Runnable call) {
-            call.run();
-        }
-
-        @Override
-        public void shutdown() {}
-
-        @Override
-        public List<Runnable> shutdownNow() {
-            return List.of();
-        }
-
-        @Override
-        public boolean isShutdown() {
-            return false;
-        }
-
-        @Override
-        public boolean isTerminated() {
-            return false;
-        }
-
-        @Override
-        public boolean awaitTermination(long timeout, TimeUnit unit) {
-            return false;
-        }
-    }
+    void close() throws IOException;
 }

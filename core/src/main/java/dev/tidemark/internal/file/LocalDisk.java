@@ -1,20 +1,19 @@
 package dev.tidemark.internal.file;
 
-import static java.nio.file.StandardOpenOption.READ;
-
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A real directory. */
 public final class LocalDisk implements Disk {
+    static final boolean IS_WINDOWS = File.separatorChar == '\\';
+
     private static final Pattern NETWORK_TYPES = Pattern.compile(
             "nfs\\d?|cifs|smb.*|afpfs|afs|webdav|ceph|lustre|fuse\\.(sshfs|glusterfs|s3fs|gcsfuse|rclone)");
 
@@ -23,25 +22,38 @@ public final class LocalDisk implements Disk {
     private @Nullable Rights rights;
 
     public LocalDisk(Path directory) {
-        // Syncing a directory, and replacing or shortening a mapped file, need POSIX.
-        if (!directory.getFileSystem().supportedFileAttributeViews().contains("unix")) {
+        if (!directory.getFileSystem().supportedFileAttributeViews().contains(IS_WINDOWS ? "dos" : "unix")) {
             throw new IllegalArgumentException(
-                    "Tidemark needs a local POSIX file system, and " + directory + " is not on one");
+                    "Tidemark needs a file system of the operating system, and " + directory + " is not on one");
         }
         this.directory = directory.toAbsolutePath();
         placement = new Placement(this.directory);
     }
 
     @Override
+    public boolean isWindows() {
+        return IS_WINDOWS;
+    }
+
+    @Override
     public void requireLocal() {
+        requireNoShare(directory);
         Path existing = directory;
         while (!Files.exists(existing) && existing.getParent() != null) {
             existing = existing.getParent();
         }
         try {
+            requireNoShare(existing.toRealPath());
             requireLocal(directory, Files.getFileStore(existing).type());
         } catch (IOException notInTheMountTable) {
             // As happens in a chroot. Nothing says that it is remote.
+        }
+    }
+
+    /** Windows gives a share the type of the server's own disk, so only its path tells. */
+    private void requireNoShare(Path path) {
+        if (String.valueOf(path.getRoot()).startsWith("\\\\")) {
+            requireLocal(directory, "smb");
         }
     }
 
@@ -62,7 +74,10 @@ public final class LocalDisk implements Disk {
         Path path = directory.resolve(file);
         try {
             placement.requireInPlace();
-            return isForCopy ? Rights.ofReaching(path) : Rights.of(path);
+            if (IS_WINDOWS) {
+                return WindowsRights.of(path);
+            }
+            return isForCopy ? PosixRights.ofReaching(path) : PosixRights.of(path);
         } catch (IOException failure) {
             throw IoErrors.failed("examine", path, failure);
         }
@@ -112,7 +127,7 @@ public final class LocalDisk implements Disk {
     public Runnable lock(String lockFile) {
         try {
             createDurably(directory, rights);
-            Object key = Objects.requireNonNull(Placement.keyAt(directory), "The directory was removed");
+            Object key = Placement.existingKeyAt(directory);
             Runnable unlock = DirectoryLock.acquire(directory, key, createIfMissing(lockFile), false);
             placement = new Placement(directory);
             placement.expect(directory, key);
@@ -128,9 +143,8 @@ public final class LocalDisk implements Disk {
     @Override
     public Runnable excludeWriters(String lockFile, String dataFile) {
         try {
-            Object key = Objects.requireNonNull(Placement.keyAt(directory), "The directory was removed");
-            Object dataKey =
-                    Objects.requireNonNull(Placement.keyAt(directory.resolve(dataFile)), "The store was removed");
+            Object key = Placement.existingKeyAt(directory);
+            Object dataKey = Placement.existingKeyAt(directory.resolve(dataFile));
             Path lock = directory.resolve(lockFile);
             Runnable unlock = Files.exists(lock) ? DirectoryLock.acquire(directory, key, lock, true) : () -> {};
             return Cleanup.onFailure(
@@ -162,7 +176,7 @@ public final class LocalDisk implements Disk {
                 rights.createDirectory(directory);
             }
         }
-        if (Files.isWritable(parent) && Files.isReadable(parent)) {
+        if (!IS_WINDOWS && Files.isWritable(parent) && Files.isReadable(parent)) {
             sync(parent);
         }
     }
@@ -224,7 +238,7 @@ public final class LocalDisk implements Disk {
     }
 
     private static void sync(Path directory) throws IOException {
-        try (Handle handle = new Handle(directory, READ)) {
+        try (Handle handle = Handle.open(directory, false)) {
             handle.sync(true);
         }
     }

@@ -1,12 +1,11 @@
 package dev.tidemark.internal.file;
 
 import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.tidemark.StoreLockedException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class LocalFile implements DiskFile {
     private static final long RECHECK_NANOS = 200_000_000;
 
+    /** Just below those of the readers. */
+    private static final long OWNER_BYTE = ReadOnlyFile.FIRST_LOCK_BYTE - 1;
+
     private final Path openedAt;
     private final Placement placement;
     private final Object key;
@@ -22,18 +24,15 @@ final class LocalFile implements DiskFile {
     private final Mappings mappings = new Mappings();
     private final Witness witness = new Witness();
     private volatile @Nullable Claim claim;
+    private volatile boolean isClaimed;
     private long checkedNanos = System.nanoTime();
 
     /** Opens a file that exists. */
     LocalFile(Path path, Placement placement) throws IOException {
         this.openedAt = path;
         this.placement = placement;
-        Object found = Placement.keyAt(path);
-        if (found == null) {
-            throw new NoSuchFileException(path.toString());
-        }
-        key = found;
-        handle = new Handle(path, READ, WRITE);
+        key = Placement.existingKeyAt(path);
+        handle = Handle.open(path, true);
         placement.expect(path, key);
         try {
             placement.requireInPlace(key);
@@ -54,22 +53,45 @@ final class LocalFile implements DiskFile {
 
     @Override
     public void claim() {
-        if (claim == null) {
-            Mappings own = new Mappings();
-            try {
-
-                Claim made = new Claim(
-                        handle, key, map(own, 0, Claim.mappedBytes()), own, String.valueOf(openedAt.getParent()));
-                claim = made;
-                placement.restOn(made, key, () -> requireUnchanged(System.nanoTime()));
-            } catch (IOException failure) {
-                throw IoErrors.failedToGrow("claim", path(), failure);
-            } finally {
-                if (claim == null) {
-                    own.unmapAll();
-                }
+        if (!isClaimed) {
+            if (LocalDisk.IS_WINDOWS) {
+                lockForOwner();
+            } else {
+                claim = recordOwner();
             }
+            isClaimed = true;
+            placement.restOn(claim, key, () -> requireUnchanged(System.nanoTime()));
         }
+    }
+
+    /** Windows drops a lock only with its own handle, so it needs no record. This one guards the file under any name. */
+    private void lockForOwner() {
+        try {
+            if (handle.tryLock(OWNER_BYTE, 1, false) == null) {
+                throw new StoreLockedException("The store at " + openedAt.getParent()
+                        + " is already open in another process, or by another path");
+            }
+        } catch (IOException failure) {
+            throw IoErrors.failed("lock", path(), failure);
+        }
+    }
+
+    private Claim recordOwner() {
+        Mappings own = new Mappings();
+        return Cleanup.onFailure(
+                () -> {
+                    try {
+                        return new Claim(
+                                handle,
+                                key,
+                                map(own, 0, Claim.mappedBytes()),
+                                own,
+                                String.valueOf(openedAt.getParent()));
+                    } catch (IOException failure) {
+                        throw IoErrors.failedToGrow("claim", path(), failure);
+                    }
+                },
+                own::unmapAll);
     }
 
     @Override
@@ -88,7 +110,8 @@ final class LocalFile implements DiskFile {
             witness.forget(length, Long.MAX_VALUE);
             handle.setLength(length);
         } catch (IOException failure) {
-            throw IoErrors.failedToGrow("resize", path(), failure);
+            throw IoErrors.failedToGrow(
+                    "resize", path(), failure, length - path().toFile().length());
         }
     }
 
@@ -109,7 +132,7 @@ final class LocalFile implements DiskFile {
             if (now - checkedNanos > RECHECK_NANOS) {
                 // A log is worth nothing without the other files. The data file must take the commits that a lost log
                 // held.
-                if (claim == null) {
+                if (!isClaimed) {
                     placement.requireAllInPlace();
                 } else {
                     placement.requireInPlace(key);
@@ -146,7 +169,7 @@ final class LocalFile implements DiskFile {
         } catch (IOException failure) {
             throw IoErrors.failed("sync", path(), failure);
         }
-        if (claim != null) {
+        if (isClaimed) {
             // The data file is synced before each header, which lets go of everything that came before.
             placement.requireInPlace(key);
         }
@@ -155,6 +178,11 @@ final class LocalFile implements DiskFile {
     @Override
     public ByteBuffer map(long position, int length) {
         return map(mappings, position, length);
+    }
+
+    @Override
+    public boolean canShrink() {
+        return !LocalDisk.IS_WINDOWS || mappings.isEmpty();
     }
 
     @Override
@@ -188,6 +216,7 @@ final class LocalFile implements DiskFile {
     public synchronized void close() {
         Claim held = claim;
         claim = null;
+        isClaimed = false;
         try (handle) {
             placement.forget(key);
             if (held != null) {

@@ -49,6 +49,10 @@ final class Mappings {
         }
     }
 
+    synchronized boolean isEmpty() {
+        return live.isEmpty();
+    }
+
     /** Before Java 22, a read of any of them from now on would kill the JVM. */
     synchronized void unmapAll() {
         List.copyOf(live.keySet()).forEach(this::unmap);

@@ -32,10 +32,16 @@ final class Placement {
     /** What tells the file at a path from any other that exists, or null if there is none. */
     static @Nullable Object keyAt(Path path) throws IOException {
         try {
-            return Files.readAttributes(path, BasicFileAttributes.class).fileKey();
+            return existingKeyAt(path);
         } catch (NoSuchFileException missing) {
             return null;
         }
+    }
+
+    static Object existingKeyAt(Path path) throws IOException {
+        return LocalDisk.IS_WINDOWS
+                ? path.toRealPath()
+                : Files.readAttributes(path, BasicFileAttributes.class).fileKey();
     }
 
     synchronized void expect(Path path, Object key) {
@@ -71,8 +77,8 @@ final class Placement {
         keys.remove(path);
     }
 
-    /** From now on writes rest on this claim. */
-    synchronized void restOn(Claim newClaim, Object key, Runnable checkContents) {
+    /** From now on writes rest on this data file, and on its claim if it needs one. */
+    synchronized void restOn(@Nullable Claim newClaim, Object key, Runnable checkContents) {
         claimedKey = key;
         dataCheck = checkContents;
         claim = newClaim;

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  */
 record ProcessIdentity(long pid, long started, int boot, int namespace) {
     private static final Path PROC = Path.of("/proc");
-    private static final boolean IS_LINUX = Files.exists(PROC.resolve("self/stat"));
+    private static final boolean IS_LINUX = !LocalDisk.IS_WINDOWS && Files.exists(PROC.resolve("self/stat"));
     private static final long NOT_RUNNING = -1;
 
     // In a process's stat file, counted from the end of its name.

@@ -1,13 +1,9 @@
 package dev.tidemark.internal.file;
 
-import static java.nio.file.StandardOpenOption.READ;
-
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileLock;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -20,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * the end, that stands for its sequence. The OS drops the lock of a reader that dies.
  */
 final class ReadOnlyFile implements DiskFile {
-    private static final long FIRST_LOCK_BYTE = 1L << 62;
+    static final long FIRST_LOCK_BYTE = 1L << 62;
 
     /** The JDK lets no two locks of one process overlap, so each reader takes its own byte of a header's. */
     private static final int BYTES_PER_HEADER = 1024;
@@ -49,7 +45,7 @@ final class ReadOnlyFile implements DiskFile {
             Object found;
             Shared opened;
             do {
-                found = Files.readAttributes(path, BasicFileAttributes.class).fileKey();
+                found = Placement.existingKeyAt(path);
                 opened = OPEN.containsKey(found) ? OPEN.get(found) : openIfStill(path, found);
             } while (opened == null);
             key = found;
@@ -61,7 +57,7 @@ final class ReadOnlyFile implements DiskFile {
 
     /** Null if the file was replaced meanwhile, as compacting does. */
     private static @Nullable Shared openIfStill(Path path, Object key) throws IOException {
-        Handle handle = new Handle(path, READ);
+        Handle handle = Handle.open(path, false);
         if (key.equals(Placement.keyAt(path))) {
             return new Shared(handle);
         }
@@ -83,8 +79,11 @@ final class ReadOnlyFile implements DiskFile {
         return FIRST_LOCK_BYTE + sequence * BYTES_PER_HEADER;
     }
 
-    /** For a writer in this process that has just closed a descriptor of the file, and so dropped its readers' locks. */
+    /** For a writer in this process that has just closed a descriptor of the file, which on POSIX dropped its readers' locks. */
     static void retakeLocks(Object key) {
+        if (LocalDisk.IS_WINDOWS) {
+            return;
+        }
         synchronized (OPEN) {
             for (ReadOnlyFile reader : OPEN.containsKey(key) ? OPEN.get(key).users : Set.<ReadOnlyFile>of()) {
                 FileLock dropped = reader.lock;

@@ -91,6 +91,11 @@ public final class SyncedFile implements DiskFile {
     }
 
     @Override
+    public boolean canShrink() {
+        return file.canShrink();
+    }
+
+    @Override
     public void unmap() {
         file.unmap();
     }

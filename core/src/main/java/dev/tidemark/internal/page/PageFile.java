@@ -3,6 +3,7 @@ package dev.tidemark.internal.page;
 import static dev.tidemark.internal.page.PageFormat.SIZE;
 
 import dev.tidemark.CorruptStoreException;
+import dev.tidemark.StoreFullException;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.file.MappingFault;
 import java.nio.ByteBuffer;
@@ -173,8 +174,7 @@ public final class PageFile implements PageSource {
         if (pages > filePages) {
             int step = Math.max(MIN_GROWTH_PAGES, filePages / 32);
             long wanted = step > chunkMask ? ((long) pages + chunkMask) & ~chunkMask : (long) pages + step;
-            int target = (int) Math.min(wanted, FreePages.MAX_PAGES);
-            file.setLength((long) target * SIZE);
+            int target = lengthen(pages, (int) Math.min(wanted, FreePages.MAX_PAGES));
             if (target > mappedPages) {
                 map(target);
             }
@@ -182,9 +182,23 @@ public final class PageFile implements PageSource {
         }
     }
 
-    /** Cuts off anything written from page {@code pages} on. No version reaches those, so no reader touches them. */
+    /** Where length alone takes space, a disk that is nearly full may still have room for a shorter step. */
+    private int lengthen(int neededPages, int wantedPages) {
+        for (int target = wantedPages; ; target = neededPages + (target - neededPages) / 2) {
+            try {
+                file.setLength((long) target * SIZE);
+                return target;
+            } catch (StoreFullException full) {
+                if (target <= neededPages) {
+                    throw full;
+                }
+            }
+        }
+    }
+
+    /** Cuts off anything written from page {@code pages} on, if the OS allows. No version reaches those, so no reader touches them. */
     public void trimTo(int pages) {
-        if (writtenPages > pages && filePages > pages) {
+        if (writtenPages > pages && filePages > pages && file.canShrink()) {
             filePages = pages;
             file.setLength((long) pages * SIZE);
             writtenPages = pages;

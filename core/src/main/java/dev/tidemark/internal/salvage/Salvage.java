@@ -53,7 +53,7 @@ public final class Salvage {
     /** {@code keyFits} tells whether the bytes are a key with the index's columns. */
     public static Salvage run(Disk from, Disk to, Tuning tuning, BiPredicate<IndexDefinition, byte[]> keyFits) {
         try (StoreDirectory original = StoreDirectory.lockUnchanged(from);
-                DamagedFile data = DamagedFile.open(from, StoreDirectory.DATA);
+                DamagedFile data = DamagedFile.open(from, original.dataName());
                 DamagedFile log = DamagedFile.open(from, StoreDirectory.LOG);
                 DamagedFile secondLog = DamagedFile.open(from, StoreDirectory.SECOND_LOG)) {
             Salvage salvage = new Salvage(data, List.of(log, secondLog), keyFits);

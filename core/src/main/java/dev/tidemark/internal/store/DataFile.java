@@ -60,6 +60,7 @@ public final class DataFile implements AutoCloseable {
     private Version durable;
 
     private boolean isWorking;
+    private boolean trimsOnClose;
 
     /** Reads the header and the manifest, and writes nothing. The first version has the number {@code commit}. */
     public static DataFile load(
@@ -149,6 +150,12 @@ public final class DataFile implements AutoCloseable {
         } catch (TidemarkException failure) {
             Telemetry.spaceNotReturned(file.name(), failure);
         }
+    }
+
+    /** Once nothing is mapped, closing also cuts off the room that the file was grown by. */
+    public void trimOnClose() {
+        pages.expectNoMoreWrites();
+        trimsOnClose = true;
     }
 
     /** Writes the manifest for the work in progress. After a crash no reader is left, so held pages count as free. */
@@ -257,6 +264,10 @@ public final class DataFile implements AutoCloseable {
     @Override
     public void close() {
         pages.close();
-        file.close();
+        try (file) {
+            if (trimsOnClose) {
+                trim();
+            }
+        }
     }
 }

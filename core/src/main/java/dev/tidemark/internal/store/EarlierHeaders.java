@@ -41,13 +41,12 @@ final class EarlierHeaders {
 
     /** No reader may stop a writer, so a disk that is nearly full takes their pages. They check each page that they read. */
     void recheck() {
-        if (!kept.isEmpty() && (isDiskShort() || System.nanoTime() - checkedNanos > RECHECK_NANOS)) {
-            release(isDiskShort());
+        if (!kept.isEmpty()) {
+            boolean isDiskShort = space.isDiskFull() || usableBytes.getAsLong() < MIN_USABLE_BYTES;
+            if (isDiskShort || System.nanoTime() - checkedNanos > RECHECK_NANOS) {
+                release(isDiskShort);
+            }
         }
-    }
-
-    private boolean isDiskShort() {
-        return space.isDiskFull() || usableBytes.getAsLong() < MIN_USABLE_BYTES;
     }
 
     void release(boolean evenIfHeld) {

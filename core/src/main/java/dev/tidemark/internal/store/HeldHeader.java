@@ -1,6 +1,7 @@
 package dev.tidemark.internal.store;
 
 import dev.tidemark.StoreLockedException;
+import dev.tidemark.TidemarkException;
 import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.DiskFile;
@@ -22,31 +23,50 @@ import java.util.Optional;
 public final class HeldHeader implements AutoCloseable {
     private static final int MAX_TRIES = 1000;
 
+    private record Opened(String name, DiskFile file) {}
+
     private final Disk disk;
+    private final String dataName;
     private final DiskFile data;
     private final Header header;
     private final Map<String, DiskFile> files = new HashMap<>();
 
-    private HeldHeader(Disk disk, DiskFile data, Header header) {
+    private HeldHeader(Disk disk, Opened opened, Header header) {
+        dataName = opened.name;
         this.disk = disk;
-        this.data = data;
+        data = opened.file;
         this.header = header;
-        files.put(StoreDirectory.DATA, data);
+        files.put(dataName, data);
     }
 
     public static HeldHeader of(Disk disk) {
         StoreDirectory.requireStore(disk);
         for (int tries = 0; tries < MAX_TRIES; tries++) {
-            DiskFile data = disk.openForReading(StoreDirectory.DATA);
+            Opened opened = openData(disk);
+            DiskFile data = opened.file;
             Optional<Header> held = Cleanup.onFailure(() -> tryHold(data), data::close);
             if (held.isPresent()) {
-                return new HeldHeader(disk, data, held.get());
+                return new HeldHeader(disk, opened, held.get());
             }
             data.close();
         }
         throw new StoreLockedException(
                 "The store at " + disk.name()
                         + " cannot take another reader: this process has left a thousand open, or another program has locked its data file");
+    }
+
+    private static Opened openData(Disk disk) {
+        while (true) {
+            String name = DataFileNames.current(disk.list());
+            try {
+                return new Opened(name, disk.openForReading(name));
+            } catch (TidemarkException failure) {
+                // Or else a compaction has just deleted it.
+                if (name.equals(DataFileNames.current(disk.list()))) {
+                    throw failure;
+                }
+            }
+        }
     }
 
     /** A writer looks for holders only once a newer header is written. So if there is none yet, it will see this one. */
@@ -60,7 +80,7 @@ public final class HeldHeader implements AutoCloseable {
 
     /** Whether a flush or a compaction has ended since, after which the logs may be used again. */
     public boolean isSuperseded() {
-        try (DiskFile now = disk.openForReading(StoreDirectory.DATA)) {
+        try (DiskFile now = openData(disk).file) {
             return !new HeaderSlots(now).read().manifest().equals(header.manifest());
         }
     }
@@ -74,7 +94,7 @@ public final class HeldHeader implements AutoCloseable {
         }
         Map<String, MemoryFile> copies = new HashMap<>();
         files.forEach((name, file) -> copies.put(name, new MemoryFile(file, this::caveat)));
-        new HeaderSlots(Objects.requireNonNull(copies.get(StoreDirectory.DATA)))
+        new HeaderSlots(Objects.requireNonNull(copies.get(dataName)))
                 .write(
                         withLogs
                                 ? header

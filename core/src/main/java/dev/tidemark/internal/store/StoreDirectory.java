@@ -1,9 +1,11 @@
 package dev.tidemark.internal.store;
 
 import dev.tidemark.CorruptStoreException;
+import dev.tidemark.TidemarkException;
 import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.file.Rights;
 import dev.tidemark.internal.file.SyncedFile;
 import dev.tidemark.internal.log.Logs;
 import dev.tidemark.internal.page.Header;
@@ -12,6 +14,7 @@ import dev.tidemark.internal.telemetry.Counters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A store's locked directory, and the rules for which files belong in it. */
 public final class StoreDirectory implements AutoCloseable {
@@ -38,22 +41,23 @@ public final class StoreDirectory implements AutoCloseable {
 
     /** Keeps writers out of a store that may be damaged, and creates or changes nothing. */
     public static StoreDirectory lockUnchanged(Disk disk) {
-        if (!disk.list().contains(DATA)) {
+        List<String> files = disk.list();
+        if (!hasData(files)) {
             throw new IllegalArgumentException(
                     "There is no " + DATA + " at " + disk.name() + ", so nothing can be copied");
         }
-        return new StoreDirectory(disk, disk.excludeWriters(LOCK, DATA));
+        return new StoreDirectory(disk, disk.excludeWriters(LOCK, DataFileNames.current(files)));
     }
 
     /** Locks a store, or a place for one. Anything else is refused before a file is created. */
     public static StoreDirectory lock(Disk disk, boolean mayCreate) {
         disk.requireLocal();
         List<String> files = disk.list();
-        if (files.contains(DATA)) {
-            disk.createWith(disk.rightsOf(DATA, false));
+        if (hasData(files)) {
+            disk.createWith(rightsOfData(disk, false));
         }
         // A log without its data is damage, which is judged under the lock.
-        if (!files.contains(DATA) && !hasLog(files)) {
+        if (!hasData(files) && !hasLog(files)) {
             requireEmpty(disk, files, " is not a Tidemark store, and a new one needs an empty directory");
             if (!mayCreate) {
                 throw new IllegalArgumentException("There is no Tidemark store at " + disk.name());
@@ -65,7 +69,7 @@ public final class StoreDirectory implements AutoCloseable {
     /** For a reader, which takes no lock. */
     static void requireStore(Disk disk) {
         List<String> files = disk.list();
-        if (!files.contains(DATA)) {
+        if (!hasData(files)) {
             throw hasLog(files)
                     ? missing(disk, DATA)
                     : new IllegalArgumentException("There is no Tidemark store at " + disk.name());
@@ -79,7 +83,7 @@ public final class StoreDirectory implements AutoCloseable {
 
     /** The same for any copy, which a refusal calls {@code what}. */
     public StoreDirectory lockForCopy(Disk target, String what) {
-        target.createWith(disk.rightsOf(DATA, true));
+        target.createWith(rightsOfData(disk, true));
         return lockEmpty(target, " cannot take " + what + ", which needs an empty directory");
     }
 
@@ -112,10 +116,10 @@ public final class StoreDirectory implements AutoCloseable {
 
     public boolean holdsStore() {
         List<String> files = disk.list();
-        if (!files.contains(DATA) && hasLog(files)) {
+        if (!hasData(files) && hasLog(files)) {
             throw missing(disk, DATA);
         }
-        return files.contains(DATA);
+        return hasData(files);
     }
 
     public void requireInPlace() {
@@ -124,13 +128,72 @@ public final class StoreDirectory implements AutoCloseable {
 
     /** Reads the header first, so that a file which is not this release's to write is left as it is. */
     public DiskFile openData() {
-        DiskFile file = disk.open(DATA);
+        List<String> names = DataFileNames.among(disk.list());
+        String name = dataName();
+        DiskFile file = disk.open(name);
         try {
-            new HeaderSlots(file).read();
+            long storeId = new HeaderSlots(file).read().storeId();
+            names.subList(0, names.size() - 1).forEach(replaced -> requireSameStore(replaced, name, storeId));
             file.claim();
+            // A killed process may have left its rename in the cache, and a log must never be durable before its data.
+            syncNamesOf(List.of(file));
             return file;
         } catch (RuntimeException failure) {
             throw Cleanup.after(failure, file::close);
+        }
+    }
+
+    /** A backup that was copied over a store must be neither passed over nor deleted. */
+    private void requireSameStore(String replaced, String name, long storeId) {
+        try (DiskFile file = disk.openForReading(replaced)) {
+            if (new HeaderSlots(file).read().storeId() != storeId) {
+                throw new IllegalArgumentException(disk.name() + " holds the data files of two stores, " + replaced
+                        + " and " + name + ". Restore a backup into an empty directory.");
+            }
+        } catch (CorruptStoreException headless) {
+            // It was replaced, so its damage harms nothing.
+        }
+    }
+
+    public String dataName() {
+        return DataFileNames.current(disk.list());
+    }
+
+    /**
+     * Deletes the data files that a higher number has replaced, and returns whether none is left. The highest must have
+     * a durable name.
+     */
+    public boolean deleteReplacedData() {
+        try {
+            List<String> names = DataFileNames.among(disk.list());
+            names.subList(0, Math.max(0, names.size() - 1)).forEach(this::deleteIfUnused);
+            return DataFileNames.among(disk.list()).size() <= 1;
+        } catch (TidemarkException | IllegalArgumentException unlisted) {
+            return false;
+        }
+    }
+
+    private void deleteIfUnused(String file) {
+        try {
+            disk.delete(file);
+        } catch (TidemarkException stillRead) {
+            // It can wait for a later try, or for the next opening.
+        }
+    }
+
+    private static boolean hasData(List<String> files) {
+        return !DataFileNames.among(files).isEmpty();
+    }
+
+    private static @Nullable Rights rightsOfData(Disk disk, boolean isForCopy) {
+        return disk.rightsOf(DataFileNames.current(disk.list()), isForCopy);
+    }
+
+    private void syncNamesOf(List<? extends DiskFile> files) {
+        if (disk.isWindows()) {
+            files.forEach(DiskFile::sync);
+        } else {
+            disk.syncDirectory();
         }
     }
 
@@ -146,13 +209,11 @@ public final class StoreDirectory implements AutoCloseable {
                 throw missing(disk, names.get(file));
             }
         }
-        // A killed process may have left its rename in the cache, and a log must never be durable before its data.
-        disk.syncDirectory();
         List<SyncedFile> files = new ArrayList<>();
         return Cleanup.onFailure(
                 () -> {
                     names.forEach(name -> files.add(new SyncedFile(disk.open(name), counters.syncs())));
-                    disk.syncDirectory();
+                    syncNamesOf(files);
                     return new Logs(files, header.storeId(), header.logs());
                 },
                 () -> files.forEach(SyncedFile::close));
@@ -160,8 +221,8 @@ public final class StoreDirectory implements AutoCloseable {
 
     DiskFile createNewData() {
         discardNewData();
-        if (disk.list().contains(DATA)) {
-            disk.createWith(disk.rightsOf(DATA, false));
+        if (hasData(disk.list())) {
+            disk.createWith(rightsOfData(disk, false));
         }
         return disk.open(NEW_DATA);
     }
@@ -176,17 +237,30 @@ public final class StoreDirectory implements AutoCloseable {
         discardNewData();
     }
 
+    /** For a directory that has no data file yet. */
     public void installNewData() {
         disk.rename(NEW_DATA, DATA);
-        disk.syncDirectory();
+        try (DiskFile file = disk.open(DATA)) {
+            syncNamesOf(List.of(file));
+        }
     }
 
-    /** Claims the new data file before it takes the name, so that no opener finds the store without an owner. */
+    /**
+     * Claims the new data file before it takes the name, so that no opener finds the store without an owner. Windows
+     * renames no open file, and its lock is guard enough.
+     */
     public DiskFile replaceData() {
-        DiskFile file = disk.open(NEW_DATA);
+        String name = disk.isWindows() ? DataFileNames.after(dataName()) : dataName();
+        if (disk.isWindows()) {
+            disk.rename(NEW_DATA, name);
+        }
+        DiskFile file = disk.open(disk.isWindows() ? name : NEW_DATA);
         try {
             file.claim();
-            installNewData();
+            if (!disk.isWindows()) {
+                disk.rename(NEW_DATA, name);
+            }
+            syncNamesOf(List.of(file));
             return file;
         } catch (RuntimeException failure) {
             throw Cleanup.after(failure, file::close);

@@ -13,12 +13,14 @@ import dev.tidemark.internal.page.PageChain;
 import dev.tidemark.internal.page.PageFile;
 import dev.tidemark.internal.page.PageFormat;
 import dev.tidemark.internal.page.PageLimits;
+import dev.tidemark.internal.page.PageSet;
 import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.telemetry.Counters;
 import dev.tidemark.internal.tree.TreeWriter;
 import java.util.BitSet;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
 /**
@@ -49,11 +51,14 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
         try (DiskFile file = directory.createNewData()) {
             Counters uncounted = new Counters();
             PageFile pages = tuning.pagesOf(file, uncounted);
+            Header header;
             try {
-                write(file, pages, tuning, edit);
+                header = write(file, pages, tuning, edit);
             } finally {
                 pages.close();
             }
+            file.setLength((long) header.pageCount() * PageFormat.SIZE);
+            new HeaderSlots(file).write(header);
             try (DataFile written = DataFile.load(file, tuning, uncounted, 0, directory::usableBytes)) {
                 written.startAudit().finish(written.versions.newest());
             }
@@ -64,7 +69,7 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
         }
     }
 
-    private void write(DiskFile file, PageFile pages, Tuning tuning, Consumer<Draft> edit) {
+    private Header write(DiskFile file, PageFile pages, Tuning tuning, Consumer<Draft> edit) {
         FreeSpace space = new FreeSpace(HeaderSlots.COUNT, new BitSet(), tuning.reservePages());
         PageWriter writer = new PageWriter(pages, space, lastGeneration, LIMITS, TreeWriter.finisher());
         writer.begin((firstPage, count, birth) ->
@@ -78,9 +83,15 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
             // Opening flushes, so a file without its reserve could not be opened until the disk had room.
             throw new StoreFullException("No space left to write " + file.name());
         }
-        PageChain manifest =
-                PageChain.write(writer, new Manifest(copied, space.toBitSet()).encode(root -> root), page -> {});
-        file.setLength((long) space.pageCount() * PageFormat.SIZE);
-        new HeaderSlots(file).write(Header.first(storeId, manifest, space.pageCount(), idReservation));
+        // Salvage falls back on the manifest before a lost one, so a new file has one too, in its last free pages.
+        PageSet spare = new PageSet();
+        writeManifest(writer, copied, space, spare::add);
+        spare.forEach(space::free);
+        PageChain manifest = writeManifest(writer, copied, space, page -> {});
+        return Header.first(storeId, manifest, space.pageCount(), idReservation);
+    }
+
+    private static PageChain writeManifest(PageWriter writer, Catalog catalog, FreeSpace space, IntConsumer used) {
+        return PageChain.write(writer, new Manifest(catalog, space.toBitSet()).encode(root -> root), used);
     }
 }
