@@ -43,6 +43,7 @@ final class Storage {
     private final Store store;
     private final Tables committed;
     private final boolean isTransactional;
+    private final boolean isExactlyOnce;
     private final boolean commitsSlices;
     private Position committedPosition;
     private @Nullable Staged staged;
@@ -55,9 +56,9 @@ final class Storage {
         this.home = home;
         Map<String, Object> configs = home.context.appConfigs();
         isTransactional = isSet(configs, StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, "true");
-        commitsSlices = isSet(configs, StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2)
-                && !isTransactional
+        isExactlyOnce = isSet(configs, StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2)
                 && !home.isGlobal();
+        commitsSlices = isExactlyOnce && !isTransactional;
         Home.Opened opened = home.open();
         store = opened.store();
         checkpoint = opened.checkpoint();
@@ -183,7 +184,9 @@ final class Storage {
             return;
         }
         if (checkpoint.update(offsets) || staged != null || checkpoint.isDirty) {
-            checkpoint.isDirty = false;
+            // Kafka commits a corrupted task's aborted writes with no offset, and a kill can prevent the wipe after it.
+            checkpoint.isDirty =
+                    isExactlyOnce && offsets.isEmpty() && KafkaInternals.hasChangelog(home.context, home.name);
             try {
                 commitStaged();
             } catch (RuntimeException cause) {
