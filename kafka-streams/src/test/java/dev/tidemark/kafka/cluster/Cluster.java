@@ -69,8 +69,11 @@ public final class Cluster implements AutoCloseable {
         void in(Path dir) throws Exception;
     }
 
-    /** For a main method: a failure ends the JVM, and leaves the directory with the instances' logs. */
+    /** For a main method. The JVM ends with its parent, or on a failure, which leaves the instances' logs. */
     public static void inScratch(Run run) throws IOException {
+        ProcessHandle.current().parent().ifPresent(script -> {
+            var unused = script.onExit().thenRun(() -> Runtime.getRuntime().halt(2));
+        });
         Path dir = Files.createTempDirectory("tidemark-kafka");
         try {
             run.in(dir);

@@ -17,8 +17,8 @@ import org.apache.kafka.common.utils.Utils;
 /** Kills the two instances of {@link Tally} in turn while input flows, and checks every result at the end. */
 final class Failover {
     private static final int TASKS = 4;
-    private static final long NANOS_PER_EVENT = 4_000_000;
-    private static final int MAX_BACKLOG = 500;
+    private static final long NANOS_PER_EVENT = 8_000_000;
+    private static final int MAX_BACKLOG = 300;
 
     /** What happens in a round, after which both instances run again. */
     private enum Blow {
@@ -148,7 +148,7 @@ final class Failover {
                     "its standbys follow",
                     () -> Tally.STORES.stream().allMatch(store -> instance.count(InstanceMain.COPIED + store) > 0));
         }
-        long events = ledger.sent() + random.nextInt(100);
+        long events = ledger.sent() + random.nextInt(50);
         feedUntil("some more is sent", () -> ledger.sent() >= events);
     }
 
