@@ -107,6 +107,32 @@
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
         </plugin>
+        <!-- For the shaded jars: which libraries they hold, and each one's own licence files, which would collide. -->
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.8.1</version>
+          <executions>
+            <execution>
+              <id>notices</id>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>list</goal>
+                <goal>unpack-dependencies</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <excludeGroupIds>dev.tidemark</excludeGroupIds>
+                <sort>true</sort>
+                <outputFile>${project.build.outputDirectory}/META-INF/third-party/versions.txt</outputFile>
+                <outputDirectory>${project.build.outputDirectory}/META-INF/third-party/shipped</outputDirectory>
+                <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+                <includes>**/*LICENSE*,**/NOTICE*,**/*_lic.txt</includes>
+                <excludes>**/*.class</excludes>
+                <silent>true</silent>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>

@@ -52,7 +52,24 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>../notices</directory>
+        <targetPath>META-INF/third-party</targetPath>
+        <includes>
+          <include>cli.txt</include>
+          <include>licenses/Apache-2.0.txt</include>
+          <include>licenses/MPL-2.0.txt</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
@@ -70,6 +87,10 @@
                   <excludes>
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                    <!-- These would pass for the whole jar's. META-INF/third-party has each under its library. -->
+                    <exclude>LICENSE*</exclude>
+                    <exclude>META-INF/*LICENSE*</exclude>
+                    <exclude>META-INF/NOTICE*</exclude>
                   </excludes>
                 </filter>
                 <filter>

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,6 +58,37 @@ class CountsTest {
         assertThat(compare(dir, base, time("a", 1.5e8).allocating(75)).exitCode())
                 .isEqualTo(3);
         assertThat(compare(dir, base, time("a", 1e8).allocating(75)).exitCode()).isEqualTo(1);
+    }
+
+    /** A fixture's 50 MB are spread over the operations of a one-second iteration. */
+    private static Entry withFixture(double nanos, double ownBytes) {
+        return time("a", near(nanos))
+                .allocating(Arrays.stream(near(nanos))
+                        .map(each -> ownBytes + 50e6 * each / 1e9)
+                        .toArray());
+    }
+
+    @Test
+    void aConstantFixtureIsNoAllocationOfASlowerFork() throws IOException {
+        GateRun slower = compare(dir, withFixture(1e4, 0), withFixture(1.12e4, 0), "--threshold=15");
+        assertThat(slower.exitCode()).isZero();
+        assertThat(compare(dir, withFixture(1e4, 0), withFixture(1.12e4, 0)).out())
+                .contains("REGRESSION  Suite.a (avgt)  ", "1 regression, 1 ok");
+        assertThat(compare(
+                                dir,
+                                time("a", 1e4).allocating(500),
+                                time("a", 1.12e4).allocating(560))
+                        .out())
+                .contains("1 inconclusive, 1 ok");
+        assertThat(compare(dir, withFixture(1e4, 0), withFixture(1.12e4, 200)).out())
+                .contains("2 regressions");
+    }
+
+    @Test
+    void bytesThatHoldStillWhileTimesVaryAreTheOperationsOwn() throws IOException {
+        Entry base = time("a", near(1e4)).allocating(500, 500, 500, 500, 500);
+        Entry next = time("a", near(1.2e4)).allocating(600, 600, 600, 600, 600);
+        assertThat(compare(dir, base, next).out()).contains("2 regressions");
     }
 
     @ParameterizedTest

@@ -58,6 +58,12 @@ class ReportCommandTest {
     }
 
     @Test
+    void theChartLibraryComesWithItsNotices() throws IOException {
+        assertThat(page(one()).select("footer pre").text())
+                .contains("The Apache Software Foundation", "END OF TERMS AND CONDITIONS", "Mike Bostock", "Baidu");
+    }
+
+    @Test
     void aRangeTakesEachForkAsOneSample() throws IOException {
         // Each side's logarithms have a deviation of ln 2, so the margin is exp(2.776 * ln 2 * sqrt(2 / 3)) = 4.81.
         Element page = page(

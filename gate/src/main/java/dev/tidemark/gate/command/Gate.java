@@ -1,9 +1,13 @@
 package dev.tidemark.gate.command;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.gate.judge.Comparison;
+import dev.tidemark.gate.judge.Drift;
 import dev.tidemark.gate.judge.Outcome;
 import dev.tidemark.gate.judge.Rules;
 import dev.tidemark.gate.judge.Side;
+import dev.tidemark.gate.judge.Verdict;
 import dev.tidemark.gate.output.Outputs;
 import dev.tidemark.gate.run.Budget;
 import dev.tidemark.gate.run.BudgetedRun;
@@ -23,6 +27,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -91,7 +96,10 @@ public final class Gate {
         require(forks == null || (forks >= 1 && forks <= Noise.MAX_FORKS), "--forks must be from 1 to 1000.");
         rules.check();
         Job job = new Job(operands, jmhFlags, project, progress);
-        return revision != null ? against(revision, job) : jars ? runJars(job) : compareFiles(job);
+        Outcome outcome = revision != null ? against(revision, job) : jars ? runJars(job) : compareFiles(job);
+        return outcome.drifts().stream().anyMatch(drift -> drift.verdict() == Verdict.DRIFTED)
+                ? outcome.with(List.of(), List.of("If the new level is intended, run once with --accept."))
+                : outcome;
     }
 
     /** Prints the outcome, and writes the files that the options name. */
@@ -142,11 +150,9 @@ public final class Gate {
         Path beside = Objects.requireNonNull(next.toAbsolutePath().getParent());
         List<String> unset = job.project().unset();
         try (Workspace workspace = Files.isWritable(beside) ? new Workspace(beside) : new Workspace()) {
-            return pair(
-                    new JmhJar(base.toString(), base, pattern, flags, workspace, unset),
-                    new JmhJar(next.toString(), next, pattern, flags, workspace, unset),
-                    time,
-                    job);
+            JmhJar baseJar = new JmhJar(base.toString(), base, pattern, flags, workspace, unset);
+            JmhJar nextJar = new JmhJar(next.toString(), next, pattern, flags, workspace, unset);
+            return pair(baseJar, nextJar, "", "", time, job);
         }
     }
 
@@ -166,26 +172,71 @@ public final class Gate {
         prepare(List.of(), job);
         try (Workspace workspace = new Workspace(repository.root())) {
             Builder builder = new Builder(project, repository, build, jar, workspace);
+            String baseCommit = builder.commit(baseRevision);
+            String head = repository.head(workspace);
+            String nextCommit = head.endsWith(Repository.DIRTY) || head.equals(baseCommit) ? "" : head;
             job.progress().accept("Building " + baseRevision);
             JmhJar base = new JmhJar(
-                    baseRevision, builder.ofRevision(baseRevision), pattern, flags, workspace, project.unset());
+                    baseRevision,
+                    builder.ofCommit(baseCommit, baseRevision),
+                    pattern,
+                    flags,
+                    workspace,
+                    project.unset());
             job.progress().accept("Building the working copy");
             JmhJar next =
                     new JmhJar("the working copy", builder.ofWorkingCopy(), pattern, flags, workspace, project.unset());
-            return pair(base, next, time, job);
+            Outcome outcome = pair(base, next, baseCommit, nextCommit, time, job);
+            return settleDoubts(outcome, baseCommit, (accepted, doubted) -> {
+                require(time == null || time.allows(0), "the budget is spent.");
+                job.progress().accept("The history has doubts. Building the accepted commit, " + accepted);
+                Path built = builder.ofCommit(builder.commit(accepted), accepted);
+                JmhJar old = new JmhJar(accepted, built, doubted, flags, workspace, project.unset());
+                return pair(old, next.selecting(doubted), accepted, nextCommit, time, job);
+            });
         }
     }
 
-    private Outcome pair(JmhJar base, JmhJar next, @Nullable Budget time, Job job) {
+    /**
+     * Where a history cannot tell slower code from a slower machine, runs those benchmarks against the accepted commit.
+     *
+     * @param runAgainst takes that commit and a pattern
+     */
+    private static Outcome settleDoubts(
+            Outcome outcome, String baseCommit, BiFunction<String, String, Outcome> runAgainst) {
+        List<Drift> doubts = outcome.drifts().stream()
+                .filter(drift -> drift.verdict() == Verdict.INCONCLUSIVE)
+                .filter(drift -> drift.acceptedBuild().matches("\\p{XDigit}{40,}")
+                        && !drift.acceptedBuild().equals(baseCommit))
+                .toList();
+        if (doubts.isEmpty() || outcome.exitCode() == Verdict.REGRESSION.exitCode()) {
+            return outcome;
+        }
+        String accepted = doubts.get(0).acceptedBuild();
+        String doubted = doubts.stream()
+                .filter(drift -> drift.acceptedBuild().equals(accepted))
+                .map(drift -> "^" + Pattern.quote(drift.id().name()) + "$")
+                .collect(joining("|"));
+        try {
+            return outcome.revised(runAgainst.apply(accepted, doubted).drifts());
+        } catch (BadInputException e) {
+            return outcome.with(List.of(), List.of("Could not run against the accepted commit: " + e.getMessage()));
+        }
+    }
+
+    /** A commit is empty where the jar is not exactly one's. The history then knows the build by its fingerprint. */
+    private Outcome pair(
+            JmhJar base, JmhJar next, String baseCommit, String nextCommit, @Nullable Budget time, Job job) {
         Pairs pairs = new Pairs(base, next, job.progress());
         int screening = forks == null ? PairedRun.DEFAULT_FORKS : forks;
         Outcome outcome = time == null
                 ? new PairedRun(pairs, rules, screening).run()
                 : new BudgetedRun(pairs, rules, screening, time).run();
-        String baseBuild = base.fingerprint();
-        String newBuild = next.fingerprint();
-        if (baseBuild.equals(newBuild)) {
+        String baseBuild = baseCommit.isEmpty() ? base.fingerprint() : baseCommit;
+        String newBuild = nextCommit.isEmpty() ? next.fingerprint() : nextCommit;
+        if (base.fingerprint().equals(next.fingerprint())) {
             outcome = outcome.with(List.of(), List.of("The two jars hold the same classes and resources."));
+            newBuild = baseBuild;
         }
         return recording.record(outcome, pairs.before(), pairs.after(), baseBuild, newBuild, rules);
     }

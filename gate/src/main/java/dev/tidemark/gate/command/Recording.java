@@ -8,7 +8,6 @@ import dev.tidemark.gate.judge.Drift;
 import dev.tidemark.gate.judge.Outcome;
 import dev.tidemark.gate.judge.Rules;
 import dev.tidemark.gate.judge.Side;
-import dev.tidemark.gate.judge.Verdict;
 import dev.tidemark.gate.run.Repository;
 import dev.tidemark.gate.support.Workspace;
 import java.nio.file.Files;
@@ -68,7 +67,7 @@ final class Recording {
         }
     }
 
-    /** Adds the history's verdicts to an outcome. The two fingerprints are empty for result files. */
+    /** Adds the history's verdicts to an outcome. The names of the builds are empty for result files. */
     Outcome record(Outcome outcome, Side base, Side next, String baseBuild, String newBuild, Rules rules) {
         if (file == null) {
             return outcome;
@@ -93,9 +92,6 @@ final class Recording {
         }
         List<String> notes = new ArrayList<>(before.damage());
         notes.addAll(history.notes());
-        if (drifts.stream().anyMatch(drift -> drift.verdict() == Verdict.DRIFTED)) {
-            notes.add("If the new level is intended, run once with --accept.");
-        }
         return (accept ? outcome.accepted() : outcome).with(drifts, notes);
     }
 }

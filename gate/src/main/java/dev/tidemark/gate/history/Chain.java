@@ -1,6 +1,7 @@
 package dev.tidemark.gate.history;
 
 import dev.tidemark.gate.history.Trend.Step;
+import dev.tidemark.gate.judge.Verdict;
 import dev.tidemark.gate.stats.Noise;
 import dev.tidemark.gate.stats.Samples;
 import java.util.ArrayList;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class Chain {
     /** A change before the runs under test counts only as far as it exceeds this many of its standard errors. */
     private static final double EARLIER_Z = 2;
+
+    /** Stretches of a chain overlap less than those of plain scores, and so cost this many times more tests. */
+    private static final int STRETCHES = 8;
 
     private final List<Point> points;
     private final double pairVariance;
@@ -62,7 +66,7 @@ final class Chain {
         double accepted = first.base() + (first.run().accepted() ? first.value() : 0);
         Samples values = new Samples(links.stream().mapToDouble(link -> accepted + link.level()));
         Link last = links.get(links.size() - 1);
-        double critical = freedom == 0 ? Double.POSITIVE_INFINITY : Noise.critical(freedom, alpha);
+        double critical = freedom == 0 ? Double.POSITIVE_INFINITY : Noise.critical(freedom, alpha / STRETCHES);
         Point began = null;
         double change = last.level();
         double strongest = 0;
@@ -79,7 +83,20 @@ final class Chain {
                 change = last.level() > limit ? last.level() : drift;
             }
         }
-        return new Trend(points, values, steps(values, began), accepted, change, Optional.ofNullable(began));
+        return new Trend(
+                points,
+                values,
+                steps(values, began),
+                accepted,
+                change,
+                began == null ? Verdict.OK : Verdict.DRIFTED,
+                Optional.ofNullable(began));
+    }
+
+    /** Whether the ratios leave room for a drift past the limit. */
+    boolean allowsDriftPast(double limit) {
+        Link last = links.get(links.size() - 1);
+        return last.level() + EARLIER_Z * Math.sqrt(last.variance()) > limit;
     }
 
     /** Noise adds up along a chain, and must neither hide a later drift nor swell it. */

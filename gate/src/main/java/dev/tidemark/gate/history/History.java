@@ -88,7 +88,7 @@ public final class History {
                             ? Verdict.REMOVED
                             : Verdict.MISSING;
                     String remark = "last measured in " + track.last().name();
-                    return new Drift(key.id(), key.metric(), verdict, Double.NaN, Double.NaN, 0, 0, "", remark);
+                    return new Drift(key.id(), key.metric(), verdict, Double.NaN, Double.NaN, 0, 0, "", "", remark);
                 })
                 .toList();
     }
@@ -108,12 +108,7 @@ public final class History {
 
     Drift drift(Track track) {
         Trend trend = trend(track, track.periods() - 1);
-        Point first = trend.points().get(0);
-        Point last = track.last();
-        Verdict verdict =
-                trend.began().isPresent() ? Verdict.DRIFTED : last.run().accepted() ? Verdict.ACCEPTED : Verdict.OK;
-        String unconfirmed = "past the limit, but within the noise so far"
-                + (last.run().paired() ? "; a run against the build accepted in " + first.name() + " would tell" : "");
+        Verdict verdict = track.last().run().accepted() ? Verdict.ACCEPTED : trend.verdict();
         return new Drift(
                 track.key().id(),
                 track.key().metric(),
@@ -123,9 +118,19 @@ public final class History {
                 (int) trend.points().stream().mapToInt(Point::number).distinct().count(),
                 trend.began().map(Point::number).orElse(0),
                 trend.began().map(point -> point.run().commit()).orElse(""),
-                trend.began()
-                        .map(point -> "began at " + point.name())
-                        .orElse(trend.change() > track.limit() + 1e-9 ? unconfirmed : ""));
+                track.acceptedBuild(),
+                remark(track, trend));
+    }
+
+    private static String remark(Track track, Trend trend) {
+        if (trend.began().isEmpty()) {
+            return trend.change() > track.limit() + 1e-9 ? "past the limit, but within the noise so far" : "";
+        }
+        String began = trend.began().get().name();
+        return trend.verdict() == Verdict.DRIFTED
+                ? "began at " + began
+                : "slower since " + began + "; a run against the build accepted in "
+                        + trend.points().get(0).name() + " would tell the code from the machine";
     }
 
     Trend trend(Track track, int period) {

@@ -4,6 +4,7 @@ import dev.tidemark.gate.history.Track.Setting;
 import dev.tidemark.gate.history.Trend.Step;
 import dev.tidemark.gate.judge.Drift;
 import dev.tidemark.gate.judge.Series;
+import dev.tidemark.gate.judge.Verdict;
 import dev.tidemark.gate.report.Chart;
 import dev.tidemark.gate.report.Document;
 import dev.tidemark.gate.report.GeneralReport;
@@ -143,14 +144,15 @@ public final class HistoryReport {
         return new Chart(
                 name(one.track()),
                 Change.percent(drift.change()) + " since the accepted level"
-                        + (drift.began() > 0 ? " · " + drift.remark() : ""),
+                        + (drift.verdict() == Verdict.DRIFTED ? " · " + drift.remark() : ""),
                 Chart.Kind.HISTORY,
                 false,
                 Quantity.TIME.units(),
                 "run",
                 List.of(
                         new Chart.Series("runs", GREY, false, runs),
-                        new Chart.Series("level", drift.began() > 0 ? RED : Chart.ACCENT, false, levels),
+                        new Chart.Series(
+                                "level", drift.verdict() == Verdict.DRIFTED ? RED : Chart.ACCENT, false, levels),
                         new Chart.Series("limit", GREY, true, limits),
                         new Chart.Series("marks", "", false, marks)));
     }

@@ -1,6 +1,7 @@
 package dev.tidemark.gate.history;
 
 import dev.tidemark.gate.history.Trend.Step;
+import dev.tidemark.gate.judge.Verdict;
 import dev.tidemark.gate.stats.Noise;
 import dev.tidemark.gate.stats.Samples;
 import java.util.ArrayDeque;
@@ -11,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * The trend of scores from result files. Binary segmentation cuts them into steps. The first step is the accepted
+ * The trend of plain scores. Binary segmentation cuts them into steps. The first step is the accepted
  * level and the last is the present one.
  */
 final class Levels {
@@ -39,7 +40,13 @@ final class Levels {
                 ? Optional.of(points.get(onset(steps)))
                 : Optional.empty();
         return new Trend(
-                points, new Samples(points.stream().mapToDouble(Point::value)), steps, first.level(), change, began);
+                points,
+                new Samples(points.stream().mapToDouble(Point::value)),
+                steps,
+                first.level(),
+                change,
+                began.isPresent() ? Verdict.DRIFTED : Verdict.OK,
+                began);
     }
 
     private List<Step> steps() {

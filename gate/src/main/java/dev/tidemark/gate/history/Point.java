@@ -7,15 +7,22 @@ import java.util.List;
  * One run of one track, in logarithms of nanoseconds.
  *
  * @param number the run's place in the history, from 1
- * @param value the mean of the forks, or of the differences within the pairs of a paired run
+ * @param value the mean of the forks, or for a ratio that of the differences within pairs
  * @param forkVariance of one fork or pair; 0 if there is only one
- * @param base the mean of the base's forks; NaN if there are none
+ * @param base for a ratio, the mean of the base's forks
  */
 record Point(int number, Run run, double value, double forkVariance, int forks, double base) {
-    static Point of(int number, Run run, List<Double> nanos, List<Double> baseNanos) {
-        Samples base = logarithms(baseNanos);
-        Samples forks = run.paired() ? logarithms(nanos).minus(base) : logarithms(nanos);
-        return new Point(number, run, forks.mean(), forks.size() > 1 ? forks.variance() : 0, forks.size(), base.mean());
+    static Point of(int number, Run run, List<Double> nanos) {
+        return of(number, run, logarithms(nanos), Double.NaN);
+    }
+
+    static Point ofRatio(int number, Run run, Score score) {
+        Samples base = logarithms(score.baseNanos());
+        return of(number, run, logarithms(score.nanos()).minus(base), base.mean());
+    }
+
+    private static Point of(int number, Run run, Samples forks, double base) {
+        return new Point(number, run, forks.mean(), forks.size() > 1 ? forks.variance() : 0, forks.size(), base);
     }
 
     private static Samples logarithms(List<Double> nanos) {

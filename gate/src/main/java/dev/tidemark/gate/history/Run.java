@@ -9,8 +9,8 @@ import java.util.List;
  * @param tidemarkHistory the version of the format
  * @param commit empty if it is not known
  * @param accepted whether its scores are the new level
- * @param baseBuild the fingerprint of a paired run's base jar; empty for result files
- * @param newBuild the same for its new jar
+ * @param baseBuild a paired run's base: its commit, or else its jar's fingerprint; empty for result files
+ * @param newBuild the same for its new side
  */
 public record Run(
         int tidemarkHistory,

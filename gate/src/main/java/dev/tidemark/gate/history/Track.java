@@ -3,6 +3,8 @@ package dev.tidemark.gate.history;
 import dev.tidemark.gate.jmh.BenchmarkId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** One time, over the runs that may be compared with each other. */
 final class Track {
@@ -11,11 +13,13 @@ final class Track {
 
     record Key(Setting setting, BenchmarkId id, String metric) {}
 
+    /** Where an accepted level starts, among the scores and among the ratios. */
+    private record Start(int point, int ratio) {}
+
     private final Key key;
     private final List<Point> points = new ArrayList<>();
-    /** Where each accepted level starts. */
-    private final List<Integer> starts = new ArrayList<>();
-
+    private final List<Point> ratios = new ArrayList<>();
+    private final List<Start> starts = new ArrayList<>();
     private double limit;
 
     Track(Key key) {
@@ -24,16 +28,17 @@ final class Track {
 
     void add(int number, Run run, Score score) {
         if (points.isEmpty() || run.accepted()) {
-            starts.add(points.size());
+            starts.add(new Start(points.size(), ratios.size()));
         }
-        // The first base file is the level to keep. Later ones repeat what the history has.
-        if (points.isEmpty()
-                && !run.paired()
-                && !run.accepted()
-                && !score.baseNanos().isEmpty()) {
-            points.add(Point.of(number, run, score.baseNanos(), List.of()));
+        // The first base is the level to keep. Later ones repeat what the history has.
+        if (points.isEmpty() && !run.accepted() && !score.baseNanos().isEmpty()) {
+
+            points.add(Point.of(number, run, score.baseNanos()));
         }
-        points.add(Point.of(number, run, score.nanos(), score.baseNanos()));
+        points.add(Point.of(number, run, score.nanos()));
+        if (run.paired()) {
+            ratios.add(Point.ofRatio(number, run, score));
+        }
         limit = Math.log1p(score.threshold());
     }
 
@@ -59,11 +64,29 @@ final class Track {
         return starts.size();
     }
 
+    /** What the latest level was measured on: a commit, or the fingerprint of a jar. Empty for result files. */
+    String acceptedBuild() {
+        Run run = points.get(starts.get(starts.size() - 1).point()).run();
+        return run.accepted() ? run.newBuild() : run.baseBuild();
+    }
+
+    /**
+     * In paired runs only the ratios can fail, since the scores also move with the machine. But noise adds up along a
+     * chain, so the scores see a slow drift first, and know better where it began.
+     */
     Trend trend(int period, double suiteVariance, double alpha) {
-        int end = period + 1 < starts.size() ? starts.get(period + 1) : points.size();
-        List<Point> since = points.subList(starts.get(period), end);
-        return key.setting().paired()
-                ? new Chain(since, points).trend(limit, alpha)
-                : new Levels(since, RunNoise.of(points, suiteVariance)).trend(limit, alpha);
+        Start start = starts.get(period);
+        Start end = period + 1 < starts.size() ? starts.get(period + 1) : new Start(points.size(), ratios.size());
+        Supplier<Trend> ofScores =
+                () -> new Levels(points.subList(start.point(), end.point()), RunNoise.of(points, suiteVariance))
+                        .trend(limit, alpha);
+        if (!key.setting().paired()) {
+            return ofScores.get();
+        }
+        Chain chain = new Chain(ratios.subList(start.ratio(), end.ratio()), ratios);
+        Trend trend = chain.trend(limit, alpha);
+        boolean open = trend.began().isPresent() || chain.allowsDriftPast(limit);
+        Optional<Point> began = open ? ofScores.get().began() : Optional.empty();
+        return began.map(trend::suspectedSince).orElse(trend);
     }
 }

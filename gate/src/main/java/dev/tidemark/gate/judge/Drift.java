@@ -10,6 +10,7 @@ import dev.tidemark.gate.jmh.BenchmarkId;
  * @param runs since the level was accepted
  * @param began the number of the run where a drift began, or else 0
  * @param beganCommit that run's commit; empty if there is none
+ * @param acceptedBuild in paired runs, the commit or the jar's fingerprint that has the accepted level
  */
 public record Drift(
         BenchmarkId id,
@@ -20,4 +21,5 @@ public record Drift(
         int runs,
         int began,
         String beganCommit,
+        String acceptedBuild,
         String remark) {}

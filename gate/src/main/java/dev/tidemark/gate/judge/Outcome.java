@@ -33,6 +33,18 @@ public record Outcome(
                 Stream.concat(notes.stream(), moreNotes.stream()).toList());
     }
 
+    /** The same, with the history's later word on some times in place of its first. */
+    public Outcome revised(List<Drift> later) {
+        List<Drift> latest = drifts.stream()
+                .map(first -> later.stream()
+                        .filter(again ->
+                                again.id().equals(first.id()) && again.metric().equals(first.metric()))
+                        .findFirst()
+                        .orElse(first))
+                .toList();
+        return new Outcome(baseSource, nextSource, findings, latest, notes);
+    }
+
     /** The same, with its slowdowns taken as intended. A missing benchmark still fails. */
     public Outcome accepted() {
         return new Outcome(

@@ -29,11 +29,18 @@ final class Html {
             sections.add(Map.of("anchor", "section-" + (sections.size() + 1), "section", section, "figures", charts));
         }
         Map<String, Object> page = Map.of(
-                "document", document,
-                "parts", sections,
-                "signature", SIGNATURE,
-                "style", Assets.read("/report/page.css"),
-                "script", Assets.chartScripts() + Assets.read("/report/page.js"));
+                "document",
+                document,
+                "parts",
+                sections,
+                "signature",
+                SIGNATURE,
+                "notices",
+                Assets.chartNotices(),
+                "style",
+                Assets.read("/report/page.css"),
+                "script",
+                Assets.chartScripts() + Assets.read("/report/page.js"));
         StringWriter html = new StringWriter();
         new DefaultMustacheFactory()
                 .compile(new StringReader(Assets.read("/report/page.html")), "page")

@@ -39,7 +39,7 @@ public final class Budget {
         return clock.getAsLong() - startNanos;
     }
 
-    boolean allows(long nanos) {
+    public boolean allows(long nanos) {
         return spentNanos() + nanos <= totalNanos;
     }
 

@@ -55,19 +55,23 @@ public final class Builder {
         }
     }
 
-    public Path ofRevision(String revision) {
-        String commit = repository
+    /** The full name of a revision's commit. */
+    public String commit(String revision) {
+        return repository
                 .commit(revision, workspace)
                 .orElseThrow(() -> new BadInputException("cannot check out '" + revision + "' from "
                         + repository.root() + ". A shallow clone, as in most CI jobs, must fetch it first:\n"
                         + workspace.outputTail()));
-        Path sources = workspace.folder().resolve("base");
+    }
+
+    public Path ofCommit(String commit, String name) {
+        Path sources = workspace.newPath();
         repository.export(commit, sources, workspace);
-        return build("'" + revision + "'", sources);
+        return build("'" + name + "'", sources);
     }
 
     public Path ofWorkingCopy() {
-        Path sources = workspace.folder().resolve("work");
+        Path sources = workspace.newPath();
         try {
             repository.copyWorkingFiles(sources, workspace);
         } catch (IOException e) {

@@ -43,6 +43,11 @@ public final class JmhJar implements Build {
         this.unset = unset;
     }
 
+    /** The same jar, with another pattern. */
+    public JmhJar selecting(String benchmarks) {
+        return new JmhJar(name, jar, benchmarks, flags, workspace, unset);
+    }
+
     public static Path existing(Path jar) {
         if (!Files.isRegularFile(jar)) {
             throw new BadInputException(jar + ": no such jar.");

@@ -17,6 +17,8 @@ import java.util.stream.Stream;
 
 /** A Git checkout, which is only ever read. */
 public record Repository(Path root) {
+    public static final String DIRTY = "-dirty";
+
     private static final String SUBMODULE = "160000 commit ";
     private static final Set<String> OUTPUT_FOLDERS = Set.of("target", "build", ".gradle");
     private static final List<String> BUILD_FILES = List.of("pom.xml", "build.gradle", "build.gradle.kts");
@@ -37,7 +39,7 @@ public record Repository(Path root) {
                 .ask(git("status", "--porcelain", "--untracked-files=no"))
                 .filter(changes -> !changes.isBlank())
                 .isPresent();
-        return commit("HEAD", workspace).map(id -> dirty ? id + "-dirty" : id).orElse("");
+        return commit("HEAD", workspace).map(id -> dirty ? id + DIRTY : id).orElse("");
     }
 
     Optional<String> commit(String revision, Workspace workspace) {

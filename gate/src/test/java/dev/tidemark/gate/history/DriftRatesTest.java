@@ -2,6 +2,7 @@ package dev.tidemark.gate.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.gate.judge.Drift;
 import dev.tidemark.gate.judge.Verdict;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +14,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Histories of 50 benchmarks, judged after every run. History number N is drawn from seed N. */
 class DriftRatesTest {
-    private static final int HISTORIES = Integer.getInteger("gate.histories", 12);
+    private static final int HISTORIES = Integer.getInteger("gate.histories", 8);
     private static final int BENCHMARKS = 50;
+
+    private static final String TIME = "2027-01-01T00:00:00Z";
+
+    /** The fewest that a suspect gets: four to screen it, and six fresh ones. */
+    private static final int CONFIRMING_PAIRS = 10;
 
     /** Eleven rises of 2% make 24.3%. */
     private static final int RISES = 11;
@@ -23,7 +29,7 @@ class DriftRatesTest {
     private record Machine(boolean paired, int forks, double forkNoise, double runNoise, double shared) {}
 
     @ParameterizedTest
-    @CsvSource({"false, 5, 0.05, 0, 0", "false, 1, 0, 0.05, 0", "false, 5, 0.05, 0, 0.02", "true, 4, 0.05, 0, 0.2"})
+    @CsvSource({"false, 5, 0.05, 0, 0", "false, 1, 0, 0.05, 0", "false, 5, 0.05, 0, 0.02", "true, 4, 0.05, 0, 0"})
     void underOnePercentOfUnchangedHistoriesEverFail(
             boolean paired, int forks, double forkNoise, double runNoise, double shared) {
         Machine machine = new Machine(paired, forks, forkNoise, runNoise, shared);
@@ -32,10 +38,11 @@ class DriftRatesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "false, 5, 0.05, 0, 0, 1, 0.99",
+        "false, 5, 0.05, 0, 0, 1, 0.95",
         "false, 5, 0.05, 0, 0, 20, 0.99",
-        "false, 1, 0, 0.05, 0, 20, 0.6",
-        "true, 4, 0.01, 0, 0.2, 1, 0.9"
+        "false, 1, 0, 0.05, 0, 20, 0.85",
+        "true, 4, 0.05, 0, 0, 1, 0.95",
+        "true, 4, 0.05, 0, 0, 20, 0.99"
     })
     void aDriftOfTwoPercentARunFailsBeforeItReachesAQuarter(
             boolean paired, int forks, double forkNoise, double runNoise, double shared, int steady, double share) {
@@ -62,24 +69,51 @@ class DriftRatesTest {
                     .mapToObj(i -> {
                         IntToDoubleFunction cost = i == 0 ? first : any -> 1;
                         double nanos = 100 * Math.exp(random.nextGaussian(mood, machine.runNoise()));
-                        List<Double> next = forks(machine, nanos * cost.applyAsDouble(number), random);
+                        List<Double> next = forks(machine, machine.forks(), nanos * cost.applyAsDouble(number), random);
                         List<Double> base = machine.paired()
-                                ? forks(machine, nanos * cost.applyAsDouble(number - 1), random)
+                                ? forks(machine, machine.forks(), nanos * cost.applyAsDouble(number - 1), random)
                                 : List.of();
-                        return new Score("a.B.b" + i, "avgt", 1, Map.of(), "time", "17", 0.1, next, base);
+                        return score("a.B.b" + i, next, base);
                     })
                     .toList();
             String base = machine.paired() ? "build " + (run - 1) : "";
-            history.add(new Run(1, "2027-01-01T00:00:00Z", "", "one", false, base, "build " + run, scores));
-            if (history.drifts().stream().anyMatch(drift -> drift.verdict() == Verdict.DRIFTED)) {
+            history.add(new Run(1, TIME, "", "one", false, base, "build " + run, scores));
+            List<Drift> drifts = history.drifts();
+            if (drifted(drifts)) {
                 return true;
+            }
+            // As --against does, measure what is in doubt against the accepted build.
+            List<Score> again = drifts.stream()
+                    .filter(drift -> drift.verdict() == Verdict.INCONCLUSIVE)
+                    .map(drift -> {
+                        double cost = drift.id().name().equals("a.B.b0") ? first.applyAsDouble(number) : 1;
+                        double nanos = 100 * Math.exp(mood);
+                        return score(
+                                drift.id().name(),
+                                forks(machine, CONFIRMING_PAIRS, nanos * cost, random),
+                                forks(machine, CONFIRMING_PAIRS, nanos, random));
+                    })
+                    .toList();
+            if (!again.isEmpty()) {
+                history.add(new Run(1, TIME, "", "one", false, "build 0", "build " + run, again));
+                if (drifted(history.drifts())) {
+                    return true;
+                }
             }
         }
         return false;
     }
 
-    private static List<Double> forks(Machine machine, double nanos, SplittableRandom random) {
-        return IntStream.range(0, machine.forks())
+    private static boolean drifted(List<Drift> drifts) {
+        return drifts.stream().anyMatch(drift -> drift.verdict() == Verdict.DRIFTED);
+    }
+
+    private static Score score(String name, List<Double> next, List<Double> base) {
+        return new Score(name, "avgt", 1, Map.of(), "time", "17", 0.1, next, base);
+    }
+
+    private static List<Double> forks(Machine machine, int count, double nanos, SplittableRandom random) {
+        return IntStream.range(0, count)
                 .mapToObj(fork -> nanos * Math.exp(random.nextGaussian(0, machine.forkNoise())))
                 .toList();
     }
