@@ -118,20 +118,25 @@ final class ByteTable {
 
     /** Adds the first rows of a span to {@code out}, and returns whether more may follow. If so, it added at least one. */
     boolean read(Span span, int limit, List<Entry> out) {
-        Page page = heads.page(rangeOf(span, ROOT, 0), limit);
-        int keyColumn = hasGroups ? 1 : 0;
-        for (Row row : page.rows()) {
-            Key key = row.key();
-            long group = hasGroups ? key.getLong(0) : 0;
-            byte[] piece = key.getBytes(keyColumn);
-            if (piece.length <= PIECE_BYTES) {
-                out.add(new Entry(group, piece, row.value()));
-            } else if (readBelow(new Level(span, group, row.id(), piece, 0), limit, out)) {
-                return true;
+        Range range = rangeOf(span, ROOT, 0);
+        Page page = heads.page(range, limit);
+        while (true) {
+            for (Row row : page.rows()) {
+                Key key = row.key();
+                long group = hasGroups ? key.getLong(0) : 0;
+                byte[] piece = key.getBytes(hasGroups ? 1 : 0);
+                if (piece.length <= PIECE_BYTES) {
+                    out.add(new Entry(group, piece, row.value()));
+                } else if (readBelow(new Level(span, group, row.id(), piece, 0), limit, out)) {
+                    return true;
+                }
             }
+            if (!page.truncated() || !out.isEmpty()) {
+                return page.truncated();
+            }
+            // The page had only a link at the span's edge, with no row inside the span.
+            page = heads.page(range, page.next().orElseThrow(), limit);
         }
-        // Only a link at the span's edge can have no row in it, so a longer page has one.
-        return page.truncated() && (!out.isEmpty() || read(span, limit + 1, out));
     }
 
     /** Walks the keys below a link, without recursion, and returns whether it stopped early. */

@@ -36,8 +36,12 @@ final class Home {
         this.name = name;
         this.context = context;
         this.layout = layout;
-        // RocksDB keeps a window store's segments in the same parent, and skips a name of this form.
-        directory = context.stateDir().toPath().resolve(name).resolve(name + "-tidemark");
+        directory = pathEndingIn("-tidemark");
+    }
+
+    /** RocksDB keeps a window store's segments in the same parent, and skips names of this form. */
+    private Path pathEndingIn(String suffix) {
+        return context.stateDir().toPath().resolve(name).resolve(name + suffix);
     }
 
     boolean isGlobal() {
@@ -105,7 +109,7 @@ final class Home {
     void discard(String reason) {
         LOG.log(Level.WARNING, () -> "Discarding the store in " + directory + ": " + reason);
         // The files leave their name in one step, so a kill cannot leave half a store.
-        Path discarded = directory.resolveSibling(name + "-discard");
+        Path discarded = pathEndingIn("-discard");
         try {
             deleteTree(discarded);
             if (Files.exists(directory)) {

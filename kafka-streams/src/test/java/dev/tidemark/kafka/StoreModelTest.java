@@ -253,6 +253,19 @@ class StoreModelTest {
     }
 
     @Test
+    void valuesLargerThanAPageAreFoundBesideLongKeys() {
+        KeyValueStore<Bytes, byte[]> store = new Context(directory, Mode.AT_LEAST_ONCE)
+                .open(TidemarkStores.keyValueStore("s").get());
+        SortedMap<Bytes, String> model = new TreeMap<>();
+        for (String key : List.of("a".repeat(600), "a".repeat(601), "b", "c".repeat(600), "d")) {
+            model.put(key(key), "v".repeat(Storage.PAGE_BYTES + key.length()));
+            store.put(key(key), bytes(model.get(key(key))));
+        }
+        assertBothWays(select(model, key -> true), store.all(), store.reverseAll());
+        store.close();
+    }
+
+    @Test
     void keysOfMegabytesWorkAndAValuePastTheLimitIsRefused() {
         KeyValueStore<Bytes, byte[]> store = new Context(directory, Mode.AT_LEAST_ONCE)
                 .open(TidemarkStores.keyValueStore("s").get());

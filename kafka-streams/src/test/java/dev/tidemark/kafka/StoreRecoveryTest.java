@@ -36,6 +36,7 @@ import org.apache.kafka.streams.query.QueryResult;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.Stores;
+import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
 import org.apache.kafka.streams.state.WindowStore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -172,13 +173,11 @@ class StoreRecoveryTest {
 
     @Test
     void aWindowStoreSharesItsFolderWithRocksDbInBothDirections() {
-        WindowStore<Bytes, byte[]> rocks =
-                Stores.persistentWindowStore("w", MINUTE, MINUTE, false).get();
-        WindowStore<Bytes, byte[]> ours =
-                TidemarkStores.windowStore("w", MINUTE, MINUTE, false).get();
+        WindowBytesStoreSupplier rocks = Stores.persistentWindowStore("w", MINUTE, MINUTE, false);
+        WindowBytesStoreSupplier ours = TidemarkStores.windowStore("w", MINUTE, MINUTE, false);
         for (long turn = 0; turn < 4; turn++) {
             WindowStore<Bytes, byte[]> windows =
-                    new Context(directory, Mode.AT_LEAST_ONCE).open(turn % 2 == 0 ? rocks : ours);
+                    new Context(directory, Mode.AT_LEAST_ONCE).open((turn % 2 == 0 ? rocks : ours).get());
             assertThat(windows.committedOffset(CHANGELOG)).isEqualTo(turn < 2 ? null : turn - 2);
             windows.put(key("k" + turn), bytes("v"), 0);
             assertThat(values(windows.all())).hasSize(turn < 2 ? 1 : 2);
