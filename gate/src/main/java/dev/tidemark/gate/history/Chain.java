@@ -5,7 +5,6 @@ import dev.tidemark.gate.judge.Verdict;
 import dev.tidemark.gate.stats.Noise;
 import dev.tidemark.gate.stats.Samples;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,7 +85,7 @@ final class Chain {
         return new Trend(
                 points,
                 values,
-                steps(values, began),
+                steps(values),
                 accepted,
                 change,
                 began == null ? Verdict.OK : Verdict.DRIFTED,
@@ -105,19 +104,8 @@ final class Chain {
                 Math.max(0, Math.abs(link.level()) - EARLIER_Z * Math.sqrt(link.variance())), link.level());
     }
 
-    private List<Step> steps(Samples values, @Nullable Point began) {
-        double[] all = values.stream().toArray();
-        List<Step> steps = new ArrayList<>();
-        int from = 0;
-        for (int i = 1; i <= all.length; i++) {
-            if (i == all.length
-                    || points.get(i).equals(began)
-                    || Math.abs(all[i] - all[i - 1]) > Levels.STEP_Z * Math.sqrt(variance(points.get(i)))) {
-                steps.add(
-                        new Step(from, i, Arrays.stream(all, from, i).average().orElseThrow()));
-                from = i;
-            }
-        }
-        return steps;
+    /** These are only drawn. A chain wanders further than one link's noise, which must not be cut into steps. */
+    private List<Step> steps(Samples values) {
+        return new Steps(values, Math.max(1e-6, pairVariance / 2)).find();
     }
 }

@@ -129,8 +129,8 @@ public final class History {
         String began = trend.began().get().name();
         return trend.verdict() == Verdict.DRIFTED
                 ? "began at " + began
-                : "slower since " + began + "; a run against the build accepted in "
-                        + trend.points().get(0).name() + " would tell the code from the machine";
+                : "slower since " + began + "; to confirm it, run against the level of "
+                        + trend.points().get(0).name();
     }
 
     Trend trend(Track track, int period) {

@@ -85,13 +85,14 @@ public final class HistoryReport {
 
     private static List<Cell> row(Judged one) {
         Drift drift = one.drift();
+        String[] remark = drift.remark().split("; ", 2);
         return List.of(
                 Cell.of(name(one.track())),
                 new Cell(drift.verdict().label(), "", drift.verdict().passes() ? Tone.GOOD : Tone.BAD),
                 Cell.of(Change.percent(drift.change())),
                 Cell.of(Change.percent(drift.limit())),
                 Cell.of(Integer.toString(drift.runs())),
-                Cell.of(drift.remark()));
+                Cell.of(remark[0], remark.length > 1 ? remark[1] : ""));
     }
 
     private static List<List<Cell>> steps(Track track, List<Trend> trends) {

@@ -4,88 +4,39 @@ import dev.tidemark.gate.history.Trend.Step;
 import dev.tidemark.gate.judge.Verdict;
 import dev.tidemark.gate.stats.Noise;
 import dev.tidemark.gate.stats.Samples;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/**
- * The trend of plain scores. Binary segmentation cuts them into steps. The first step is the accepted
- * level and the last is the present one.
- */
+/** The trend of plain scores. Their first step is the accepted level, and their last is the present one. */
 final class Levels {
-    /** A cut needs this many standard errors. It only shapes the steps; failing takes far more. */
-    static final double STEP_Z = 3.5;
-
     private final List<Point> points;
     private final RunNoise noise;
-    private final double[] sums;
+    private final Samples values;
+    private final Steps row;
 
     Levels(List<Point> points, RunNoise noise) {
         this.points = points;
         this.noise = noise;
-        sums = new double[points.size() + 1];
-        for (int i = 0; i < points.size(); i++) {
-            sums[i + 1] = sums[i] + points.get(i).value();
-        }
+        values = new Samples(points.stream().mapToDouble(Point::value));
+        row = new Steps(values, noise.variance());
     }
 
     Trend trend(double limit, double alpha) {
-        List<Step> steps = steps();
+        List<Step> steps = row.find();
         Step first = steps.get(0);
         double change = steps.get(steps.size() - 1).level() - first.level();
         Optional<Point> began = change > limit + 1e-9 && strength(first) > Noise.critical(noise.freedom(), alpha)
                 ? Optional.of(points.get(onset(steps)))
                 : Optional.empty();
         return new Trend(
-                points,
-                new Samples(points.stream().mapToDouble(Point::value)),
-                steps,
-                first.level(),
-                change,
-                began.isPresent() ? Verdict.DRIFTED : Verdict.OK,
-                began);
-    }
-
-    private List<Step> steps() {
-        List<Step> steps = new ArrayList<>();
-        Deque<Step> uncut = new ArrayDeque<>(List.of(step(0, points.size())));
-        while (!uncut.isEmpty()) {
-            Step whole = uncut.pop();
-            int best = 0;
-            double strongest = STEP_Z;
-            for (int cut = whole.from() + 1; cut < whole.to(); cut++) {
-                double z = Math.abs(z(step(whole.from(), cut), step(cut, whole.to())));
-                if (z > strongest) {
-                    strongest = z;
-                    best = cut;
-                }
-            }
-            if (best == 0) {
-                steps.add(whole);
-            } else {
-                uncut.push(step(best, whole.to()));
-                uncut.push(step(whole.from(), best));
-            }
-        }
-        return steps;
-    }
-
-    private Step step(int from, int to) {
-        return new Step(from, to, (sums[to] - sums[from]) / (to - from));
-    }
-
-    private double z(Step earlier, Step later) {
-        double weight = 1.0 / (earlier.to() - earlier.from()) + 1.0 / (later.to() - later.from());
-        return (later.level() - earlier.level()) / Math.sqrt(noise.variance() * weight);
+                points, values, steps, first.level(), change, began.isPresent() ? Verdict.DRIFTED : Verdict.OK, began);
     }
 
     /** A ramp is cut into short steps, so the evidence is taken from however many of the latest runs give the most. */
     private double strength(Step accepted) {
         return IntStream.range(accepted.to(), points.size())
-                .mapToDouble(from -> z(accepted, step(from, points.size())))
+                .mapToDouble(from -> row.z(accepted, row.between(from, points.size())))
                 .max()
                 .orElse(0);
     }
@@ -101,9 +52,9 @@ final class Levels {
         Step before = steps.get(up - 1);
         Step after = steps.get(up);
         // Each fit is scored by the sum of squares that it explains.
-        double best = Math.pow(z(before, after), 2) * noise.variance();
+        double best = Math.pow(row.z(before, after), 2) * noise.variance();
         int onset = after.from();
-        double mean = step(before.from(), after.to()).level();
+        double mean = row.between(before.from(), after.to()).level();
         double count = after.to() - before.from();
         double tail = 0;
         double covariance = 0;
