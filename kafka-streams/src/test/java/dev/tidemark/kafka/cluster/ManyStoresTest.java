@@ -41,7 +41,12 @@ class ManyStoresTest {
                 assertThat(hasEnded && instance.exitValue() == 0)
                         .as(Files.readString(output))
                         .isTrue();
-                assertThat(output).content().contains("processed into 200 stores", "restored into 200 stores");
+                assertThat(output)
+                        .content()
+                        .contains(
+                                "Round 1 is exact in 200 stores",
+                                "checksum does not match",
+                                "Round 2 is exact in 200 stores");
             } finally {
                 instance.destroyForcibly().waitFor();
             }
