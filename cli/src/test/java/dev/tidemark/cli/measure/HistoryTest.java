@@ -98,12 +98,21 @@ class HistoryTest {
     }
 
     @Test
+    void aHistoryThatAnotherToolRewroteMeansTheSame() throws IOException {
+        add(100, "--machine=B\u00fcro");
+        String line = Files.readString(history()).replaceFirst("(\\d)T(.*?)Z", "$1 $2+0000");
+        Files.writeString(history(), line.replace("\\u00FC", "u\u0308"));
+        assertThat(add(150, "--machine=B\u00fcro").out()).contains("1 drifted").doesNotContain("damaged");
+    }
+
+    @Test
     void aFileThatIsNoHistoryIsLeftAlone() throws IOException {
         add(100);
         String line = Files.readString(history());
         for (byte[] other : List.of(
                 line.getBytes(UTF_16),
                 "[]\n".getBytes(UTF_8),
+                line.replace("nanos", "millis").repeat(2).getBytes(UTF_8),
                 line.replace("History\":1", "History\":2").getBytes(UTF_8))) {
             Files.write(history(), other);
             assertThat(add(100).exitCode()).isEqualTo(2);

@@ -134,6 +134,10 @@ public record HistoryFile(List<Run> runs, List<String> damage) {
             throw new BadInputException(file + ": is not a history, which is UTF-8 text with one run as JSON on each"
                     + " line. It was left as it is.");
         }
+        // One line may be a first run that was cut short. More would mean passing with the whole history unread.
+        if (damaged > 1 && runs.isEmpty()) {
+            throw new BadInputException(file + ": has no line that can be read. " + damage.get(0));
+        }
         if (damaged > MAX_NAMED_LINES) {
             damage.add((damaged - MAX_NAMED_LINES) + " more lines of " + file + " are damaged too.");
         }

@@ -1,7 +1,12 @@
 package dev.tidemark.gate.history;
 
+import java.text.Normalizer;
 import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.List;
+import java.util.Locale;
 
 /**
  * One line of a history, field for field.
@@ -25,8 +30,15 @@ public record Run(
 
     private static final int SHORT_COMMIT = 10;
 
+    /** Also as other tools rewrite it, with an offset such as +01:00 or +0100. */
+    private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder()
+            .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+            .appendPattern("[XXX][XX][X]")
+            .toFormatter(Locale.ROOT);
+
     public Run {
-        time = Instant.parse(time).toString();
+        time = OffsetDateTime.parse(time.replace(' ', 'T'), TIME).toInstant().toString();
+        machine = Normalizer.normalize(machine.strip(), Normalizer.Form.NFC);
         results = List.copyOf(results);
         if (!baseBuild.isEmpty()
                 && results.stream()

@@ -15,6 +15,7 @@ import dev.tidemark.gate.support.Terminal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -136,6 +137,7 @@ public final class BudgetedRun {
         Judge last = new Judge(rules, true, 2 * tests);
         List<Finding> findings = new ArrayList<>();
         Set<BenchmarkId> unsettled = new LinkedHashSet<>();
+        Set<BenchmarkId> untested = new HashSet<>();
         double surelyCaught = 0;
         for (Series series : comparison.series()) {
             Finding finding = confirmed.getOrDefault(series.label(), last.judge(series));
@@ -143,19 +145,22 @@ public final class BudgetedRun {
                 finding = last.judge(series);
             } else if (isOpen(series) && finding.verdict() != Verdict.REGRESSION) {
                 unsettled.add(series.id());
+                if (Double.isNaN(finding.margin())) {
+                    untested.add(series.id());
+                }
                 surelyCaught = Math.max(surelyCaught, series.isTime() ? surelyCaught(finding) : 0);
                 finding = leftOpen(finding);
             }
             findings.add(finding);
         }
         List<String> notes = new ArrayList<>(comparison.notes());
-        notes.add(account(benchmarks, unsettled.size(), surelyCaught));
+        notes.add(account(benchmarks, unsettled.size(), untested.size(), surelyCaught));
         return pairs.outcome(findings, notes);
     }
 
     private static double surelyCaught(Finding finding) {
         if (Double.isNaN(finding.margin())) {
-            return finding.detectable();
+            return 0;
         }
         Series series = finding.series();
         Noise noise = Noise.unpaired(series.base(), series.next());
@@ -177,10 +182,11 @@ public final class BudgetedRun {
                 + (series.isTime() ? "; " + Change.percent(surelyCaught(finding)) + " would have been caught" : ""));
     }
 
-    private String account(int benchmarks, int unsettled, double surelyCaught) {
+    private String account(int benchmarks, int unsettled, int untested, double surelyCaught) {
         String spent = "Spent " + budget + " and settled " + (benchmarks - unsettled) + " of "
                 + Terminal.count(benchmarks, "benchmark")
-                + ", where a slowdown past the limit was either confirmed or ruled out.";
+                + ", where a slowdown past the limit was either confirmed or ruled out."
+                + (untested == 0 ? "" : " " + untested + " got too few forks to detect anything.");
         return surelyCaught == 0
                 ? spent
                 : spent + " In the rest, one of " + Change.percent(surelyCaught)
