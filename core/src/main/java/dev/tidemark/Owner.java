@@ -88,7 +88,8 @@ public final class Owner {
     public <T extends @Nullable Object> T computeIn(Transaction tx, Function<Transaction, T> body) {
         Arguments.present(body, "The body");
         if (tx instanceof OpenTransaction open) {
-            return open.call(running -> computeIn(running, body));
+            // The body gets the open one, whose handles take the lock even if they outlive this call.
+            return open.call(running -> computeIn(running, unlocked -> body.apply(open)));
         }
         if (!(Arguments.present(tx, "The transaction") instanceof RunningTransaction running)
                 || !engine.runs(running.transaction())) {

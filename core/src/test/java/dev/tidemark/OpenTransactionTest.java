@@ -126,10 +126,12 @@ class OpenTransactionTest {
         Owner owner = store.acquire("shard", "timers");
         try (OpenTransaction tx = store.begin()) {
             assertThatThrownBy(() -> fill(tx, 20)).isInstanceOf(FencedException.class);
-            owner.computeIn(tx, owned -> {
+            Index kept = owner.computeIn(tx, owned -> {
                 assertThatIllegalStateException().isThrownBy(tx::commit);
-                return owned.index("timers").put(Key.of(50, 50), VALUE);
+                owned.index("timers").put(Key.of(50, 50), VALUE);
+                return owned.index("timers");
             });
+            onNewThread(() -> assertThat(kept.count(Range.all())).isEqualTo(11)).join();
             tx.commit();
         }
         assertThat(timers.count(Range.all())).isEqualTo(11);

@@ -6,8 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.file.LocalDisk;
-import java.io.IOException;
-import java.io.SyncFailedException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -25,10 +23,9 @@ class RealSyncTest {
     void aFilesSyncGoesToItsChannel() {
         DiskFile file = new LocalDisk(directory).open("file");
         file.close();
-        Class<? extends IOException> ofAClosedFile =
-                OS.WINDOWS.isCurrentOs() ? SyncFailedException.class : ClosedChannelException.class;
         assertInstanceOf(
-                ofAClosedFile, assertThrows(TidemarkException.class, file::sync).getCause());
+                ClosedChannelException.class,
+                assertThrows(TidemarkException.class, file::sync).getCause());
     }
 
     @Test

@@ -230,6 +230,20 @@ class SalvageTest {
     }
 
     @Test
+    void aSalvagedCopyWithManyFreePagesWhoseManifestIsLostLosesNoRow() throws IOException {
+        try (Store store = Store.open(copy.resolve("open"))) {
+            TestStores.loadTimers(store, 0, 60_000).deleteRange(Range.all().from(Key.of(10_000)));
+            StoreFiles.copyAsIfKilled(copy.resolve("open"), copy.resolve("killed"));
+        }
+        Store.salvage(copy.resolve("killed"), original);
+        zero(
+                DATA,
+                ByteBuffer.wrap(Files.readAllBytes(StoreFiles.dataIn(original))).getInt(48));
+
+        assertThat(Store.salvage(original, copy.resolve("again")).rows()).isEqualTo(10_000);
+    }
+
+    @Test
     void aBlockThatTheDiskCannotReadCostsOnlyItsRows() throws IOException {
         load(1000);
         long bad = (long) pagesOfKind(LEAF).get(3) * BLOCK_BYTES;

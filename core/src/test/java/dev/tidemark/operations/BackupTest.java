@@ -14,6 +14,7 @@ import dev.tidemark.TestStores;
 import dev.tidemark.concurrency.HookedDisk;
 import dev.tidemark.concurrency.Ledger;
 import dev.tidemark.concurrency.Race;
+import dev.tidemark.space.StoreFiles;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -117,7 +118,7 @@ class BackupTest {
         TestStores.loadTimers(store, 0, 10_000);
         store.compact();
         try (RandomAccessFile file =
-                new RandomAccessFile(directory.resolve("tidemark.data").toFile(), "rw")) {
+                new RandomAccessFile(StoreFiles.dataIn(directory).toFile(), "rw")) {
             file.seek(80 * 4096 + 2000);
             file.writeLong(0x5555_5555_5555_5555L);
         }

@@ -2,6 +2,7 @@ package dev.tidemark.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.tidemark.Options;
 import dev.tidemark.Range;
@@ -9,6 +10,7 @@ import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.TestStores;
+import dev.tidemark.concurrency.HookedDisk;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;
@@ -20,6 +22,8 @@ import java.nio.file.Path;
 import java.nio.file.attribute.AclEntry;
 import java.nio.file.attribute.AclFileAttributeView;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -93,6 +97,31 @@ class WindowsTest {
     }
 
     @Test
+    void aHalfMadeFileThatAnotherProgramHoldsDoesNotKeepTheStoreShut() {
+        disk.openStore().close();
+        try (DiskFile scanned = disk.open("tidemark.new")) {
+            disk.openStore().verify();
+            assertThat(scanned.length()).isZero();
+        }
+    }
+
+    @Test
+    @EnabledOnOs(OS.WINDOWS)
+    void aCompactionWaitsForAProgramThatLooksAtTheNewFile(@TempDir Path directory) {
+        HookedDisk hooked = new HookedDisk(directory);
+        try (Store store = hooked.open(Options.defaults())) {
+            hooked.before("rename", () -> {
+                RandomAccessFile scanner = assertDoesNotThrow(() ->
+                        new RandomAccessFile(directory.resolve("tidemark.new").toFile(), "r"));
+                CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS)
+                        .execute(() -> assertDoesNotThrow(scanner::close));
+            });
+            store.compact();
+            assertThat(StoreFiles.dataIn(directory)).hasFileName("tidemark.data-1");
+        }
+    }
+
+    @Test
     void aFullDiskIsUsedToItsEndAndClosingGivesBackWhatARollbackLeft() {
         Store store = TestStores.open(disk, Options.defaults(), TestStores.standard(new SeededBackground(1)));
         TestStores.loadTimers(store, 0, 10);
@@ -121,6 +150,14 @@ class WindowsTest {
 
         assertThatThrownBy(() -> Store.open(directory)).hasMessageContaining("data files of two stores");
         assertThat(directory.resolve("tidemark.data")).exists();
+
+        Path restored = parent.resolve("backup");
+        Store.open(restored).close();
+        Files.move(restored.resolve("tidemark.data"), restored.resolve("tidemark.data-1"));
+        Files.copy(directory.resolve("tidemark.data"), restored.resolve("tidemark.data"));
+        assertThatThrownBy(() -> Store.open(restored))
+                .as("The same backup, again")
+                .hasMessageContaining("data files of two stores");
     }
 
     @Test

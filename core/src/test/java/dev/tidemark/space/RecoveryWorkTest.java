@@ -8,6 +8,8 @@ import dev.tidemark.Stats;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.concurrency.HookedDisk;
+import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.sim.SeededBackground;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -40,7 +42,9 @@ class RecoveryWorkTest {
             TestStores.loadTimers(store, 0, rows);
         }
         HookedDisk killed;
-        try (Store store = Store.open(directory, TestStores.BUFFERED)) {
+        // With no thread, so that no flush shortens the log.
+        try (Store store = TestStores.open(
+                new LocalDisk(directory), TestStores.BUFFERED, TestStores.standard(new SeededBackground(1)))) {
             Index timers = store.index("timers");
             for (long commit = 0; commit < commits; commit++) {
                 long row = commit * rows / commits;

@@ -3,6 +3,7 @@ package dev.tidemark.cli.bench;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tidemark.gate.support.BadInputException;
 import dev.tidemark.gate.support.Workspace;
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -25,7 +26,7 @@ final class SuiteProcess {
     static Path findJar() {
         String home = System.getProperty("tidemark.home");
         Path jar = home == null
-                ? Path.of(System.getProperty("java.class.path"))
+                ? Path.of(System.getProperty("java.class.path").split(File.pathSeparator, 2)[0])
                         .toAbsolutePath()
                         .resolveSibling(JAR)
                 : Path.of(home, "bench", "target", JAR);

@@ -18,7 +18,7 @@ record LogRecovery(StoreState store, Flusher flusher) {
      */
     void run() {
         List<LogReader> logs = store.logs.recover();
-        store.directory.discardNewData();
+        store.directory.discardNewDataIfUnused();
         store.data().reaffirmHeader();
         if (logs.isEmpty()) {
             flusher.flush();

@@ -9,6 +9,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,9 @@ final class Mappings {
 
     private record Mapped(ByteBuffer buffer, Unmapper unmapper) {}
 
+    /** The collector unmaps a little after it clears a reference, and until then Windows would not cut or delete the file. */
+    private final List<ByteBuffer> keptOnWindows = new ArrayList<>();
+
     private final ReferenceQueue<ByteBuffer> collected = new ReferenceQueue<>();
     private final Map<Reference<? extends ByteBuffer>, Unmapper> live = new HashMap<>();
 
@@ -43,6 +47,9 @@ final class Mappings {
         try {
             Mapped mapped = MAPPER.map(channel, position, length);
             live.put(new WeakReference<>(mapped.buffer, collected), mapped.unmapper);
+            if (LocalDisk.IS_WINDOWS) {
+                keptOnWindows.add(mapped.buffer);
+            }
             return mapped.buffer;
         } catch (ReflectiveOperationException failure) {
             throw failure.getCause() instanceof IOException io ? io : new IOException(failure);
@@ -56,6 +63,7 @@ final class Mappings {
     /** Before Java 22, a read of any of them from now on would kill the JVM. */
     synchronized void unmapAll() {
         List.copyOf(live.keySet()).forEach(this::unmap);
+        keptOnWindows.clear();
     }
 
     private void unmap(Reference<? extends ByteBuffer> mapping) {

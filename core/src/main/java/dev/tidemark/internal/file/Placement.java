@@ -3,6 +3,7 @@ package dev.tidemark.internal.file;
 import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.TidemarkException;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -39,9 +40,9 @@ final class Placement {
     }
 
     static Object existingKeyAt(Path path) throws IOException {
-        return LocalDisk.IS_WINDOWS
-                ? path.toRealPath()
-                : Files.readAttributes(path, BasicFileAttributes.class).fileKey();
+        BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class);
+        // Not toRealPath, which needs the right to list every directory above.
+        return LocalDisk.IS_WINDOWS ? path.toFile().getCanonicalFile() : found.fileKey();
     }
 
     synchronized void expect(Path path, Object key) {
@@ -63,11 +64,26 @@ final class Placement {
 
     synchronized void rename(Path from, Path to) throws IOException {
         requireInPlace();
-        Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+        move(from, to);
         keys.remove(to);
         Object key = keys.remove(from);
         if (key != null) {
             keys.put(to, key);
+        }
+    }
+
+    /** On Windows a virus scanner or an indexer may hold a new file for a moment. */
+    private static void move(Path from, Path to) throws IOException {
+        for (int triesLeft = LocalDisk.IS_WINDOWS ? 100 : 0; ; triesLeft--) {
+            try {
+                Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+                return;
+            } catch (FileSystemException refused) {
+                if (triesLeft == 0 || refused instanceof NoSuchFileException) {
+                    throw refused;
+                }
+                Uninterruptible.sleep(50_000_000);
+            }
         }
     }
 

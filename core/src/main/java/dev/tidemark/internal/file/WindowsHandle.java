@@ -1,8 +1,10 @@
 package dev.tidemark.internal.file;
 
+import java.io.FileDescriptor;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileLock;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -12,19 +14,23 @@ import org.jspecify.annotations.Nullable;
  * rename or delete the file. While this is open nobody can, so the file's path is as good as its identity.
  */
 final class WindowsHandle implements Handle {
-    /** The JDK copies up to this much on its stack. */
-    private static final int STAGING_BYTES = 8192;
+    private static final int MAX_WRITE_BYTES = 64 << 10;
 
     private final Path path;
-    private final boolean isWritable;
+
     private final RandomAccessFile file;
-    private final byte[] staging = new byte[STAGING_BYTES];
+    private @Nullable RandomAccessFile forSyncs;
 
     WindowsHandle(Path path, boolean isWritable) throws IOException {
         this.path = path;
-        this.isWritable = isWritable;
-        // This throws for a missing file, which "rw" would create.
-        file = new RandomAccessFile(path.toRealPath().toFile(), isWritable ? "rw" : "r");
+
+        file = open(isWritable ? "rw" : "r");
+    }
+
+    private RandomAccessFile open(String mode) throws IOException {
+        // Or "rw" would create a missing file.
+        path.getFileSystem().provider().checkAccess(path);
+        return new RandomAccessFile(path.toFile(), mode);
     }
 
     @Override
@@ -42,7 +48,7 @@ final class WindowsHandle implements Handle {
 
     @Override
     public synchronized void write(long position, ByteBuffer source) throws IOException {
-        byte[] bytes = source.remaining() <= STAGING_BYTES ? staging : new byte[Math.min(source.remaining(), 64 << 10)];
+        byte[] bytes = new byte[Math.min(source.remaining(), MAX_WRITE_BYTES)];
         file.seek(position);
         while (source.hasRemaining()) {
             int count = Math.min(source.remaining(), bytes.length);
@@ -61,16 +67,20 @@ final class WindowsHandle implements Handle {
         file.setLength(length);
     }
 
-    /** Windows syncs only through a handle that may write. */
     @Override
     public void sync(boolean withTimes) throws IOException {
-        if (isWritable) {
-            file.getFD().sync();
-        } else {
-            try (Handle writable = new WindowsHandle(path, true)) {
-                writable.sync(withTimes);
-            }
+        descriptorForSyncs().sync();
+    }
+
+    /** Windows runs one call at a time on a handle, so writes would wait for a sync. And it syncs only one that may write. */
+    private synchronized FileDescriptor descriptorForSyncs() throws IOException {
+        if (!file.getFD().valid()) {
+            throw new ClosedChannelException();
         }
+        if (forSyncs == null) {
+            forSyncs = open("rw");
+        }
+        return forSyncs.getFD();
     }
 
     /** No interrupt stops this call of a channel, or the lock's release. */
@@ -81,6 +91,10 @@ final class WindowsHandle implements Handle {
 
     @Override
     public synchronized void close() throws IOException {
-        file.close();
+        try (file) {
+            if (forSyncs != null) {
+                forSyncs.close();
+            }
+        }
     }
 }

@@ -29,4 +29,9 @@ public record Header(
     public Header reservingIdsBelow(long limit) {
         return next(manifest, pageCount, limit, logs);
     }
+
+    /** Whether the file is as it was made. */
+    public boolean isFirst() {
+        return equals(first(storeId, manifest, pageCount, idReservation));
+    }
 }

@@ -146,7 +146,9 @@ public final class StoreDirectory implements AutoCloseable {
     /** A backup that was copied over a store must be neither passed over nor deleted. */
     private void requireSameStore(String replaced, String name, long storeId) {
         try (DiskFile file = disk.openForReading(replaced)) {
-            if (new HeaderSlots(file).read().storeId() != storeId) {
+            Header header = new HeaderSlots(file).read();
+            // The first data file is opened before it is compacted, and a backup never was.
+            if (header.storeId() != storeId || (replaced.equals(DATA) && header.isFirst())) {
                 throw new IllegalArgumentException(disk.name() + " holds the data files of two stores, " + replaced
                         + " and " + name + ". Restore a backup into an empty directory.");
             }
@@ -225,6 +227,11 @@ public final class StoreDirectory implements AutoCloseable {
             disk.createWith(rightsOfData(disk, false));
         }
         return disk.open(NEW_DATA);
+    }
+
+    /** Another program may have it open, which must not keep the store shut. */
+    public void discardNewDataIfUnused() {
+        deleteIfUnused(NEW_DATA);
     }
 
     public void discardNewData() {

@@ -13,7 +13,6 @@ import dev.tidemark.internal.page.PageChain;
 import dev.tidemark.internal.page.PageFile;
 import dev.tidemark.internal.page.PageFormat;
 import dev.tidemark.internal.page.PageLimits;
-import dev.tidemark.internal.page.PageSet;
 import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.telemetry.Counters;
@@ -83,15 +82,15 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
             // Opening flushes, so a file without its reserve could not be opened until the disk had room.
             throw new StoreFullException("No space left to write " + file.name());
         }
-        // Salvage falls back on the manifest before a lost one, so a new file has one too, in its last free pages.
-        PageSet spare = new PageSet();
-        writeManifest(writer, copied, space, spare::add);
-        spare.forEach(space::free);
-        PageChain manifest = writeManifest(writer, copied, space, page -> {});
+        // Salvage falls back on the manifest before a lost one, so a new file has one too, in pages that count as free.
+        BitSet spare = new BitSet();
+        writeManifest(writer, copied, space.toBitSet(), spare::set);
+        spare.or(space.toBitSet());
+        PageChain manifest = writeManifest(writer, copied, spare, page -> {});
         return Header.first(storeId, manifest, space.pageCount(), idReservation);
     }
 
-    private static PageChain writeManifest(PageWriter writer, Catalog catalog, FreeSpace space, IntConsumer used) {
-        return PageChain.write(writer, new Manifest(catalog, space.toBitSet()).encode(root -> root), used);
+    private static PageChain writeManifest(PageWriter writer, Catalog catalog, BitSet free, IntConsumer used) {
+        return PageChain.write(writer, new Manifest(catalog, free).encode(root -> root), used);
     }
 }
