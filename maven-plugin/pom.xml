@@ -78,6 +78,11 @@
           </mojoDependencies>
         </configuration>
       </plugin>
+      <!-- Before Maven 3.9, later versions do not record the prefix, so a pluginGroup would not find tidemark:gate. -->
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <version>2.5.2</version>
+      </plugin>
     </plugins>
   </build>
 </project>
