@@ -103,6 +103,14 @@
           </annotationProcessorPaths>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- These tests load much of Kafka and run little of it, and two wait for a broker. -->
+          <forkCount>2</forkCount>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+        </configuration>
+      </plugin>
       <!-- For the classpath script. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
