@@ -17,6 +17,7 @@ final class CommitCounter implements StateStore {
     private final String name;
     private volatile boolean open;
     private volatile long commits;
+    private Runnable retireOpener = () -> {};
     private volatile @Nullable StateStoreContext taskContext;
 
     private CommitCounter(String name) {
@@ -35,6 +36,12 @@ final class CommitCounter implements StateStore {
     static Object taskContext(ProcessingContext context, String timers) {
         CommitCounter counter = of(context, timers);
         return Objects.requireNonNullElse(counter == null ? null : counter.taskContext, context);
+    }
+
+    /** Retires the last opening of the timers, or each of the two would fire every timer. */
+    synchronized void replaceOpener(Runnable retire) {
+        retireOpener.run();
+        retireOpener = retire;
     }
 
     long commits() {

@@ -52,6 +52,8 @@ public final class Timers<K, V> {
     private final TimerRows rows;
     private final StepBudget budget;
     private final BooleanSupplier fence;
+    private final String name;
+    private boolean isReplaced;
 
     Timers(
             ProcessingContext context,
@@ -62,9 +64,11 @@ public final class Timers<K, V> {
             Consumer<Timer<K, V>> handler,
             LongSupplier nanoTime) {
         this.context = context;
+        this.name = name;
         this.clock = requireNonNull(clock, "clock");
-        this.keys = requireNonNull(keys, "keys");
-        this.payloads = requireNonNull(payloads, "payloads");
+        this.keys = requireNonNull(keys, "Timers need a serde for their keys, and take none from the configuration");
+        this.payloads = requireNonNull(
+                payloads, "Timers need a serde for their payloads, and take none from the configuration");
         this.handler = requireNonNull(handler, "handler");
         topic = context.applicationId() + "-" + name + "-changelog";
         boolean exactlyOnce = StreamsConfig.EXACTLY_ONCE_V2.equals(
@@ -106,6 +110,11 @@ public final class Timers<K, V> {
     }
 
     Timers<K, V> start() {
+        // Kafka initializes a processor again when it resumes its task, so a second opening cannot be refused.
+        CommitCounter counter = CommitCounter.of(context, name);
+        if (counter != null) {
+            counter.replaceOpener(() -> isReplaced = true);
+        }
         if (clock == PunctuationType.STREAM_TIME) {
             context.schedule(STREAM_TIME_TICK, PunctuationType.STREAM_TIME, this::step);
         }
@@ -135,6 +144,9 @@ public final class Timers<K, V> {
     }
 
     private void step(long now) {
+        if (isReplaced) {
+            return;
+        }
         rows.settle();
         if (rows.hasDue(now) && fence.getAsBoolean()) {
             long deadline = budget.begin();
@@ -149,6 +161,11 @@ public final class Timers<K, V> {
     }
 
     private byte[] bytesOf(K key) {
+        if (isReplaced) {
+            throw new IllegalStateException(
+                    "The timers '" + name
+                            + "' were opened again in this task, and only that opening can be used. Give each processor and each clock its own name.");
+        }
         byte[] bytes = key == null ? null : keys.serializer().serialize(topic, key);
         if (bytes == null) {
             throw new IllegalArgumentException("A timer's key must not be null, or be serialized to null");

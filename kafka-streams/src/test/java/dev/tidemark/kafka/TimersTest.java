@@ -91,6 +91,20 @@ class TimersTest {
     }
 
     @Test
+    void aSecondOpeningTakesOverSoThatEachTimerFiresOnce() {
+        List<Timers<String, String>> second = new ArrayList<>();
+        onInit = () -> second.add(Timers.open(task, NAME, WALL_CLOCK_TIME, Serdes.String(), Serdes.String(), handler));
+        start(WALL_CLOCK_TIME, AT_LEAST_ONCE);
+        process(0, () -> {
+            second.get(0).schedule("ada", 50, null);
+            assertThatThrownBy(() -> timers.cancel("ada")).hasMessageContaining("opened again");
+        });
+        advance(100);
+
+        assertThat(fired).hasSize(1);
+    }
+
+    @Test
     void streamTimeMovesWithRecordsAlone() {
         start(STREAM_TIME, EXACTLY_ONCE_V2);
         process(10, () -> timers.schedule("ada", 150, "x"));
