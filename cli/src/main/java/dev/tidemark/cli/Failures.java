@@ -67,7 +67,8 @@ final class Failures {
         }
         UnmatchedArgumentException.printSuggestions(failure, err);
         if (hasUnknownOption(failure.getCommandLine())) {
-            err.println("A name or path that starts with a dash goes after '--', and the options before it.");
+            err.println(
+                    "A name or path that starts with a dash goes after '--', as do flags for JMH, and the options before it.");
         }
         err.println("See '" + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
         return ExitCode.USAGE;

@@ -72,7 +72,9 @@ class HistoryTest {
         assertThat(add(List.of(time("a", near(100)), time("b", near(5)))).exitCode())
                 .isZero();
         assertThat(add(100).out()).contains("MISSING  Suite.b", "last measured in run 1");
-        assertThat(add(150).out()).contains("+50.0%", "began at run 3", "FAIL: 1 drifted");
+        assertThat(add(100).out()).as("A retry").contains("MISSING  Suite.b");
+        assertThat(add(100, "--accept").exitCode()).isZero();
+        assertThat(add(150).out()).contains("+50.0%", "began at run 5", "FAIL: 1 drifted");
         assertThat(add(100).out()).as("once it is reverted").endsWith("PASS: 1 ok\n");
     }
 

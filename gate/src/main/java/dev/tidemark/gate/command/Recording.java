@@ -61,7 +61,7 @@ final class Recording {
                 commit = Objects.requireNonNullElseGet(
                         commit,
                         () -> Repository.around(project)
-                                .map(git -> git.head(workspace))
+                                .map(git -> git.head(workspace, Objects.requireNonNull(file)))
                                 .orElse(""));
             }
         }

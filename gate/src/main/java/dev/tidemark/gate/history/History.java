@@ -29,9 +29,14 @@ public final class History {
     private final Map<Track.Key, Track> tracks = new LinkedHashMap<>();
     private final Map<Setting, List<Double>> suiteVariances = new HashMap<>();
     private final Map<Setting, List<Track>> latestTracks = new HashMap<>();
+
+    /** Those measured since the last accepted run, so that a retry does not forget one that is missing. */
+    private final Map<Setting, Set<Track>> expectedTracks = new HashMap<>();
+
     private final Set<Setting> latestSettings = new LinkedHashSet<>();
     private final List<Track> vanished = new ArrayList<>();
     private int runs;
+    private boolean isAccepted;
 
     public static History of(List<Run> runs) {
         History history = new History();
@@ -41,6 +46,7 @@ public final class History {
 
     public void add(Run run) {
         runs++;
+        isAccepted = run.accepted();
         Map<Setting, List<Track>> measured = new LinkedHashMap<>();
         for (Score score : run.results()) {
             Setting setting = new Setting(run.machine(), score.jdk(), run.paired());
@@ -52,9 +58,12 @@ public final class History {
         vanished.clear();
         measured.forEach((setting, suite) -> {
             latestSettings.add(setting);
-            latestTracks.getOrDefault(setting, List.of()).stream()
-                    .filter(track -> track.last().number() < runs)
-                    .forEach(vanished::add);
+            Set<Track> expected = expectedTracks.computeIfAbsent(setting, unused -> new LinkedHashSet<>());
+            expected.stream().filter(track -> track.last().number() < runs).forEach(vanished::add);
+            if (isAccepted) {
+                expected.clear();
+            }
+            expected.addAll(suite);
             latestTracks.put(setting, suite);
             noteNoise(setting, suite);
         });
@@ -79,12 +88,12 @@ public final class History {
                 .toList();
     }
 
-    /** The verdict on each time that the previous comparable run had, and the latest lacks. */
+    /** The verdict on each time that a comparable run has had since the last accepted one, and the latest lacks. */
     public List<Drift> missing(Rules rules) {
         return vanished.stream()
                 .map(track -> {
                     Track.Key key = track.key();
-                    Verdict verdict = rules.allowsMissing(Series.label(key.id(), key.metric()))
+                    Verdict verdict = isAccepted || rules.allowsMissing(Series.label(key.id(), key.metric()))
                             ? Verdict.REMOVED
                             : Verdict.MISSING;
                     String remark = "last measured in " + track.last().name();
@@ -130,7 +139,9 @@ public final class History {
         return trend.verdict() == Verdict.DRIFTED
                 ? "began at " + began
                 : "slower since " + began + "; to confirm it, run against the level of "
-                        + trend.points().get(0).name();
+                        + (track.acceptedBuild().isEmpty()
+                                ? trend.points().get(0).name()
+                                : "the build " + track.acceptedBuild());
     }
 
     Trend trend(Track track, int period) {

@@ -122,7 +122,8 @@ public record HistoryFile(List<Run> runs, List<String> damage) {
                 runs.add(parse(line, file + ", line " + number));
             } catch (JsonProcessingException | IllegalArgumentException e) {
                 if (++damaged <= MAX_NAMED_LINES) {
-                    damage.add(file + ", line " + number + ", is damaged (" + cause(e)
+                    damage.add(file + ", line " + number + ", is damaged ("
+                            + (line.matches("([<=>|])\\1{6}.*") ? "it is a marker of a Git conflict" : cause(e))
                             + "). It was skipped, and stays in the file.");
                 }
             }

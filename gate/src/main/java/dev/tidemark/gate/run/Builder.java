@@ -60,7 +60,8 @@ public final class Builder {
         return repository
                 .commit(revision, workspace)
                 .orElseThrow(() -> new BadInputException("cannot check out '" + revision + "' from "
-                        + repository.root() + ". A shallow clone, as in most CI jobs, must fetch it first:\n"
+                        + repository.root()
+                        + ", which has no such revision. If it is spelt right, fetch it, as a shallow clone in CI must:\n"
                         + workspace.outputTail()));
     }
 

@@ -5,6 +5,7 @@ import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 
 import dev.tidemark.gate.support.BadInputException;
 import dev.tidemark.gate.support.Workspace;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,10 +34,16 @@ public record Repository(Path root) {
         return Optional.empty();
     }
 
-    /** The checked-out commit, followed by {@code -dirty} if a tracked file differs. Empty if Git cannot say. */
-    public String head(Workspace workspace) {
+    /** The checked-out commit, followed by {@code -dirty} if another tracked file than those {@code ignored} differs. Empty if Git cannot say. */
+    public String head(Workspace workspace, Path... ignored) {
+        List<String> status = new ArrayList<>(List.of("status", "--porcelain", "--untracked-files=no", "--", "."));
+        Stream.of(ignored)
+                .map(file -> file.toAbsolutePath().normalize())
+                .filter(file -> file.startsWith(root))
+                .forEach(file -> status.add(
+                        ":(exclude,literal)" + root.relativize(file).toString().replace(File.separatorChar, '/')));
         boolean dirty = workspace
-                .ask(git("status", "--porcelain", "--untracked-files=no"))
+                .ask(git(status.toArray(String[]::new)))
                 .filter(changes -> !changes.isBlank())
                 .isPresent();
         return commit("HEAD", workspace).map(id -> dirty ? id + DIRTY : id).orElse("");

@@ -74,6 +74,30 @@ class BuilderTest {
     }
 
     @Test
+    void aTrackedHistoryDoesNotMakeItsCommitDirty() throws IOException {
+        write("lib/my history.jsonl", "");
+        git("add", ".");
+        git(
+                "-c",
+                "user.name=test",
+                "-c",
+                "user.email=test@example.invalid",
+                "-c",
+                "commit.gpgsign=false",
+                "commit",
+                "-m",
+                "Keep a history");
+        write("lib/my history.jsonl", "a run");
+        try (Workspace workspace = new Workspace(dir)) {
+            Repository repository = new Repository(root);
+            assertThat(repository.head(workspace, root.resolve("lib/my history.jsonl")))
+                    .hasSize(40);
+            assertThat(repository.head(workspace, dir.resolve("elsewhere.jsonl")))
+                    .endsWith(Repository.DIRTY);
+        }
+    }
+
+    @Test
     void whatWentWrongIsNamed() {
         Map<String, String> messages = Map.of("exit 1", "'HEAD' does not build", "echo", "Name the jar with --jar");
         messages.forEach((command, message) -> {
