@@ -19,6 +19,7 @@ call :build_if_stale bench benchmarks.jar
 if errorlevel 1 exit /b 3
 
 :run
+set TIDEMARK_ARGUMENTS=%*
 "%java%" %JAVA_OPTS% "-Dtidemark.home=%root%" -jar "%jar%" %*
 exit /b %errorlevel%
 

@@ -23,7 +23,6 @@ import dev.tidemark.cli.store.TimersCommand;
 import dev.tidemark.cli.store.VerifyCommand;
 import dev.tidemark.gate.support.BadInputException;
 import dev.tidemark.gate.support.Terminal;
-import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -82,15 +81,13 @@ public final class Main {
         System.exit(run(out, err, args));
     }
 
-    /** There Java gets a look-alike or a question mark, and only the process's own command line tells. */
+    /** There Java gets a look-alike or a question mark. The launcher repeats the arguments where they arrive whole. */
     private static boolean isGarbledByWindows() {
-        return File.separatorChar == '\\'
-                && !ProcessHandle.current()
-                        .info()
-                        .commandLine()
-                        .map(Charset.forName(System.getProperty("native.encoding"))
-                                .newEncoder()::canEncode)
-                        .orElse(true);
+        String typed = System.getenv("TIDEMARK_ARGUMENTS");
+        return typed != null
+                && !Charset.forName(System.getProperty("native.encoding"))
+                        .newEncoder()
+                        .canEncode(typed);
     }
 
     /** Runs one command and returns its exit code. */

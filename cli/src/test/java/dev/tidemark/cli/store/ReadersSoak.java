@@ -111,7 +111,7 @@ class ReadersSoak {
                     Thread.sleep(5);
                 }
                 assertThat(reader.waitFor(random.nextInt(kill % 4 == 0 ? 1000 : 200), TimeUnit.MILLISECONDS))
-                        .as("The reader ended before its kill")
+                        .as("The reader ended before its kill: %s", Files.readString(scratch.resolve("export.err")))
                         .isFalse();
             } finally {
                 reader.destroyForcibly().waitFor();
