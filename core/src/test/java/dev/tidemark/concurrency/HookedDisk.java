@@ -12,13 +12,17 @@ import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 
-/** A real directory that runs a test's code just before each call, so that a race happens at a chosen point. */
+/** A disk that runs a test's code just before each call, so that a race happens at a chosen point. */
 public final class HookedDisk {
     private final Disk disk;
     private volatile Consumer<String> hook = call -> {};
 
     public HookedDisk(Path directory) {
-        disk = hooked(Disk.class, new LocalDisk(directory));
+        this(new LocalDisk(directory));
+    }
+
+    public HookedDisk(Disk plain) {
+        disk = hooked(Disk.class, plain);
     }
 
     public Disk disk() {

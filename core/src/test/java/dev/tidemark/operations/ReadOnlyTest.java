@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tidemark.CorruptStoreException;
 import dev.tidemark.Index;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
@@ -15,17 +16,26 @@ import dev.tidemark.Stats;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.concurrency.ChildJvm;
+import dev.tidemark.concurrency.HookedDisk;
 import dev.tidemark.format.SampleStore;
+import dev.tidemark.internal.engine.Engine;
+import dev.tidemark.internal.engine.ReadOnlyOpening;
+import dev.tidemark.sim.SeededBackground;
+import dev.tidemark.sim.SimulatedDisk;
 import dev.tidemark.space.StoreFiles;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -112,6 +122,34 @@ class ReadOnlyTest {
                 assertThat(copy.index("timers").lastId()).isGreaterThan(1L << 40);
             }
         }
+    }
+
+    /** The record is larger than one read, so its head is read twice. */
+    @Test
+    void aLogThatIsReusedBetweenAnyTwoReadsLooksLikeItsEndOrLikeDamage() {
+        SimulatedDisk killed = new SimulatedDisk(1);
+        Store writing = TestStores.open(killed, BUFFERED, TestStores.standard(new SeededBackground(1)));
+        TestStores.timers(writing).put(Key.of(1, 1), new byte[90_000]);
+        byte[] ones = new byte[100_000];
+        Arrays.fill(ones, (byte) 1);
+        Set<String> outcomes = new TreeSet<>();
+        for (int reads = 0; reads < 1000 && !outcomes.contains("1 rows"); reads++) {
+            SimulatedDisk copy = killed.afterKill();
+            HookedDisk hooked = new HookedDisk(copy);
+            AtomicInteger left = new AtomicInteger(reads);
+            hooked.before("read", () -> {
+                if (left.getAndDecrement() == 0) {
+                    List.of("tidemark.log", "tidemark.log2")
+                            .forEach(log -> copy.open(log).write(4096, ByteBuffer.wrap(ones)));
+                }
+            });
+            try (Engine looking = ReadOnlyOpening.open(hooked.disk(), TestStores.standard(new SeededBackground(1)))) {
+                outcomes.add(looking.verify().rows() + " rows");
+            } catch (CorruptStoreException damage) {
+                outcomes.add("damage");
+            }
+        }
+        assertThat(outcomes).containsExactly("0 rows", "1 rows", "damage");
     }
 
     /** Each round rewrites every row by a flush, which would reuse the pages of the round before last. */

@@ -100,17 +100,17 @@ class ReadersSoak {
         return String.format("%032d", commit).getBytes(US_ASCII);
     }
 
-    /** Three in four are killed once they have written rows, and so hold a commit. The rest die as they start or open. */
+    /** A reader holds a commit from when it starts to open the store. One in ten is left until it has written rows. */
     private void killReaders(Store store, Path directory) throws Exception {
         SplittableRandom random = new SplittableRandom(1);
         List<Stats> after = new ArrayList<>();
         for (int kill = 0; kill < KILLS; kill++) {
             Process reader = start("export", directory, "rows");
             try {
-                while (kill % 4 != 0 && reader.isAlive() && Files.size(scratch.resolve("export.out")) == 0) {
+                while (kill % 10 == 0 && reader.isAlive() && Files.size(scratch.resolve("export.out")) == 0) {
                     Thread.sleep(5);
                 }
-                assertThat(reader.waitFor(random.nextInt(kill % 4 == 0 ? 1000 : 200), TimeUnit.MILLISECONDS))
+                assertThat(reader.waitFor(500 + random.nextInt(1000), TimeUnit.MILLISECONDS))
                         .as("The reader ended before its kill: %s", Files.readString(scratch.resolve("export.err")))
                         .isFalse();
             } finally {

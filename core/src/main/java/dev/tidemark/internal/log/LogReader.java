@@ -134,8 +134,9 @@ public final class LogReader {
         if (size == 0 || size > room) {
             return null;
         }
+        // This may read the head again, and a writer in another process may have reused the log since.
         ByteBuffer record = bytesAt(offset, size);
-        return LogFormat.isIntact(record) ? record : null;
+        return LogFormat.sizeOf(record, salt, offset) == size && LogFormat.isIntact(record) ? record : null;
     }
 
     private ByteBuffer bytesAt(int offset, int length) {
