@@ -57,7 +57,7 @@ class HistoryTest {
         GateRun third = step(116.64, 125.97, "--markdown=" + dir.resolve("gate.md"));
         assertThat(third.exitCode()).isEqualTo(1);
         assertThat(third.out()).contains("DRIFTED  Suite.a (avgt)", "began at run 1 (commit c1, ", "1 drifted, 1 ok");
-        assertThat(dir.resolve("gate.md")).content().contains("| DRIFTED | `Suite.a (avgt)` |");
+        assertThat(dir.resolve("gate.md")).content(UTF_8).contains("| DRIFTED | `Suite.a (avgt)` |");
         JsonNode drift = new ObjectMapper()
                 .readTree(step(126, 126, "--format=json").out())
                 .at("/history/0");
@@ -96,7 +96,7 @@ class HistoryTest {
         Files.writeString(history(), cut);
         GateRun run = add(150);
         assertThat(run.out()).contains("history.jsonl, line 2, is damaged (it is cut short)", "FAIL: 1 drifted");
-        assertThat(history()).content().startsWith(cut + "\n").hasLineCount(3);
+        assertThat(history()).content(UTF_8).startsWith(cut + "\n").hasLineCount(3);
     }
 
     @Test

@@ -76,18 +76,22 @@ class ReadersSoak {
                                 .iterator(),
                         before);
             }
-            assertNothingIsHeld(store); store.verify();
+            assertNothingIsHeld(store);
+            store.verify();
         }
     }
 
     /** A commit of over a mebibyte is a flush, after which only a reader could be holding pages. */
-private static void assertNothingIsHeld(Store store) {
-store.index("rows").put(Key.of(-1), new byte[2 << 20]);
-store.watermark("swept").advance(Key.of(1));
-System.out.printf("At the end, %,d bytes are held and %,d used%n", store.stats().heldBytes(), store.stats().usedBytes());
-assertThat(store.stats().heldBytes()).isLessThan(store.stats().usedBytes() / 20); }
+    private static void assertNothingIsHeld(Store store) {
+        store.index("rows").put(Key.of(-1), new byte[2 << 20]);
+        store.watermark("swept").advance(Key.of(1));
+        System.out.printf(
+                "At the end, %,d bytes are held and %,d used%n",
+                store.stats().heldBytes(), store.stats().usedBytes());
+        assertThat(store.stats().heldBytes()).isLessThan(store.stats().usedBytes() / 20);
+    }
 
-private void churn(Store store) {
+    private void churn(Store store) {
         while (!isStopped) {
             int commit = acknowledged + 1;
             byte[] value = valueOf(commit);
