@@ -6,6 +6,8 @@ import dev.tidemark.internal.version.PinnedVersion;
 import dev.tidemark.internal.version.Reading;
 import java.nio.BufferOverflowException;
 import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.UUID;
 
 /**
  * The fastest way through a range: it allocates nothing per row. One thread uses it at a time, and it can be sent
@@ -73,9 +75,38 @@ public final class Cursor implements AutoCloseable {
         if (column >= 0 && column < leadingLongs) {
             return KeyEncoding.int64(rows.keyArray(), rows.keyOffset() + column * Long.BYTES);
         }
-        Key.requireType(schema.types(), column, KeyTypes.INT64);
-        return KeyEncoding.int64(
-                rows.keyArray(), KeyEncoding.offsetOf(schema.types(), column, rows.keyArray(), rows.keyOffset()));
+        return KeyEncoding.int64(rows.keyArray(), offsetOf(column, KeyTypes.INT64));
+    }
+
+    /** An {@code instant} column of the row's key. */
+    public Instant keyInstant(int column) {
+        return KeyEncoding.instant(rows.keyArray(), offsetOf(column, KeyTypes.INSTANT));
+    }
+
+    /** A {@code uuid} column of the row's key. */
+    public UUID keyUuid(int column) {
+        return KeyEncoding.uuid(rows.keyArray(), offsetOf(column, KeyTypes.UUID));
+    }
+
+    /** A {@code text} column of the row's key, as a new string. */
+    public String keyText(int column) {
+        return KeyEncoding.text(rows.keyArray(), offsetOf(column, KeyTypes.TEXT));
+    }
+
+    /**
+     * Puts a {@code bytes} column of the row's key, or the UTF-8 of a {@code text} one, at the start of {@code target}, and
+     * returns its length. {@link Key#MAX_BYTES} is room for any.
+     */
+    public int copyKey(int column, byte[] target) {
+        boolean isText =
+                column >= 0 && column < Key.MAX_PARTS && KeyTypes.code(schema.types(), column) == KeyTypes.TEXT;
+        int offset = offsetOf(column, isText ? KeyTypes.TEXT : KeyTypes.BYTES);
+        return KeyEncoding.unescape(rows.keyArray(), offset, Arguments.present(target, "The target"));
+    }
+
+    private int offsetOf(int column, int typeCode) {
+        Key.requireType(schema.types(), column, typeCode);
+        return KeyEncoding.offsetOf(schema.types(), column, rows.keyArray(), rows.keyOffset());
     }
 
     /** The length of the row's value. */

@@ -164,8 +164,12 @@ final class KeyEncoding {
             case KeyTypes.INSTANT -> instant(bytes, at);
             case KeyTypes.TEXT -> text(bytes, at);
             case KeyTypes.BYTES -> unescape(bytes, at);
-            default -> new UUID(KeyBytes.getLong(bytes, at), KeyBytes.getLong(bytes, at + Long.BYTES));
+            default -> uuid(bytes, at);
         };
+    }
+
+    static UUID uuid(byte[] bytes, int at) {
+        return new UUID(KeyBytes.getLong(bytes, at), KeyBytes.getLong(bytes, at + Long.BYTES));
     }
 
     static Instant instant(byte[] bytes, int at) {
@@ -181,11 +185,19 @@ final class KeyEncoding {
     }
 
     private static byte[] unescape(byte[] bytes, int start) {
-        byte[] raw = Arrays.copyOfRange(bytes, start, terminator(bytes, start));
-        int length = 0;
-        for (int at = 0; at < raw.length; at++) {
-            raw[length++] = raw[at] == ESCAPE ? (byte) (raw[++at] - 1) : raw[at];
-        }
+        byte[] raw = new byte[terminator(bytes, start) - start];
+        int length = unescape(bytes, start, raw);
         return length == raw.length ? raw : Arrays.copyOf(raw, length);
+    }
+
+    /** Returns the part's length. */
+    static int unescape(byte[] bytes, int start, byte[] target) {
+        int at = firstAtMost(ESCAPE, bytes, start);
+        int length = at - start;
+        System.arraycopy(bytes, start, target, 0, length);
+        for (; bytes[at] != 0; at++) {
+            target[length++] = bytes[at] == ESCAPE ? (byte) (bytes[++at] - 1) : bytes[at];
+        }
+        return length;
     }
 }
