@@ -15,7 +15,7 @@
 
   <properties>
     <chronicle.version>2026.1</chronicle.version>
-    <lmdbjava.version>0.9.1</lmdbjava.version>
+    <lmdbjava.version>0.9.3</lmdbjava.version>
     <mapdb.version>3.1.0</mapdb.version>
     <mvstore.version>2.5.252</mvstore.version>
     <rocksdb.version>11.8.1</rocksdb.version>

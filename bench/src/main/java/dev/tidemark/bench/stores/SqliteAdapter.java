@@ -71,6 +71,8 @@ final class SqliteAdapter implements Adapter {
                 statement.execute("PRAGMA page_size = " + SYNCED_PAGE_BYTES);
             }
             statement.execute("PRAGMA journal_mode = WAL");
+            // On macOS, only then does it sync as the JDK does.
+            statement.execute("PRAGMA fullfsync = ON");
             if (site.use() == Use.BUFFERED || site.use() == Use.SHARED) {
                 statement.execute("PRAGMA wal_autocheckpoint = " + LOG_PAGES);
             }
