@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Histories of 50 benchmarks, judged after every run. History number N is drawn from seed N. */
 class DriftRatesTest {
     private static final int HISTORIES = Integer.getInteger("gate.histories", 5);
+    private static final int FIRST_SEED = Integer.getInteger("gate.firstSeed", 0);
     private static final int BENCHMARKS = 50;
 
     private static final String TIME = "2027-01-01T00:00:00Z";
@@ -58,10 +59,10 @@ class DriftRatesTest {
     }
 
     private static double failedShare(Machine machine, String title, int runs, IntToDoubleFunction firstBenchmark) {
-        long failed = IntStream.range(0, HISTORIES)
+        long failed = IntStream.range(FIRST_SEED, FIRST_SEED + HISTORIES)
                 .filter(seed -> fails(machine, runs, firstBenchmark, new SplittableRandom(seed)))
                 .count();
-        System.out.printf("%s, %s, seeds 0 to %d: %d fail%n", machine, title, HISTORIES - 1, failed);
+        System.out.printf("%s, %s, %d seeds from %d: %d fail%n", machine, title, HISTORIES, FIRST_SEED, failed);
         return (double) failed / HISTORIES;
     }
 
