@@ -19,6 +19,7 @@
     <mapdb.version>3.1.0</mapdb.version>
     <mvstore.version>2.5.252</mvstore.version>
     <rocksdb.version>11.8.1</rocksdb.version>
+    <ycsb.version>0.17.0</ycsb.version>
   </properties>
 
   <!-- MapDB asks for ranges of these. Pinning them keeps builds repeatable, and off its snapshot repository. -->
@@ -115,6 +116,18 @@
         <exclusion>
           <groupId>net.openhft</groupId>
           <artifactId>chronicle-analytics</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>site.ycsb</groupId>
+      <artifactId>core</artifactId>
+      <version>${ycsb.version}</version>
+      <exclusions>
+        <!-- They serve its tracing and its reports, where JMH does the measuring. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
     </dependency>

@@ -74,7 +74,7 @@ public class Deletes extends Sized {
             long row = 0;
             for (int round = 0; row < REHEARSAL_ROWS && System.nanoTime() < endNanos; round++) {
                 long span = Math.min(REHEARSAL_SPANS[round % REHEARSAL_SPANS.length], REHEARSAL_ROWS - row);
-                Cleanup.plan(adapter, REHEARSAL_ROWS, row, span, survivorsAmong(span))
+                Cleanup.plan(adapter, REHEARSAL_ROWS, row, span, survivorsPerMillion)
                         .run(adapter);
                 row += span;
             }
@@ -82,22 +82,12 @@ public class Deletes extends Sized {
         }
     }
 
-    private int survivorsAmong(long span) {
-        return (int) Math.ceil(span * survivorsPerMillion / 1e6);
-    }
-
     @Setup(Level.Iteration)
     public void open(BenchmarkParams params, Blackhole sink) throws Exception {
         StoreKind kind = StoreKind.named(store);
         Scratch copy = new DataSet(kind, DataSet.Shape.TIMERS, rows).copy();
-        Site site = new Site(copy.path(), rows, Use.BUFFERED);
-        // The survivors are written before a reopening, so that writing them back is not charged to the delete.
-        try (Adapter planner = kind.open(site)) {
-            long span = rows / 10;
-            cleanup = Cleanup.plan(planner, rows, 0, span, survivorsAmong(span));
-            planner.settle();
-        }
-        opened = new OpenStore(kind.open(site), copy);
+        cleanup = Cleanup.plan(kind, copy.path(), rows, survivorsPerMillion);
+        opened = new OpenStore(kind.open(new Site(copy.path(), rows, Use.BUFFERED)), copy);
         try (Reader reader = opened.adapter().reader()) {
             reader.warm();
             long endNanos = System.nanoTime() + params.getWarmup().getTime().convertTo(TimeUnit.NANOSECONDS) / 5;

@@ -43,6 +43,7 @@ public abstract class BesideWriter extends Sized {
     }
 
     private void write() throws Exception {
+        opened.adapter().enterThread();
         RandomPuts puts = new RandomPuts(opened.adapter(), rows);
         while (!stopping) {
             long nextNanos = System.nanoTime() + commitIntervalNanos();

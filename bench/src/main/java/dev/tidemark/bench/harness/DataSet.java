@@ -4,6 +4,8 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.tidemark.bench.queues.DueQueue;
+import dev.tidemark.bench.records.RecordStore;
+import dev.tidemark.bench.records.YcsbClient;
 import dev.tidemark.bench.stores.Adapter;
 import dev.tidemark.bench.stores.Batch;
 import dev.tidemark.bench.stores.Reader;
@@ -11,7 +13,6 @@ import dev.tidemark.bench.stores.Site;
 import dev.tidemark.bench.stores.StoreKind;
 import dev.tidemark.bench.stores.Use;
 import java.io.File;
-import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +26,9 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
         TIMERS,
         SESSIONS,
         /** A {@link DueQueue}, which only {@link #copy} serves. */
-        QUEUE
+        QUEUE,
+        /** A {@link RecordStore} after YCSB's load, which only {@link #copy} serves. */
+        RECORDS
     }
 
     public String name() {
@@ -44,7 +47,7 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
         if (!exists()) {
             try (Scratch scratch = new Scratch()) {
                 loadInto(scratch.path());
-                adopt(scratch.path());
+                Files.move(scratch.path(), folder(), ATOMIC_MOVE);
             }
         }
     }
@@ -58,6 +61,14 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
             }
             return;
         }
+        if (shape == Shape.RECORDS) {
+            try (RecordStore records = RecordStore.open(kind, folder)) {
+                YcsbClient.load(records, rows);
+                records.rest();
+                records.settle();
+            }
+            return;
+        }
         try (Adapter store = kind.open(new Site(folder, rows, Use.BUFFERED))) {
             if (shape == Shape.TIMERS) {
                 store.load(Batch.inOrder(rows));
@@ -66,12 +77,6 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
             }
             store.settle();
         }
-    }
-
-    /** Takes over a folder that {@link #loadInto} has filled, in place of any older build. */
-    public void adopt(Path loaded) throws IOException {
-        FileUtils.deleteDirectory(folder().toFile());
-        Files.move(loaded, folder(), ATOMIC_MOVE);
     }
 
     /** Opens the data set itself, for a benchmark that changes no row. */

@@ -1,7 +1,11 @@
 package dev.tidemark.bench.harness;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Measurement;
@@ -39,8 +43,15 @@ public abstract class Forked {
     @Param("tidemark")
     public String store;
 
-    /** The flags that a JVM needs to run the peers. */
-    public static List<String> peerFlags() {
-        return List.of(Forked.class.getAnnotation(Fork.class).jvmArgsPrepend());
+    /** Starts a class's {@code main} in a JVM that can run the peers. Its errors join its output. */
+    static Process startJvm(List<String> flags, Class<?> main, Object... arguments) throws IOException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(List.of(Forked.class.getAnnotation(Fork.class).jvmArgsPrepend()));
+        command.addAll(flags);
+        command.addAll(
+                List.of("-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), main.getName()));
+        Stream.of(arguments).forEach(argument -> command.add(argument.toString()));
+        return new ProcessBuilder(command).redirectErrorStream(true).start();
     }
 }

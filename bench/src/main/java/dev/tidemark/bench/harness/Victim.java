@@ -12,7 +12,6 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 
 /** A process that commits random puts and then one new row, the witness, and waits with the store open to be killed. */
@@ -32,15 +31,8 @@ public final class Victim {
     public static void runAndKill(StoreKind kind, Path folder, long rows) throws IOException, InterruptedException {
         // The peers unpack native libraries into the temporary folder, and a killed JVM leaves them there.
         try (Scratch temporary = new Scratch()) {
-            List<String> command = new ArrayList<>();
-            command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-            command.addAll(Forked.peerFlags());
-            command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
-            command.addAll(
-                    List.of("-Djava.io.tmpdir=" + temporary.path(), "-cp", System.getProperty("java.class.path")));
-            command.addAll(List.of(Victim.class.getName(), kind.label(), folder.toString(), Long.toString(rows)));
-            Process victim =
-                    new ProcessBuilder(command).redirectErrorStream(true).start();
+            List<String> flags = List.of("-XX:-UsePerfData", "-Djava.io.tmpdir=" + temporary.path());
+            Process victim = Forked.startJvm(flags, Victim.class, kind.label(), folder, rows);
             try (BufferedReader output = victim.inputReader(UTF_8)) {
                 awaitReady(output);
             } finally {

@@ -2,6 +2,7 @@ package dev.tidemark.bench.queues;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tidemark.bench.stores.RocksDbSetup;
 import dev.tidemark.fixtures.Values;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -22,7 +23,6 @@ import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompressionType;
 import org.rocksdb.DBOptions;
 import org.rocksdb.Filter;
-import org.rocksdb.HyperClockCache;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
@@ -37,21 +37,13 @@ import org.rocksdb.WriteOptions;
 final class RocksDbQueue implements DueQueue {
     private static final int IDENTITY_BYTES = 2 * Long.BYTES;
     private static final int DUE_KEY_BYTES = Long.BYTES + IDENTITY_BYTES;
-    private static final long CACHE_BYTES = 2L << 30;
-    private static final int BLOCK_BYTES = 4096;
-    private static final int FILTER_BITS_PER_KEY = 10;
-    private static final double FILTER_SHARE_OF_MEMTABLE = 0.03;
-
-    static {
-        RocksDB.loadLibrary();
-    }
 
     private final Path folder;
-    private final Cache blocks = new HyperClockCache(CACHE_BYTES, BLOCK_BYTES, -1, false);
-    private final Filter filter = new BloomFilter(FILTER_BITS_PER_KEY);
+    private final Cache blocks = RocksDbSetup.cache(RocksDbSetup.CACHE_BYTES, RocksDbSetup.BLOCK_BYTES);
+    private final Filter filter = new BloomFilter(RocksDbSetup.FILTER_BITS_PER_KEY);
     private final ColumnFamilyOptions dueOptions = family(new BlockBasedTableConfig());
     private final ColumnFamilyOptions lookupOptions = family(new BlockBasedTableConfig().setFilterPolicy(filter))
-            .setMemtablePrefixBloomSizeRatio(FILTER_SHARE_OF_MEMTABLE)
+            .setMemtablePrefixBloomSizeRatio(RocksDbSetup.FILTER_SHARE_OF_MEMTABLE)
             .setMemtableWholeKeyFiltering(true);
     private final DBOptions options = new DBOptions()
             .setCreateIfMissing(true)
@@ -83,6 +75,7 @@ final class RocksDbQueue implements DueQueue {
                         new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, dueOptions),
                         new ColumnFamilyDescriptor("lookup".getBytes(UTF_8), lookupOptions)),
                 families);
+        RocksDbSetup.stopCounting(db);
         due = families.get(0);
         lookup = families.get(1);
         poll = db.newIterator(due, reads);

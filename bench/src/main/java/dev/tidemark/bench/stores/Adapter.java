@@ -32,6 +32,11 @@ public interface Adapter extends AutoCloseable {
     /** Deletes, in one commit, the rows with a time in {@code [from, before)} that the bound covers. Counts them. */
     long delete(long from, long before, long idBound) throws Exception;
 
+    /** Deletes, in one commit, every row with a time in {@code [from, before)}. */
+    default void clear(long from, long before) throws Exception {
+        delete(from, before, Long.MAX_VALUE);
+    }
+
     /** Makes earlier writes survive a power cut. */
     void settle() throws Exception;
 
@@ -39,6 +44,9 @@ public interface Adapter extends AutoCloseable {
     default void reclaim() throws Exception {
         settle();
     }
+
+    /** Every thread but the one that opened the store calls this before it uses it. */
+    default void enterThread() {}
 
     /** A reader for one thread. Close it before the store. */
     Reader reader() throws Exception;

@@ -6,7 +6,7 @@ import java.util.stream.LongStream;
 
 /** The timers of one commit. It is reused, so that the workload allocates nothing that a store would be charged for. */
 public final class Batch {
-    /** Rows in each commit of an ordered load. */
+    /** Rows in each commit that builds a data set, and the most in any. */
     public static final int LOAD_ROWS = 100_000;
 
     private final long[] times;
@@ -23,9 +23,13 @@ public final class Batch {
 
     /** The first rows of {@link Timers}, each with the value that its task id seeds. */
     public static Iterable<Batch> inOrder(long rows) {
-        Batch batch = new Batch((int) Math.min(rows, LOAD_ROWS));
-        return () -> LongStream.iterate(0, first -> first < rows, first -> first + LOAD_ROWS)
-                .mapToObj(first -> batch.fill(first, Math.min(rows, first + LOAD_ROWS)))
+        return inOrder(rows, LOAD_ROWS);
+    }
+
+    public static Iterable<Batch> inOrder(long rows, int commitRows) {
+        Batch batch = new Batch((int) Math.min(rows, commitRows));
+        return () -> LongStream.iterate(0, first -> first < rows, first -> first + commitRows)
+                .mapToObj(first -> batch.fill(first, Math.min(rows, first + commitRows)))
                 .iterator();
     }
 

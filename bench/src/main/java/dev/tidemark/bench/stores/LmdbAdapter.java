@@ -2,6 +2,7 @@ package dev.tidemark.bench.stores;
 
 import static dev.tidemark.bench.stores.LmdbSetup.NO_FLAGS;
 import static dev.tidemark.bench.stores.LmdbSetup.buffer;
+import static dev.tidemark.bench.stores.LmdbSetup.copy;
 import static java.nio.ByteOrder.BIG_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -67,12 +68,6 @@ final class LmdbAdapter implements Adapter {
 
     private static DirectBuffer offHeap(ByteBuffer memory, byte[] bytes) {
         return new UnsafeBuffer(memory.put(0, bytes), 0, bytes.length);
-    }
-
-    private static byte[] copy(DirectBuffer buffer) {
-        byte[] bytes = new byte[buffer.capacity()];
-        buffer.getBytes(0, bytes);
-        return bytes;
     }
 
     @Override

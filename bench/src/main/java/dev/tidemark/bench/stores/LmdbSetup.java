@@ -42,6 +42,12 @@ public final class LmdbSetup {
         return new UnsafeBuffer(ByteBuffer.allocateDirect(bytes));
     }
 
+    public static byte[] copy(DirectBuffer buffer) {
+        byte[] bytes = new byte[buffer.capacity()];
+        buffer.getBytes(0, bytes);
+        return bytes;
+    }
+
     /** The length that LMDB really uses. A writable map stretches the file to the map's size. */
     public static long usedBytes(Env<DirectBuffer> env) {
         return (env.info().lastPageNumber + 1) * env.stat().pageSize;

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.fixtures.Values;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
 import org.h2.mvstore.Cursor;
@@ -21,6 +23,7 @@ final class MvStoreAdapter implements Adapter {
     /** Loads and reads faster than the default of 48, and writes slower. At 256, {@code append} loses rows. */
     private static final int PAGE_KEYS = 128;
 
+    private static final int DOUBLE_PAGE_BYTES = 64 << 10;
     private static final String PROGRESS = "progress";
 
     private final Use use;
@@ -31,35 +34,47 @@ final class MvStoreAdapter implements Adapter {
 
     MvStoreAdapter(Site site) {
         use = site.use();
-        store = new MVStore.Builder()
-                .fileName(site.folder().resolve("store.mv").toString())
+        Path file = site.folder().resolve("store.mv");
+        MVStore.Builder builder = new MVStore.Builder()
+                .fileName(file.toString())
                 .cacheSize(CACHE_MEGABYTES)
-                .keysPerPage(PAGE_KEYS)
-                .autoCommitDisabled()
-                .autoCommitBufferSize(0)
-                .open();
-        if (use != Use.KILLED) {
-            // Reusing dead space at once keeps the file small, but a killed process can then lose its last commits.
+                .keysPerPage(PAGE_KEYS);
+        if (commitsInBackground() && !Files.exists(file)) {
+            // Ordered puts leave pages half full. This gives a data set the full pages that appending would.
+            builder.keysPerPage(2 * PAGE_KEYS).pageSplitSize(DOUBLE_PAGE_BYTES);
+        }
+        store = (commitsInBackground() ? builder : builder.autoCommitDisabled().autoCommitBufferSize(0)).open();
+        if (use == Use.SYNCED) {
+            // Each commit is synced, so dead space can be reused at once.
             store.setRetentionTime(0);
         }
-        timers = open("timers", new TimerType());
-        sessions = open("sessions", new BytesType());
+        timers = open("timers", new TimerType(), use == Use.LOADING);
+        sessions = open("sessions", new BytesType(), false);
         checkpoints = store.openMap("checkpoints");
     }
 
-    private <K> MVMap<K, byte[]> open(String name, DataType<K> keyType) {
-        return store.openMap(
-                name,
-                new MVMap.Builder<K, byte[]>().singleWriter().keyType(keyType).valueType(new BytesType()));
+    /** Only a map with a single writer can append, and the chunks that it writes are never compacted. */
+    private <K> MVMap<K, byte[]> open(String name, DataType<K> keyType, boolean appends) {
+        MVMap.Builder<K, byte[]> map =
+                new MVMap.Builder<K, byte[]>().keyType(keyType).valueType(new BytesType());
+        return store.openMap(name, appends ? map.singleWriter() : map);
+    }
+
+    /** As it does by default: about once a second, or when its buffer is full. The same thread compacts. */
+    private boolean commitsInBackground() {
+        return use == Use.BUFFERED || use == Use.SHARED;
     }
 
     private void commit() {
-        store.commit();
+        if (!commitsInBackground()) {
+            store.commit();
+        }
         if (use == Use.SYNCED) {
             store.sync();
         }
     }
 
+    /** A map that cannot append takes this for a put. */
     @Override
     public void load(Iterable<Batch> batches) {
         for (Batch batch : batches) {
@@ -120,12 +135,8 @@ final class MvStoreAdapter implements Adapter {
     @Override
     public void loadSessions(long rows) {
         for (long row = 0; row < rows; row++) {
-            sessions.append(SessionPage.key(row), SessionPage.value(row));
-            if ((row + 1) % Batch.LOAD_ROWS == 0) {
-                commit();
-            }
+            sessions.put(SessionPage.key(row), SessionPage.value(row));
         }
-        commit();
     }
 
     @Override

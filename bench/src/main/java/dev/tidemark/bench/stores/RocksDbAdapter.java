@@ -11,10 +11,8 @@ import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.Cache;
-import org.rocksdb.CompressionType;
 import org.rocksdb.EnvOptions;
 import org.rocksdb.FlushOptions;
-import org.rocksdb.HyperClockCache;
 import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
@@ -25,7 +23,7 @@ import org.rocksdb.SstFileWriter;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
-/** RocksDB set up for data that fits in memory: uncompressed tables, and a block cache that holds them all. */
+/** RocksDB, as {@link RocksDbSetup} sets it up. */
 final class RocksDbAdapter implements Adapter {
     private static final int KEY_BYTES = 2 * Long.BYTES;
     private static final byte[] PROGRESS = {0};
@@ -34,8 +32,6 @@ final class RocksDbAdapter implements Adapter {
     /** Fewer rows than one block holds, so that warming touches every block. */
     private static final int WARMING_STRIDE_ROWS = 64;
 
-    private static final long CACHE_BYTES = 2L << 30;
-    private static final int BLOCK_BYTES = 4096;
     /** Lets the cache grow its table as it fills, so that opening does not pay for all of it. */
     private static final int ANY_BLOCK_SIZE = 0;
 
@@ -62,25 +58,18 @@ final class RocksDbAdapter implements Adapter {
 
     RocksDbAdapter(Site site) throws RocksDBException {
         incomingTable = site.folder().resolve("incoming").toString();
-        blocks = new HyperClockCache(CACHE_BYTES, site.use() == Use.KILLED ? ANY_BLOCK_SIZE : BLOCK_BYTES, -1, false);
-        options = options(blocks);
+        blocks = RocksDbSetup.cache(
+                RocksDbSetup.CACHE_BYTES, site.use() == Use.KILLED ? ANY_BLOCK_SIZE : RocksDbSetup.BLOCK_BYTES);
+        options = RocksDbSetup.options(new BlockBasedTableConfig().setBlockCache(blocks));
         boolean synced = site.use() == Use.SYNCED;
         db = RocksDB.open(
                 options.setRecycleLogFileNum(synced ? RECYCLED_LOGS : 0),
                 site.folder().toString());
+        RocksDbSetup.stopCounting(db);
         if (synced) {
             ageLogs();
             writes.setSync(true);
         }
-    }
-
-    private static Options options(Cache blocks) {
-        return new Options()
-                .setCreateIfMissing(true)
-                .setCompressionType(CompressionType.NO_COMPRESSION)
-                .setAllowConcurrentMemtableWrite(false)
-                .setAvoidFlushDuringRecovery(true)
-                .setTableFormatConfig(new BlockBasedTableConfig().setBlockCache(blocks));
     }
 
     /** Syncing a recycled log is an overwrite, which beats an append. A long-lived store gets there by itself. */
@@ -164,6 +153,18 @@ final class RocksDbAdapter implements Adapter {
     }
 
     @Override
+    public void clear(long from, long before) throws RocksDBException {
+        deleteRange(from, 0, before, 0);
+        commit();
+    }
+
+    private void deleteRange(long from, long fromTaskId, long before, long beforeTaskId) throws RocksDBException {
+        changes.deleteRange(encode(from, fromTaskId), encode(before, beforeTaskId));
+        deletedFrom = Math.min(deletedFrom, from);
+        deletedBefore = Math.max(deletedBefore, before);
+    }
+
+    @Override
     public void settle() throws RocksDBException {
         db.syncWal();
     }
@@ -174,6 +175,11 @@ final class RocksDbAdapter implements Adapter {
         if (deletedFrom < deletedBefore) {
             db.compactRange(encode(deletedFrom, 0), encode(deletedBefore, 0));
         }
+    }
+
+    @Override
+    public void enterThread() {
+        RocksDbSetup.stopCounting(db);
     }
 
     @Override
@@ -248,9 +254,7 @@ final class RocksDbAdapter implements Adapter {
             int length = rows;
             rows = 0;
             if (length >= RANGE_DELETE_ROWS) {
-                changes.deleteRange(encode(times[0], taskIds[0]), encode(endTime, endTaskId));
-                deletedFrom = Math.min(deletedFrom, times[0]);
-                deletedBefore = Math.max(deletedBefore, endTime);
+                deleteRange(times[0], taskIds[0], endTime, endTaskId);
                 return length;
             }
             for (int i = 0; i < length; i++) {

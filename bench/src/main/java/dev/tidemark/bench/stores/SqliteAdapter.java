@@ -73,7 +73,7 @@ final class SqliteAdapter implements Adapter {
             statement.execute("PRAGMA journal_mode = WAL");
             // On macOS, only then does it sync as the JDK does.
             statement.execute("PRAGMA fullfsync = ON");
-            if (site.use() == Use.BUFFERED || site.use() == Use.SHARED) {
+            if (site.use() != Use.KILLED && site.use() != Use.SYNCED) {
                 statement.execute("PRAGMA wal_autocheckpoint = " + LOG_PAGES);
             }
             statement.execute("PRAGMA synchronous = " + (site.use() == Use.SYNCED ? "FULL" : "NORMAL"));

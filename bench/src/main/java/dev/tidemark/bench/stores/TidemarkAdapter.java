@@ -78,6 +78,11 @@ public final class TidemarkAdapter implements Adapter {
         return timers.deleteRange(between(from, before).idAtMost(idBound)).deleted();
     }
 
+    @Override
+    public void clear(long from, long before) {
+        timers.deleteRange(between(from, before));
+    }
+
     private static Range between(long from, long before) {
         return Range.all().from(Key.of(from)).before(Key.of(before));
     }

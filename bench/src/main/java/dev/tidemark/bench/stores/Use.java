@@ -4,7 +4,9 @@ package dev.tidemark.bench.stores;
 public enum Use {
     /** One thread, and commits that are not synced. */
     BUFFERED,
-    /** As {@link #BUFFERED}, with a reader and a writer on different threads. */
+    /** As {@link #BUFFERED}, for one ordered load and nothing after it. */
+    LOADING,
+    /** As {@link #BUFFERED}, with readers and a writer on different threads. */
     SHARED,
     /** As {@link #BUFFERED}, in a process that will be killed or after one that was. */
     KILLED,

@@ -22,6 +22,7 @@ import static dev.tidemark.bench.suite.Step.Sizes.SMALLEST;
 import dev.tidemark.bench.Depth.Position;
 import dev.tidemark.bench.harness.DataSet;
 import dev.tidemark.bench.queues.DueQueue;
+import dev.tidemark.bench.records.RecordStore;
 import dev.tidemark.bench.stores.StoreKind;
 import java.util.List;
 import java.util.stream.Stream;
@@ -76,10 +77,21 @@ final class Catalogue {
         return List.of(
                 new Step("load", EVERY_AND_HUGE)
                         .needs(null)
+                        .with("commitRows", 100_000)
                         .on(ALL)
                         .forks(MANY + 2, TIDEMARK, MAPDB)
                         .forks(MANY, LMDB, MVSTORE)
                         .quick(),
+                new Step("ycsbLoad", LARGEST).needs(null).on(RecordStore.STORES),
+                new Step("ycsb", LARGEST)
+                        .needs(DataSet.Shape.RECORDS)
+                        .on(RecordStore.STORES)
+                        .with("workload", "A"),
+                new Step("loadLarge", LARGEST)
+                        .needs(null)
+                        .on(RecordStore.STORES)
+                        .with("valueBytes", 2100),
+                new Step("firstDelete", LARGEST).on(STORES),
                 new Step("loadAndScan", LARGEST).needs(null).forks(1, TIDEMARK).quick());
     }
 
