@@ -3,7 +3,6 @@ package dev.tidemark.bench;
 import dev.tidemark.bench.harness.Reading;
 import dev.tidemark.bench.stores.Direction;
 import dev.tidemark.bench.stores.PageRead;
-import dev.tidemark.fixtures.Timers;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 
@@ -17,15 +16,11 @@ public class Pages extends Reading {
 
     @Benchmark
     public long cursor() throws Exception {
-        return reader.cursor(randomStart(), direction, limit);
+        return reader.cursor(randomStart(random, limit), direction, limit);
     }
 
     @Benchmark
     public PageRead page() throws Exception {
-        return reader.page(randomStart(), direction, limit);
-    }
-
-    private long randomStart() {
-        return Timers.time(random.nextLong(limit, rows - limit));
+        return reader.page(randomStart(random, limit), direction, limit);
     }
 }

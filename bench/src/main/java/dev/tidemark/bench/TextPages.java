@@ -4,6 +4,7 @@ import dev.tidemark.bench.harness.DataSet;
 import dev.tidemark.bench.harness.OpenStore;
 import dev.tidemark.bench.harness.Sized;
 import dev.tidemark.bench.stores.StoreKind;
+import dev.tidemark.bench.stores.Use;
 import dev.tidemark.fixtures.Session;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
@@ -21,7 +22,7 @@ public class TextPages extends Sized {
 
     @Setup
     public void open() throws Exception {
-        opened = new DataSet(StoreKind.named(store), DataSet.Shape.SESSIONS, rows).openShared();
+        opened = new DataSet(StoreKind.named(store), DataSet.Shape.SESSIONS, rows).openShared(Use.BUFFERED);
         for (long row = 0; row < rows; row += WARMING_PAGE_ROWS) {
             opened.adapter().sessionPage(Session.expiry(row), WARMING_PAGE_ROWS);
         }

@@ -24,6 +24,8 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
     /** The kind of rows. */
     public enum Shape {
         TIMERS,
+        /** Timers, after {@link Ageing}. */
+        AGED,
         SESSIONS,
         /** A {@link DueQueue}, which only {@link #copy} serves. */
         QUEUE,
@@ -70,19 +72,22 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
             return;
         }
         try (Adapter store = kind.open(new Site(folder, rows, Use.BUFFERED))) {
-            if (shape == Shape.TIMERS) {
-                store.load(Batch.inOrder(rows));
-            } else {
+            if (shape == Shape.SESSIONS) {
                 store.loadSessions(rows);
+            } else {
+                store.load(Batch.inOrder(rows));
+            }
+            if (shape == Shape.AGED) {
+                Ageing.age(store, rows);
             }
             store.settle();
         }
     }
 
     /** Opens the data set itself, for a benchmark that changes no row. */
-    public OpenStore openShared() throws Exception {
+    public OpenStore openShared(Use use) throws Exception {
         buildIfMissing();
-        return new OpenStore(kind.open(new Site(folder(), rows, Use.BUFFERED)), null);
+        return new OpenStore(kind.open(new Site(folder(), rows, use)), null);
     }
 
     /**

@@ -2,17 +2,22 @@ package dev.tidemark.bench.harness;
 
 import dev.tidemark.bench.stores.Reader;
 import dev.tidemark.bench.stores.StoreKind;
+import dev.tidemark.bench.stores.Use;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** A benchmark that only reads, and so uses the shared data set of timers, warm. */
+/** A benchmark that only reads, and so uses a shared data set of timers, warm. */
 public abstract class Reading extends Sized {
     protected Reader reader;
     private OpenStore opened;
 
+    protected DataSet.Shape shape() {
+        return DataSet.Shape.TIMERS;
+    }
+
     @Setup
     public void open() throws Exception {
-        opened = new DataSet(StoreKind.named(store), DataSet.Shape.TIMERS, rows).openShared();
+        opened = new DataSet(StoreKind.named(store), shape(), rows).openShared(Use.BUFFERED);
         reader = opened.adapter().reader();
         reader.warm();
     }

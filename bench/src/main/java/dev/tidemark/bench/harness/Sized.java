@@ -1,5 +1,6 @@
 package dev.tidemark.bench.harness;
 
+import dev.tidemark.fixtures.Timers;
 import java.util.SplittableRandom;
 import org.openjdk.jmh.annotations.Param;
 
@@ -11,4 +12,9 @@ public abstract class Sized extends Forked {
 
     @Param("1000000")
     public long rows;
+
+    /** A time with about {@code limit} rows or more on each side of it. */
+    protected final long randomStart(SplittableRandom source, int limit) {
+        return Timers.time(source.nextLong(limit, rows - limit));
+    }
 }

@@ -16,7 +16,7 @@ import java.util.Properties;
  * @param diskBytes what the block device under the scratch folder has written, if it has one of its own
  */
 public record WriteCounters(long calledBytes, long dirtiedBytes, OptionalLong diskBytes) {
-    private static final Path PROCESS_IO = Path.of("/proc/self/io");
+    static final Path PROCESS_IO = Path.of("/proc/self/io");
     private static final int SECTORS_WRITTEN_FIELD = 6;
     private static final int SECTOR_BYTES = 512;
 
@@ -25,15 +25,20 @@ public record WriteCounters(long calledBytes, long dirtiedBytes, OptionalLong di
         if (!Files.isReadable(PROCESS_IO)) {
             return Optional.empty();
         }
-        Properties process = new Properties();
-        try (InputStream in = Files.newInputStream(PROCESS_IO)) {
-            process.load(in);
-        }
+        Properties process = ofProcess();
         return Optional.of(new WriteCounters(
                 Long.parseLong(process.getProperty("wchar")),
                 Long.parseLong(process.getProperty("write_bytes"))
                         - Long.parseLong(process.getProperty("cancelled_write_bytes")),
                 diskBytesUnder(Scratch.ROOT)));
+    }
+
+    static Properties ofProcess() throws IOException {
+        Properties process = new Properties();
+        try (InputStream in = Files.newInputStream(PROCESS_IO)) {
+            process.load(in);
+        }
+        return process;
     }
 
     private static OptionalLong diskBytesUnder(Path folder) throws IOException {

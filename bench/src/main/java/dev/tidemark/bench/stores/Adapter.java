@@ -24,6 +24,11 @@ public interface Adapter extends AutoCloseable {
     /** Inserts or overwrites the rows in one commit. */
     void put(Batch batch) throws Exception;
 
+    /** Deletes the rows, which exist, in one commit. */
+    default void remove(Batch batch) throws Exception {
+        throw unsupported("deletes by key");
+    }
+
     /** A bound that covers every row written so far and no later one. Peers use the task id for it. */
     default long idBound(long lastTaskId) {
         return lastTaskId;
@@ -39,6 +44,9 @@ public interface Adapter extends AutoCloseable {
 
     /** Makes earlier writes survive a power cut. */
     void settle() throws Exception;
+
+    /** Waits for the background work that earlier writes have caused, and that closing would leave undone. */
+    default void rest() throws Exception {}
 
     /** Settles, and does all the work that earlier deletes put off. Afterwards the store can only be closed. */
     default void reclaim() throws Exception {

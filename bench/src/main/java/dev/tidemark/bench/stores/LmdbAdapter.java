@@ -54,7 +54,11 @@ final class LmdbAdapter implements Adapter {
     }
 
     private LmdbAdapter(Site site, List<EnvFlags> unsyncedFlags) {
-        List<EnvFlags> flags = site.use() == Use.SYNCED ? List.of(EnvFlags.MDB_NOTLS) : unsyncedFlags;
+        List<EnvFlags> flags = switch (site.use()) {
+            case SYNCED -> List.of(EnvFlags.MDB_NOTLS);
+            case UNCACHED -> List.of(EnvFlags.MDB_NOTLS, EnvFlags.MDB_NORDAHEAD);
+            default -> unsyncedFlags;
+        };
         folder = site.folder();
         env = LmdbSetup.open(folder, site.rows() * MAP_BYTES_PER_ROW + SPARE_MAP_BYTES, flags);
         table = env.openDbi((byte[]) null, DbiFlags.MDB_CREATE);
@@ -85,6 +89,18 @@ final class LmdbAdapter implements Adapter {
             for (int i = 0; i < batch.size(); i++) {
                 timerValue.putBytes(0, batch.value(i));
                 cursor.put(encode(timerKey, batch.time(i), batch.taskId(i)), timerValue, flags);
+            }
+            return batch.size();
+        });
+    }
+
+    @Override
+    public void remove(Batch batch) {
+        write(cursor -> {
+            for (int i = 0; i < batch.size(); i++) {
+                if (cursor.get(encode(timerKey, batch.time(i), batch.taskId(i)), GetOp.MDB_SET)) {
+                    cursor.delete(NO_FLAGS);
+                }
             }
             return batch.size();
         });

@@ -31,7 +31,7 @@ final class MapDbAdapter implements Adapter {
                 .fileMmapEnable()
                 .fileMmapPreclearDisable();
         db = switch (site.use()) {
-            case BUFFERED, LOADING -> maker.concurrencyDisable().make();
+            case BUFFERED, LOADING, UNCACHED -> maker.concurrencyDisable().make();
             case SHARED -> maker.make();
             case KILLED -> maker.transactionEnable().fileSyncDisable().make();
             case SYNCED -> maker.transactionEnable().make();

@@ -2,12 +2,10 @@ package dev.tidemark.bench.stores;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tidemark.fixtures.Timers;
 import dev.tidemark.fixtures.Values;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.List;
-import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.Cache;
@@ -25,15 +23,15 @@ import org.rocksdb.WriteOptions;
 
 /** RocksDB, as {@link RocksDbSetup} sets it up. */
 final class RocksDbAdapter implements Adapter {
-    private static final int KEY_BYTES = 2 * Long.BYTES;
+    static final int KEY_BYTES = 2 * Long.BYTES;
     private static final byte[] PROGRESS = {0};
     /** Shorter runs are deleted key by key: each range tombstone slows the reads that follow it. */
     private static final int RANGE_DELETE_ROWS = 64;
-    /** Fewer rows than one block holds, so that warming touches every block. */
-    private static final int WARMING_STRIDE_ROWS = 64;
-
     /** Lets the cache grow its table as it fills, so that opening does not pay for all of it. */
     private static final int ANY_BLOCK_SIZE = 0;
+
+    /** Adopting a table costs syncs, so a write batch loads commits of 10,000 faster, and a table those of 100,000. */
+    private static final int INGESTED_ROWS = 20_000;
 
     private static final int RECYCLED_LOGS = 2;
     private static final int RECYCLED_LOG_BYTES = 8 << 20;
@@ -42,6 +40,7 @@ final class RocksDbAdapter implements Adapter {
         RocksDB.loadLibrary();
     }
 
+    private final Use use;
     private final String incomingTable;
     private final Cache blocks;
     private final Options options;
@@ -57,6 +56,7 @@ final class RocksDbAdapter implements Adapter {
     private long deletedBefore;
 
     RocksDbAdapter(Site site) throws RocksDBException {
+        use = site.use();
         incomingTable = site.folder().resolve("incoming").toString();
         blocks = RocksDbSetup.cache(
                 RocksDbSetup.CACHE_BYTES, site.use() == Use.KILLED ? ANY_BLOCK_SIZE : RocksDbSetup.BLOCK_BYTES);
@@ -86,7 +86,7 @@ final class RocksDbAdapter implements Adapter {
         }
     }
 
-    private static ByteBuffer encode(ByteBuffer target, long time, long taskId) {
+    static ByteBuffer encode(ByteBuffer target, long time, long taskId) {
         return target.clear().putLong(0, time).putLong(Long.BYTES, taskId);
     }
 
@@ -97,6 +97,10 @@ final class RocksDbAdapter implements Adapter {
     @Override
     public void load(Iterable<Batch> batches) throws RocksDBException {
         for (Batch batch : batches) {
+            if (use == Use.LOADING && batch.size() < INGESTED_ROWS) {
+                put(batch);
+                continue;
+            }
             ingest(table -> {
                 for (int i = 0; i < batch.size(); i++) {
                     table.put(
@@ -128,6 +132,14 @@ final class RocksDbAdapter implements Adapter {
         commit();
     }
 
+    @Override
+    public void remove(Batch batch) throws RocksDBException {
+        for (int i = 0; i < batch.size(); i++) {
+            changes.delete(encode(batch.time(i), batch.taskId(i)));
+        }
+        commit();
+    }
+
     private void commit() throws RocksDBException {
         db.write(writes, changes);
         changes.clear();
@@ -137,7 +149,7 @@ final class RocksDbAdapter implements Adapter {
     public long delete(long from, long before, long idBound) throws RocksDBException {
         long deleted = 0;
         Run run = new Run();
-        try (TimerReader rows = new TimerReader()) {
+        try (RocksDbReader rows = new RocksDbReader(db, reads)) {
             boolean found = rows.seek(from, Direction.FORWARD, Long.MAX_VALUE);
             for (; found && rows.time() < before; found = rows.step(Direction.FORWARD)) {
                 if (rows.taskId() <= idBound) {
@@ -170,6 +182,11 @@ final class RocksDbAdapter implements Adapter {
     }
 
     @Override
+    public void rest() throws RocksDBException, InterruptedException {
+        RocksDbSetup.rest(db);
+    }
+
+    @Override
     public void reclaim() throws RocksDBException {
         settle();
         if (deletedFrom < deletedBefore) {
@@ -184,7 +201,7 @@ final class RocksDbAdapter implements Adapter {
 
     @Override
     public Reader reader() {
-        return new TimerReader();
+        return new RocksDbReader(db, reads);
     }
 
     @Override
@@ -261,98 +278,6 @@ final class RocksDbAdapter implements Adapter {
                 changes.delete(encode(times[i], taskIds[i]));
             }
             return length;
-        }
-    }
-
-    private final class TimerReader extends Reader {
-        private final RocksIterator iterator = db.newIterator(reads);
-        private final ByteBuffer rowKey = ByteBuffer.allocateDirect(KEY_BYTES);
-        private final ByteBuffer rowValue = ByteBuffer.allocateDirect(Values.BYTES);
-        // An iterator fills an array with fewer calls into the JVM than it fills a direct buffer.
-        private final ByteBuffer currentKey = ByteBuffer.allocate(KEY_BYTES);
-        private final byte[] currentValue = new byte[Values.BYTES];
-        private boolean released;
-
-        @Override
-        protected boolean seek(long time, Direction direction, long rows) throws RocksDBException {
-            if (released) {
-                iterator.refresh();
-                released = false;
-            }
-            if (direction == Direction.FORWARD) {
-                iterator.seek(encode(rowKey, time, 0));
-            } else {
-                iterator.seekForPrev(encode(rowKey, time, Long.MAX_VALUE));
-            }
-            return readKey();
-        }
-
-        @Override
-        protected boolean step(Direction direction) throws RocksDBException {
-            if (direction == Direction.FORWARD) {
-                iterator.next();
-            } else {
-                iterator.prev();
-            }
-            return readKey();
-        }
-
-        private boolean readKey() throws RocksDBException {
-            if (!iterator.isValid()) {
-                iterator.status();
-                return false;
-            }
-            iterator.key(currentKey.array());
-            return true;
-        }
-
-        @Override
-        protected long time() {
-            return currentKey.getLong(0);
-        }
-
-        @Override
-        protected long taskId() {
-            return currentKey.getLong(Long.BYTES);
-        }
-
-        @Override
-        protected long valueWord() {
-            iterator.value(currentValue);
-            return Values.firstWord(currentValue);
-        }
-
-        @Override
-        protected byte[] copyValue() {
-            byte[] copy = new byte[Values.BYTES];
-            iterator.value(copy);
-            return copy;
-        }
-
-        @Override
-        public long get(long time, long taskId) throws RocksDBException {
-            if (db.get(reads, encode(rowKey, time, taskId), rowValue.clear()) == RocksDB.NOT_FOUND) {
-                throw new NoSuchElementException();
-            }
-            return rowValue.getLong(0);
-        }
-
-        @Override
-        public void warm() throws RocksDBException {
-            long time = 0;
-            while (seek(time, Direction.FORWARD, 1)) {
-                time = Timers.slotStart(Timers.rowAt(time()) + WARMING_STRIDE_ROWS);
-            }
-        }
-
-        @Override
-        public void release() {
-            released = true;
-        }
-
-        @Override
-        public void close() {
-            iterator.close();
         }
     }
 }

@@ -69,6 +69,16 @@ public final class TidemarkAdapter implements Adapter {
     }
 
     @Override
+    public void remove(Batch batch) {
+        store.write(transaction -> {
+            Index index = transaction.index(TIMERS);
+            for (int i = 0; i < batch.size(); i++) {
+                index.delete(Key.of(batch.time(i), batch.taskId(i)));
+            }
+        });
+    }
+
+    @Override
     public long idBound(long lastTaskId) {
         return timers.lastId();
     }

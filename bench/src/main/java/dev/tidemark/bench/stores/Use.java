@@ -10,6 +10,8 @@ public enum Use {
     SHARED,
     /** As {@link #BUFFERED}, in a process that will be killed or after one that was. */
     KILLED,
+    /** Reads by one thread, from files that are mostly not in memory. */
+    UNCACHED,
     /** One thread, and commits that survive a power cut. */
     SYNCED
 }

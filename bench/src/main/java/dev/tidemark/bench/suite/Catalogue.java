@@ -14,22 +14,21 @@ import static dev.tidemark.bench.stores.StoreKind.SQLITE;
 import static dev.tidemark.bench.stores.StoreKind.TIDEMARK;
 import static dev.tidemark.bench.suite.Step.Sizes.EVERY;
 import static dev.tidemark.bench.suite.Step.Sizes.EVERY_AND_HUGE;
-import static dev.tidemark.bench.suite.Step.Sizes.HUGE;
 import static dev.tidemark.bench.suite.Step.Sizes.LARGEST;
 import static dev.tidemark.bench.suite.Step.Sizes.NONE;
-import static dev.tidemark.bench.suite.Step.Sizes.SMALLEST;
 
 import dev.tidemark.bench.Depth.Position;
-import dev.tidemark.bench.harness.DataSet;
+import dev.tidemark.bench.harness.DataSet.Shape;
 import dev.tidemark.bench.queues.DueQueue;
 import dev.tidemark.bench.records.RecordStore;
+import dev.tidemark.bench.stores.Direction;
 import dev.tidemark.bench.stores.StoreKind;
 import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Everything that the suite runs, in order. Machine time is scarce, so repeated forks go to the figures behind a target
- * and to the rivals nearest them.
+ * Everything that the suite runs, in order, with the headline first. Machine time is scarce, so repeated forks go to the
+ * figures that are quoted and to the rivals nearest them. A step with no forks runs only when it is named.
  */
 final class Catalogue {
     /** The safe LMDB differs from the other only in unsynced writes. */
@@ -41,79 +40,63 @@ final class Catalogue {
             ALL.stream().filter(StoreKind::isMutable).toList();
     private static final List<StoreKind> ORDERED_STORES =
             STORES.stream().filter(StoreKind::isOrdered).toList();
+    private static final List<StoreKind> FASTEST_READERS = List.of(TIDEMARK, LMDB, MVSTORE);
+    private static final List<StoreKind> WITH_LMDB_AND_ROCKSDB = List.of(TIDEMARK, LMDB, ROCKSDB);
     private static final int MANY = 3;
+
+    // Windows in seconds. The first three each take RocksDB through several flushes and a compaction or more.
+    private static final int TIMER_WINDOW = 60;
+    private static final int INSERT_WINDOW = 40;
+    private static final int YCSB_WINDOW = 8;
+    private static final int SHORT_WINDOW = 10;
 
     private Catalogue() {}
 
     static List<Step> steps() {
-        return Stream.of(loads(), pages(), lookups(), checkpoints(), deletes(), writes())
+        return Stream.of(headline(), pages(), loads(), ycsb(), writes(), harderReads(), otherReads(), deletes())
                 .flatMap(List::stream)
                 .map(Step::besideBaseline)
                 .toList();
     }
 
-    /** Only what the targets for scattered writes compare. A long window is one fork; the short figures get several. */
-    static List<Step> writeTargets() {
-        Stream<Step> writes = Stream.of(
-                window("insert").forks(1, TIDEMARK, ROCKSDB),
-                window("insertBatch").forks(1, TIDEMARK, ROCKSDB),
-                timer(),
-                window("pageWithFastWriter").forks(1, TIDEMARK, LMDB),
-                new Step("reopen", LARGEST).forks(MANY, TIDEMARK, ROCKSDB));
-        Stream<Step> reads = Stream.of(
-                        new Step("cursor", LARGEST).with("limit", 50).with("direction", FORWARD),
-                        new Step("page", LARGEST).with("limit", 50).with("direction", FORWARD),
-                        new Step("get", LARGEST),
-                        new Step("count", LARGEST),
-                        new Step("delete", LARGEST).with("survivorsPerMillion", 100))
-                .map(step -> step.forks(MANY, TIDEMARK, BASELINE));
-        return Stream.of(writes, reads, Stream.of(huge("insert").besideBaseline()))
-                .flatMap(steps -> steps)
-                .toList();
+    private static List<Step> headline() {
+        return List.of(
+                forward("cursor", 50).forks(1, ALL).forks(MANY, FASTEST_READERS).quick(),
+                forward("page", 50).forks(1, ALL).forks(MANY, FASTEST_READERS).quick(),
+                textPage(50).forks(1, ORDERED_STORES).forks(MANY, FASTEST_READERS),
+                new Step("checkpoint", NONE).forks(1, ALL).forks(MANY, TIDEMARK, FLOOR, ROCKSDB, SQLITE),
+                delete("firstDelete", EVERY, 100)
+                        .forks(1, STORES)
+                        .forks(MANY, TIDEMARK, LMDB, ROCKSDB, SQLITE)
+                        .quick(),
+                delete("delete", EVERY, 100)
+                        .forks(1, STORES)
+                        .forks(MANY, TIDEMARK, LMDB)
+                        .quick(),
+                new Step("timer", LARGEST)
+                        .needs(Shape.QUEUE)
+                        .windowed(TIMER_WINDOW)
+                        .forks(1, DueQueue.STORES)
+                        .quick(),
+                growth("watermark", 1_000, 10_000, 100_000, 1_000_000),
+                growth("finishedList", 1_000, 3_000, 10_000, 30_000));
     }
 
-    /** These come first, since they leave the data sets behind. */
-    private static List<Step> loads() {
-        return List.of(
-                new Step("load", EVERY_AND_HUGE)
-                        .needs(null)
-                        .with("commitRows", 100_000)
-                        .on(ALL)
-                        .forks(MANY + 2, TIDEMARK, MAPDB)
-                        .forks(MANY, LMDB, MVSTORE)
-                        .quick(),
-                new Step("ycsbLoad", LARGEST).needs(null).on(RecordStore.STORES),
-                new Step("ycsb", LARGEST)
-                        .needs(DataSet.Shape.RECORDS)
-                        .on(RecordStore.STORES)
-                        .with("workload", "A"),
-                new Step("loadLarge", LARGEST)
-                        .needs(null)
-                        .on(RecordStore.STORES)
-                        .with("valueBytes", 2100),
-                new Step("firstDelete", LARGEST).on(STORES),
-                new Step("loadAndScan", LARGEST).needs(null).forks(1, TIDEMARK).quick());
+    private static Step growth(String benchmark, Object... parents) {
+        return new Step(benchmark, NONE)
+                .withoutStoreParam()
+                .with("parents", parents)
+                .quick();
     }
 
     private static List<Step> pages() {
         return List.of(
-                forward("cursor", 50).forks(MANY + 2, TIDEMARK, LMDB, MVSTORE).quick(),
-                forward("cursor", 1000).forks(MANY + 2, TIDEMARK, LMDB, MVSTORE).quick(),
-                forward("page", 50).forks(MANY, TIDEMARK, LMDB, MVSTORE).quick(),
-                forward("page", 1000),
-                percentiles("cursor"),
-                percentiles("page"),
-                depths("keyset", EVERY_AND_HUGE)
-                        .forks(MANY, TIDEMARK)
-                        .forks(1, LMDB)
-                        .quick(),
-                depths("offset", EVERY).forks(1, TIDEMARK, SQLITE).quick(TIDEMARK),
-                new Step("textPage", SMALLEST)
-                        .needs(DataSet.Shape.SESSIONS)
-                        .on(ORDERED_STORES)
-                        .with("limit", 50, 1000),
-                new Step("pageWithWriter", LARGEST).on(ORDERED_STORES),
-                window("pageWithFastWriter").forks(1, TIDEMARK, LMDB));
+                forward("cursor", 1000)
+                        .forks(1, MAPDB, ROCKSDB, SQLITE, FLOOR)
+                        .forks(MANY, FASTEST_READERS)
+                        .quick(TIDEMARK, LMDB, MAPDB),
+                forward("page", 1000).forks(1, FASTEST_READERS).forks(1, MAPDB),
+                textPage(1000).forks(1, FASTEST_READERS).forks(1, MAPDB));
     }
 
     private static Step forward(String benchmark, int limit) {
@@ -124,79 +107,124 @@ final class Catalogue {
                 .with("direction", FORWARD);
     }
 
-    private static Step percentiles(String benchmark) {
-        return new Step(benchmark, LARGEST)
-                .sampled()
+    private static Step textPage(int limit) {
+        return new Step("textPage", LARGEST)
+                .needs(Shape.SESSIONS)
                 .on(ORDERED_STORES)
-                .with("limit", 50, 1000)
-                .with("direction", FORWARD, BACKWARD);
+                .with("limit", limit);
     }
 
-    private static Step depths(String benchmark, Step.Sizes sizes) {
-        return new Step(benchmark, sizes).with("position", (Object[]) Position.values());
-    }
-
-    private static List<Step> lookups() {
+    private static List<Step> loads() {
         return List.of(
-                new Step("get", EVERY_AND_HUGE).on(ALL).forks(MANY + 2, TIDEMARK, LMDB),
-                new Step("count", EVERY).ranged().on(STORES).forks(MANY, TIDEMARK),
-                new Step("countByScan", LARGEST).forks(MANY, TIDEMARK));
+                load(10_000).forks(1, MVSTORE, MAPDB, SQLITE),
+                load(100_000)
+                        .forks(1, ALL)
+                        .forks(MANY, TIDEMARK, LMDB_SAFE, ROCKSDB)
+                        .quick(TIDEMARK, LMDB, MAPDB, CHRONICLE),
+                new Step("loadLarge", LARGEST)
+                        .needs(null)
+                        .forks(1, RecordStore.STORES)
+                        .with("valueBytes", 2100, 4200, "2048-8192"),
+                new Step("loadAndScan", LARGEST).needs(null).forks(1, TIDEMARK).quick());
     }
 
-    private static List<Step> checkpoints() {
+    private static Step load(int commitRows) {
+        return new Step("load", EVERY_AND_HUGE)
+                .needs(null)
+                .on(ALL)
+                .with("commitRows", commitRows)
+                .forks(1, LMDB)
+                .forks(MANY, TIDEMARK, LMDB_SAFE, ROCKSDB);
+    }
+
+    private static List<Step> ycsb() {
         return List.of(
-                new Step("watermark", NONE)
-                        .withoutStoreParam()
-                        .with("parents", 1_000, 10_000, 100_000, 1_000_000)
-                        .quick(),
-                new Step("finishedList", NONE)
-                        .withoutStoreParam()
-                        .with("parents", 1_000, 3_000, 10_000, 30_000)
-                        .quick(),
-                new Step("checkpoint", NONE).on(ALL).forks(MANY + 1, TIDEMARK, FLOOR, ROCKSDB, SQLITE, CHRONICLE));
+                new Step("ycsbLoad", LARGEST).needs(null).forks(1, LMDB).forks(MANY, TIDEMARK, ROCKSDB),
+                workload("A").forks(MANY, TIDEMARK, ROCKSDB),
+                workload("B"),
+                workload("C").forks(MANY, TIDEMARK, ROCKSDB),
+                workload("D"),
+                workload("E").forks(MANY, TIDEMARK, ROCKSDB),
+                workload("F"));
     }
 
-    private static List<Step> deletes() {
-        return List.of(delete(EVERY, 100).quick(), delete(LARGEST, 0), delete(LARGEST, 10_000));
-    }
-
-    private static Step delete(Step.Sizes sizes, int survivorsPerMillion) {
-        return new Step("delete", sizes)
-                .on(STORES)
-                .forks(MANY, TIDEMARK, LMDB)
-                .with("survivorsPerMillion", survivorsPerMillion);
+    private static Step workload(String letter) {
+        return new Step("ycsb", LARGEST)
+                .needs(Shape.RECORDS)
+                .windowed(YCSB_WINDOW)
+                .forks(1, RecordStore.STORES)
+                .with("workload", letter);
     }
 
     private static List<Step> writes() {
         return List.of(
-                write("put"),
-                write("putBatch"),
-                write("tick").ranged(),
                 insert("insert"),
                 insert("insertBatch"),
-                timer().forks(2, TIDEMARK, ROCKSDB),
-                new Step("reopen", LARGEST).on(STORES),
-                huge("insert"),
-                huge("insertBatch"));
-    }
-
-    private static Step window(String benchmark) {
-        return new Step(benchmark, LARGEST).windowed();
-    }
-
-    private static Step write(String benchmark) {
-        return window(benchmark).on(STORES).forks(1, LMDB_SAFE).forks(2, TIDEMARK, LMDB, ROCKSDB);
+                new Step("pageWithFastWriter", LARGEST).windowed(SHORT_WINDOW).forks(1, TIDEMARK, LMDB),
+                new Step("reopen", LARGEST).forks(1, STORES),
+                overwrite("put").forks(1, STORES).forks(1, LMDB_SAFE),
+                overwrite("putBatch"),
+                overwrite("tick").ranged());
     }
 
     private static Step insert(String benchmark) {
-        return window(benchmark).forks(1, LMDB).forks(2, TIDEMARK, ROCKSDB);
+        return new Step(benchmark, EVERY_AND_HUGE).windowed(INSERT_WINDOW).forks(1, WITH_LMDB_AND_ROCKSDB);
     }
 
-    private static Step timer() {
-        return window("timer").needs(DataSet.Shape.QUEUE).on(DueQueue.STORES);
+    private static Step overwrite(String benchmark) {
+        return new Step(benchmark, LARGEST).windowed(SHORT_WINDOW).on(STORES).on(List.of(LMDB_SAFE));
     }
 
-    private static Step huge(String benchmark) {
-        return new Step(benchmark, HUGE).windowed().forks(1, TIDEMARK);
+    private static List<Step> harderReads() {
+        return List.of(
+                fifty("twoCursors").on(ORDERED_STORES).forks(1, MVSTORE),
+                fifty("twoPages").on(ORDERED_STORES).forks(1, MVSTORE),
+                fifty("agedCursor").needs(Shape.AGED),
+                fifty("agedPage").needs(Shape.AGED),
+                fifty("pageBeyondMemory").evicting());
+    }
+
+    private static Step fifty(String benchmark) {
+        return new Step(benchmark, LARGEST).forks(1, WITH_LMDB_AND_ROCKSDB).with("limit", 50);
+    }
+
+    private static List<Step> otherReads() {
+        return List.of(
+                new Step("get", EVERY_AND_HUGE).forks(1, ALL),
+                new Step("count", EVERY).ranged().on(STORES).forks(1, FASTEST_READERS),
+                new Step("countByScan", LARGEST).on(List.of(TIDEMARK)),
+                depths("keyset", EVERY_AND_HUGE).on(List.of(LMDB)),
+                depths("offset", EVERY).on(List.of(SQLITE)),
+                percentiles("page", FORWARD, 50).forks(1, FASTEST_READERS),
+                percentiles("page", FORWARD, 1000),
+                percentiles("page", BACKWARD, 50, 1000),
+                percentiles("cursor", FORWARD, 50, 1000),
+                percentiles("cursor", BACKWARD, 50, 1000),
+                new Step("pageWithWriter", LARGEST).sampled().on(ORDERED_STORES).forks(1, WITH_LMDB_AND_ROCKSDB));
+    }
+
+    private static Step percentiles(String benchmark, Direction direction, Object... limits) {
+        return new Step(benchmark, LARGEST)
+                .sampled()
+                .on(ORDERED_STORES)
+                .with("limit", limits)
+                .with("direction", direction);
+    }
+
+    private static Step depths(String benchmark, Step.Sizes sizes) {
+        return new Step(benchmark, sizes)
+                .with("position", (Object[]) Position.values())
+                .forks(1, TIDEMARK)
+                .quick();
+    }
+
+    private static List<Step> deletes() {
+        return List.of(
+                delete("delete", LARGEST, 0).forks(1, WITH_LMDB_AND_ROCKSDB),
+                delete("delete", LARGEST, 10_000).forks(1, TIDEMARK, LMDB, SQLITE));
+    }
+
+    private static Step delete(String benchmark, Step.Sizes sizes, int survivorsPerMillion) {
+        return new Step(benchmark, sizes).on(STORES).with("survivorsPerMillion", survivorsPerMillion);
     }
 }

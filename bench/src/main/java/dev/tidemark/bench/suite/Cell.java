@@ -2,6 +2,7 @@ package dev.tidemark.bench.suite;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tidemark.bench.harness.DataSet;
 import dev.tidemark.bench.stores.StoreKind;
 import java.util.Map;
@@ -35,6 +36,18 @@ record Cell(Step step, StoreKind store, long rows, Map<String, String> variant, 
 
     Optional<DataSet> dataSet() {
         return Optional.ofNullable(step.needs).map(shape -> new DataSet(store, shape, rows));
+    }
+
+    /** Whether an entry of a result file is this cell's, with all its forks. JMH counts none in a smoke run. */
+    boolean isFinishedIn(JsonNode entry) {
+        return entry.path("benchmark").asText().endsWith("." + step.benchmark)
+                && step.sampled == entry.path("mode").asText().equals("sample")
+                && params().entrySet().stream()
+                        .allMatch(param -> param.getValue()
+                                .equals(entry.path("params")
+                                        .path(param.getKey())
+                                        .asText()))
+                && Math.max(1, entry.path("forks").asInt()) == forks;
     }
 
     String title() {

@@ -9,11 +9,12 @@ final class DiskBudget {
     /** Above what any store takes for a loaded row. */
     private static final long TIMER_BYTES = 80;
 
-    private static final long SESSION_BYTES = 130;
+    /** The same for the other shapes. A record is ten rows, and a timer of a queue five. */
+    private static final long OTHER_BYTES = 250;
     /** A private copy, and what writing to it adds. */
-    private static final int WORKING_COPIES = 3;
+    private static final int WORKING_COPIES = 6;
 
-    /** Inserts add rows for as long as their window lasts, and MVStore adds a chunk for each commit. */
+    /** Inserts add rows for as long as their window lasts, and MVStore keeps its dead chunks for a while. */
     private static final long GROWTH_BYTES_PER_SECOND = 150_000_000;
 
     private static final long LOG_BYTES = 512L << 20;
@@ -23,11 +24,10 @@ final class DiskBudget {
     /** @throws IllegalArgumentException if the run needs more than {@code usableBytes} */
     static void check(List<Cell> cells, long usableBytes) {
         long dataSetBytes = cells.stream()
-                .filter(cell -> cell.rows() > 0)
-                .map(cell -> cell.dataSet().orElse(new DataSet(cell.store(), DataSet.Shape.TIMERS, cell.rows())))
+                .flatMap(cell -> cell.dataSet().stream())
                 .distinct()
                 .filter(dataSet -> !dataSet.exists())
-                .mapToLong(set -> set.rows() * (set.shape() == DataSet.Shape.SESSIONS ? SESSION_BYTES : TIMER_BYTES))
+                .mapToLong(set -> set.rows() * (set.shape() == DataSet.Shape.TIMERS ? TIMER_BYTES : OTHER_BYTES))
                 .sum();
         long workingBytes = cells.stream()
                 .mapToLong(cell -> workingBytes(cell) + cell.seconds() * GROWTH_BYTES_PER_SECOND)
@@ -44,13 +44,11 @@ final class DiskBudget {
         }
     }
 
-    /** A huge data set is copied only to be written to, and a load builds a new one before it drops the old. */
+    /** A huge data set is copied only to be written to. A step without a data set loads a store of its own. */
     private static long workingBytes(Cell cell) {
         if (!cell.isHuge()) {
             return cell.rows() * TIMER_BYTES * WORKING_COPIES;
         }
-        boolean reloads =
-                cell.dataSet().isEmpty() && new DataSet(cell.store(), DataSet.Shape.TIMERS, cell.rows()).exists();
-        return reloads || cell.step().windowed ? cell.rows() * TIMER_BYTES : 0;
+        return cell.dataSet().isEmpty() || cell.step().windowSeconds > 0 ? cell.rows() * TIMER_BYTES : 0;
     }
 }

@@ -54,7 +54,7 @@ final class ForkRunner {
         cell.params().forEach(options::param);
         if (cell.step().sampled) {
             // One long iteration, since each writes its whole histogram to the result file.
-            options.mode(Mode.SampleTime).measurementIterations(1).measurementTime(TimeValue.milliseconds(750));
+            options.mode(Mode.SampleTime).measurementIterations(1).measurementTime(TimeValue.seconds(1));
         }
         if (cell.seconds() > 0) {
             options.measurementTime(TimeValue.seconds(cell.seconds()));

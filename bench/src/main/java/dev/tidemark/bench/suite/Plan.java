@@ -43,7 +43,7 @@ final class Plan {
      * @throws IllegalArgumentException if the request names something unknown, or selects nothing
      */
     static List<Cell> forks(Request request) {
-        List<Step> steps = request.profile() == Profile.WRITES ? Catalogue.writeTargets() : Catalogue.steps();
+        List<Step> steps = Catalogue.steps();
         checkNames(request.benchmarks(), steps);
         Plan plan = new Plan(request);
         List<Cell> forks = new ArrayList<>();
@@ -102,27 +102,27 @@ final class Plan {
         return cells;
     }
 
+    /** Zero leaves the window to the benchmark's annotations. */
     private int seconds(Step step) {
-        if (!step.windowed) {
-            return 0;
+        if (step.windowSeconds > 0 && request.seconds() > 0) {
+            return request.seconds();
         }
-        return request.seconds() > 0 ? request.seconds() : request.profile().windowSeconds();
+        return request.profile() == Profile.FULL ? step.windowSeconds : 0;
     }
 
     private boolean runsOn(Step step, StoreKind store) {
-        boolean quick =
-                request.profile() == Profile.QUICK && request.benchmarks().isEmpty();
-        return quick ? step.quickStores.contains(store) : step.forks.containsKey(store);
+        if (request.profile() == Profile.SMOKE || !request.benchmarks().isEmpty()) {
+            return step.stores.contains(store);
+        }
+        return request.profile() == Profile.QUICK ? step.quickStores.contains(store) : step.forks.containsKey(store);
     }
 
     private List<Long> sizes(Step step) {
         int count = ordinarySizes.size();
         return switch (step.sizes) {
             case NONE -> List.of(0L);
-            case SMALLEST -> ordinarySizes.subList(0, Math.min(1, count));
             case LARGEST -> ordinarySizes.subList(Math.max(0, count - 1), count);
             case EVERY -> ordinarySizes;
-            case HUGE -> allSizes.subList(count, allSizes.size());
             case EVERY_AND_HUGE -> allSizes;
         };
     }
@@ -131,10 +131,7 @@ final class Plan {
         if (request.forks() > 0) {
             return request.forks();
         }
-        // Of the huge figures, only the pages of 50 stand behind a target.
-        boolean repeated = rows > Cell.HUGE_ROWS
-                ? "50".equals(step.variants.get(0).get("limit"))
-                : rows == 0 || rows == ordinarySizes.get(ordinarySizes.size() - 1);
-        return request.profile().isThorough() && repeated ? step.forks.getOrDefault(store, 1) : 1;
+        boolean repeated = rows == 0 || (rows <= Cell.HUGE_ROWS && rows == ordinarySizes.get(ordinarySizes.size() - 1));
+        return request.profile() == Profile.FULL && repeated ? step.forks.getOrDefault(store, 1) : 1;
     }
 }

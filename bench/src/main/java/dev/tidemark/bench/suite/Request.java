@@ -11,6 +11,7 @@ import java.util.List;
  * @param seconds the window of the benchmarks that write steadily
  * @param baseline the class path of another build of Tidemark, or empty
  * @param prepare whether to build the data sets and measure nothing
+ * @param resume whether to go on with the run whose results are in {@code out}
  * @param command the command line to record, which holds no path
  */
 record Request(
@@ -22,6 +23,7 @@ record Request(
         int seconds,
         String baseline,
         boolean prepare,
+        boolean resume,
         String out,
         String command) {
 

@@ -3,22 +3,28 @@ package dev.tidemark.bench.suite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.net.URISyntaxException;
+import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.openjdk.jmh.results.BenchmarkResult;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.results.format.ResultFormatFactory;
@@ -34,14 +40,63 @@ final class ResultFiles {
     private final Map<Cell, List<BenchmarkResult>> forks = new LinkedHashMap<>();
     private final Map<Cell, JsonNode> entries = new LinkedHashMap<>();
     private final List<String> failures = new ArrayList<>();
+    private final Set<String> skipped = new LinkedHashSet<>();
+    private long earlierSeconds;
 
-    ResultFiles(Request request, Map<String, Object> machine, Map<String, String> versions) throws IOException {
+    /** Writes nothing yet. */
+    ResultFiles(Request request, FileStore disk) throws IOException, URISyntaxException {
         folder = Path.of(request.out());
         run.put("command", request.command());
         run.put("profile", request.profile().name().toLowerCase(Locale.ROOT));
         run.put("started", started.truncatedTo(ChronoUnit.SECONDS).toString());
-        run.set("machine", JSON.valueToTree(machine));
-        run.set("versions", JSON.valueToTree(versions));
+        run.set("machine", JSON.valueToTree(Environment.machine(disk)));
+        run.set("versions", JSON.valueToTree(Environment.versions()));
+        run.put("engine", Environment.engine(request.baseline()));
+    }
+
+    /**
+     * Takes over the steps that the folder's run has finished, and returns the forks that are left. A step that was cut
+     * short starts again, so that its stores still take turns.
+     *
+     * @throws IllegalArgumentException if there is no such run, or its figures could not stand beside this one's
+     */
+    List<Cell> resume(List<Cell> plan) throws IOException {
+        JsonNode earlier = readEarlier("run.json");
+        JsonNode current = JSON.readTree(run.toString());
+        for (String field : List.of("command", "versions", "engine", "machine")) {
+            if (!current.path(field).equals(earlier.path(field))) {
+                throw new IllegalArgumentException(
+                        "--resume needs the same " + field + " as the run in --out, which had " + earlier.path(field)
+                                + " where this has " + current.path(field));
+            }
+        }
+        run.set("started", earlier.get("started"));
+        earlierSeconds = earlier.path("seconds").asLong();
+        JsonNode results = readEarlier("jmh.json");
+        Set<Step> unfinished = new HashSet<>();
+        for (Cell cell : plan) {
+            results.valueStream()
+                    .filter(cell::isFinishedIn)
+                    .findFirst()
+                    .ifPresentOrElse(entry -> entries.put(cell, entry), () -> unfinished.add(cell.step()));
+        }
+        entries.keySet().removeIf(cell -> unfinished.contains(cell.step()));
+        return plan.stream().filter(cell -> unfinished.contains(cell.step())).toList();
+    }
+
+    private JsonNode readEarlier(String name) throws IOException {
+        Path file = folder.resolve(name);
+        if (!Files.isRegularFile(file)) {
+            throw new IllegalArgumentException("--resume finds no " + name + " in --out; start the run without it");
+        }
+        try {
+            return JSON.readTree(file.toFile());
+        } catch (JsonProcessingException e) {
+            throw new IllegalArgumentException("--resume cannot read " + name + ": " + e.getOriginalMessage(), e);
+        }
+    }
+
+    void start() throws IOException {
         save(false);
     }
 
@@ -64,6 +119,11 @@ final class ResultFiles {
         save(false);
     }
 
+    void addSkipped(Cell cell, String reason) throws IOException {
+        skipped.add(cell.step().benchmark + ", since " + reason);
+        save(false);
+    }
+
     List<String> failures() {
         return failures;
     }
@@ -73,9 +133,12 @@ final class ResultFiles {
     }
 
     private void save(boolean complete) throws IOException {
-        run.put("seconds", Duration.between(started, Instant.now()).toSeconds());
+        run.put(
+                "seconds",
+                earlierSeconds + Duration.between(started, Instant.now()).toSeconds());
         run.put("complete", complete);
         run.set("failures", JSON.valueToTree(failures));
+        run.set("skipped", JSON.valueToTree(skipped));
         replace("jmh.json", entries.values());
         replace("run.json", run);
     }

@@ -7,6 +7,7 @@ import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -17,23 +18,23 @@ final class Step {
     enum Sizes {
         /** The benchmark has no {@code rows} parameter. */
         NONE,
-        SMALLEST,
         LARGEST,
         EVERY,
-        /** The sizes that only Tidemark is run at. */
-        HUGE,
+        /** Also the sizes that only Tidemark is run at. */
         EVERY_AND_HUGE
     }
 
     final String benchmark;
     final Sizes sizes;
+    final Set<StoreKind> stores = EnumSet.noneOf(StoreKind.class);
     final Map<StoreKind, Integer> forks = new EnumMap<>(StoreKind.class);
     final Set<StoreKind> quickStores = EnumSet.noneOf(StoreKind.class);
     List<Map<String, String>> variants = List.of(Map.of());
     DataSet.@Nullable Shape needs;
     boolean sampled;
     boolean ranged;
-    boolean windowed;
+    boolean evicts;
+    int windowSeconds;
     boolean hasStoreParam = true;
 
     Step(String benchmark, Sizes sizes) {
@@ -42,18 +43,20 @@ final class Step {
         needs = sizes == Sizes.NONE ? null : DataSet.Shape.TIMERS;
     }
 
-    /** Runs one fork on each of these stores. */
-    Step on(List<StoreKind> stores) {
-        stores.forEach(store -> forks.put(store, 1));
+    /** Runs on these stores when the benchmark is asked for by name. */
+    Step on(List<StoreKind> more) {
+        stores.addAll(more);
         return this;
     }
 
-    /** Runs this many forks on these stores, at the largest size. */
-    Step forks(int count, StoreKind... stores) {
-        for (StoreKind store : stores) {
-            forks.put(store, count);
-        }
-        return this;
+    /** Also puts these stores in the full profile, with this many forks at the largest size. */
+    Step forks(int count, List<StoreKind> more) {
+        more.forEach(store -> forks.put(store, count));
+        return on(more);
+    }
+
+    Step forks(int count, StoreKind... more) {
+        return forks(count, List.of(more));
     }
 
     /** Multiplies the variants by the values of one more parameter. */
@@ -70,9 +73,9 @@ final class Step {
         return this;
     }
 
-    /** Puts the step in the quick profile: for these stores, or for all of its own if none is named. */
-    Step quick(StoreKind... stores) {
-        quickStores.addAll(stores.length == 0 ? forks.keySet() : List.of(stores));
+    /** Puts the step in the quick profile: for these stores, or for those of the full profile if none is named. */
+    Step quick(StoreKind... some) {
+        quickStores.addAll(some.length == 0 ? forks.keySet() : List.of(some));
         return this;
     }
 
@@ -93,17 +96,23 @@ final class Step {
         return this;
     }
 
-    /** Measures for one window, whose length the run chooses. */
-    Step windowed() {
-        windowed = true;
+    /** Measures for one window, which is this long in the full profile. */
+    Step windowed(int seconds) {
+        windowSeconds = seconds;
+        return this;
+    }
+
+    /** Marks a benchmark that must be able to take its files out of the page cache. */
+    Step evicting() {
+        evicts = true;
         return this;
     }
 
     /** Runs the baseline as it runs Tidemark, if the run has one. */
     Step besideBaseline() {
-        Integer count = forks.get(StoreKind.TIDEMARK);
-        if (hasStoreParam && count != null) {
-            forks.put(StoreKind.BASELINE, count);
+        if (hasStoreParam) {
+            stores.add(StoreKind.BASELINE);
+            Optional.ofNullable(forks.get(StoreKind.TIDEMARK)).ifPresent(count -> forks.put(StoreKind.BASELINE, count));
             if (quickStores.contains(StoreKind.TIDEMARK)) {
                 quickStores.add(StoreKind.BASELINE);
             }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.bench.harness.DataSet;
+import dev.tidemark.bench.harness.PageCache;
 import dev.tidemark.bench.harness.Scratch;
 import dev.tidemark.bench.stores.StoreKind;
 import java.io.IOException;
@@ -39,10 +40,14 @@ final class SuiteRun {
     /** Returns the exit code of {@code tidemark bench}. */
     static int run(Request request, PrintStream out) throws Exception {
         List<Cell> forks;
-        FileStore disk;
+        ResultFiles files;
         try (Scratch scratch = new Scratch()) {
-            disk = Files.getFileStore(scratch.path());
+            FileStore disk = Files.getFileStore(scratch.path());
             forks = Plan.forks(request);
+            files = new ResultFiles(request, disk);
+            if (request.resume()) {
+                forks = files.resume(forks);
+            }
             DiskBudget.check(forks, disk.getUsableSpace());
         } catch (IllegalArgumentException e) {
             out.println("refused: " + e.getMessage());
@@ -58,7 +63,7 @@ final class SuiteRun {
             }
             return 0;
         }
-        ResultFiles files = new ResultFiles(request, Environment.machine(disk), Environment.versions());
+        files.start();
         return new SuiteRun(request, files, out).runAll(forks);
     }
 
@@ -72,6 +77,12 @@ final class SuiteRun {
     }
 
     private void runFork(Cell cell, String place) throws IOException {
+        Optional<String> obstacle = cell.step().evicts ? PageCache.obstacle() : Optional.empty();
+        if (obstacle.isPresent()) {
+            progress(place, cell.title() + ": SKIPPED, since " + obstacle.get());
+            files.addSkipped(cell, obstacle.get());
+            return;
+        }
         RunResult fork;
         try {
             buildDataSet(cell, request, out);

@@ -3,6 +3,7 @@ package dev.tidemark.bench.stores;
 import static dev.tidemark.bench.stores.Direction.FORWARD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.bench.harness.DataSet;
 import dev.tidemark.fixtures.Parents;
 import dev.tidemark.fixtures.Session;
 import dev.tidemark.fixtures.Timers;
@@ -101,6 +102,46 @@ class ConformanceTest {
     }
 
     @ParameterizedTest
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"FLOOR", "BASELINE"})
+    void clearingARangeLeavesTheRest(StoreKind kind) throws Exception {
+        try (Adapter store = loadAndReopen(kind, Use.BUFFERED)) {
+            store.clear(Timers.time(100), Timers.time(2_000));
+            model.removeIf(row -> row.time >= Timers.time(100) && row.time < Timers.time(2_000));
+            try (Reader reader = store.reader()) {
+                assertReadsMatch(reader);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"TIDEMARK", "LMDB", "ROCKSDB"})
+    void ageingLeavesAsManyRowsAndTheSameInEveryStore(StoreKind kind, @TempDir Path other) throws Exception {
+        new DataSet(kind, DataSet.Shape.AGED, ROWS).loadInto(folder);
+        new DataSet(StoreKind.LMDB, DataSet.Shape.AGED, ROWS).loadInto(other);
+        try (Adapter store = kind.open(new Site(folder, ROWS, Use.BUFFERED));
+                Adapter twin = StoreKind.LMDB.open(new Site(other, ROWS, Use.BUFFERED));
+                Reader reader = store.reader();
+                Reader twinReader = twin.reader()) {
+            assertThat(reader.countByScan(0, Long.MAX_VALUE)).isEqualTo(ROWS);
+            assertThat(reader.cursor(0, FORWARD, ROWS)).isEqualTo(twinReader.cursor(0, FORWARD, ROWS));
+            reader.release();
+            twinReader.release();
+            assertThat(twin.delete(0, Long.MAX_VALUE, Timers.taskId(ROWS - 1))).isEqualTo(ROWS / 2);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "BASELINE")
+    void aLoadInSmallCommitsHoldsEveryRow(StoreKind kind) throws Exception {
+        try (Adapter store = loadAndReopen(kind, Use.LOADING, Use.BUFFERED);
+                Reader reader = store.reader()) {
+            assertReadsMatch(reader);
+        }
+    }
+
+    @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "BASELINE")
     void theLastCheckpointWins(StoreKind kind) throws Exception {
         try (Adapter store = kind.open(new Site(folder, 1, Use.SYNCED))) {
@@ -134,11 +175,15 @@ class ConformanceTest {
     }
 
     private Adapter loadAndReopen(StoreKind kind, Use use) throws Exception {
+        return loadAndReopen(kind, Use.BUFFERED, use);
+    }
+
+    private Adapter loadAndReopen(StoreKind kind, Use loading, Use use) throws Exception {
         for (int row = 0; row < ROWS; row++) {
             model.add(new Timer(Timers.time(row), Timers.taskId(row), Timers.taskId(row)));
         }
-        try (Adapter store = kind.open(new Site(folder, ROWS, Use.BUFFERED))) {
-            store.load(Batch.inOrder(ROWS));
+        try (Adapter store = kind.open(new Site(folder, ROWS, loading))) {
+            store.load(Batch.inOrder(ROWS, 700));
             store.settle();
         }
         return kind.open(new Site(folder, ROWS, use));

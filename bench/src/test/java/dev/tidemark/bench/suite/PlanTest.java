@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.tidemark.bench.stores.StoreKind;
 import java.util.EnumSet;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -19,11 +18,11 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 class PlanTest {
     private static List<Cell> plan(Profile profile) {
-        return Plan.forks(new Request(profile, List.of(), List.of(), List.of(), 0, 0, "", false, "", ""));
+        return Plan.forks(new Request(profile, List.of(), List.of(), List.of(), 0, 0, "", false, false, "", ""));
     }
 
     private static List<Cell> select(List<String> stores, List<Long> rows, List<String> benchmarks, int forks) {
-        return Plan.forks(new Request(Profile.QUICK, stores, rows, benchmarks, forks, 0, "", false, "", ""));
+        return Plan.forks(new Request(Profile.QUICK, stores, rows, benchmarks, forks, 0, "", false, false, "", ""));
     }
 
     @Test
@@ -43,38 +42,57 @@ class PlanTest {
         List<Cell> quick = plan(Profile.QUICK);
         assertThat(quick).extracting(Cell::store).containsOnly(TIDEMARK, LMDB, MAPDB, CHRONICLE);
         assertThat(quick).extracting(Cell::rows).containsOnly(0L, 2_000_000L);
+        assertThat(quick).extracting(cell -> cell.step().benchmark).contains("timer", "firstDelete");
     }
 
     @Test
-    void theFullProfileRunsEveryStoreAtTwoSizesAndOnlyTidemarkAtTheThird() {
+    void theFullProfileRunsEveryStoreAtOneSizeWithTheHeadlineFirst() {
         List<Cell> full = plan(Profile.FULL);
-        for (long rows : List.of(1_000_000L, 10_000_000L)) {
-            assertThat(full.stream().filter(cell -> cell.rows() == rows))
-                    .extracting(Cell::store)
-                    .containsAll(EnumSet.complementOf(EnumSet.of(StoreKind.LMDB_SAFE, BASELINE)));
-        }
-        assertThat(full.stream().filter(Cell::isHuge)).extracting(Cell::store).containsOnly(TIDEMARK);
+        assertThat(full).extracting(Cell::rows).containsOnly(0L, 10_000_000L);
+        assertThat(full).extracting(Cell::store).containsAll(EnumSet.complementOf(EnumSet.of(BASELINE)));
+        assertThat(full.stream().map(cell -> cell.step().benchmark).distinct())
+                .startsWith("cursor", "page", "textPage", "checkpoint", "firstDelete", "delete", "timer");
     }
 
     @Test
-    void steadyWritesGetAMinuteOnlyInTheThoroughProfiles() {
-        assertThat(plan(Profile.FULL).stream().filter(cell -> cell.seconds() == 60))
+    void onlyTidemarkRunsAtAHugeSize() {
+        assertThat(select(List.of(), List.of(100_000_000L), List.of("get"), 0))
+                .extracting(Cell::store)
+                .containsExactly(TIDEMARK);
+    }
+
+    @Test
+    void aBenchmarkThatTheFullProfileLeavesOutRunsByName() {
+        assertThat(plan(Profile.FULL)).extracting(cell -> cell.step().benchmark).doesNotContain("tick");
+        assertThat(select(List.of("sqlite"), List.of(), List.of("tick"), 0)).hasSize(1);
+    }
+
+    @Test
+    void steadyWritesGetTheirLongWindowOnlyInTheFullProfile() {
+        assertThat(plan(Profile.FULL).stream().filter(cell -> cell.seconds() >= 40))
                 .extracting(cell -> cell.step().benchmark)
-                .containsOnly("put", "putBatch", "tick", "insert", "insertBatch", "timer", "pageWithFastWriter");
+                .containsOnly("insert", "insertBatch", "timer");
         assertThat(select(List.of(), List.of(), List.of("put", "timer"), 0))
                 .extracting(Cell::seconds)
                 .containsOnly(0);
     }
 
     @Test
-    void theWritesProfileRunsTheBaselineOnlyWhereATargetNamesIt() {
-        List<Cell> writes = Plan.forks(
-                new Request(Profile.WRITES, List.of(), List.of(), List.of(), 0, 7, "old.jar", false, "", ""));
-        assertThat(writes.stream().filter(cell -> cell.store() == BASELINE))
-                .extracting(cell -> cell.step().benchmark + (cell.isHuge() ? " at 100M" : ""))
-                .containsOnly("cursor", "page", "get", "count", "delete", "insert at 100M");
-        assertThat(writes).extracting(Cell::seconds).containsOnly(0, 7);
-        assertThat(plan(Profile.WRITES)).extracting(Cell::store).containsOnly(TIDEMARK, LMDB, StoreKind.ROCKSDB);
+    void theBaselineRunsWhereTidemarkDoesIfItsClassesAreGiven() {
+        List<Cell> forks = Plan.forks(new Request(
+                Profile.FULL,
+                List.of("tidemark"),
+                List.of(),
+                List.of("insert"),
+                0,
+                7,
+                "old.jar",
+                false,
+                false,
+                "",
+                ""));
+        assertThat(forks).extracting(Cell::store).containsExactly(TIDEMARK, BASELINE);
+        assertThat(forks).extracting(Cell::seconds).containsOnly(7);
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> select(List.of("baseline"), List.of(), List.of(), 0))
                 .withMessageContaining("--baseline");
@@ -111,6 +129,6 @@ class PlanTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> DiskBudget.check(full, 10_000_000_000L))
                 .withMessageContaining("10.0 GB is free");
-        assertThatCode(() -> DiskBudget.check(full, 40_000_000_000L)).doesNotThrowAnyException();
+        assertThatCode(() -> DiskBudget.check(full, 60_000_000_000L)).doesNotThrowAnyException();
     }
 }

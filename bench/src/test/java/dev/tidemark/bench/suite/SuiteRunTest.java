@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.bench.harness.DataSet;
+import dev.tidemark.bench.harness.PageCache;
 import dev.tidemark.bench.stores.StoreKind;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -22,9 +25,23 @@ class SuiteRunTest {
     @TempDir
     Path out;
 
-    private int smoke(long rows, List<String> stores, String benchmark) throws Exception {
+    private int smoke(long rows, List<String> stores, String... benchmarks) throws Exception {
+        return smoke(false, rows, stores, benchmarks);
+    }
+
+    private int smoke(boolean resume, long rows, List<String> stores, String... benchmarks) throws Exception {
         Request request = new Request(
-                Profile.SMOKE, stores, List.of(rows), List.of(benchmark), 0, 0, "", false, out.toString(), "bench");
+                Profile.SMOKE,
+                stores,
+                List.of(rows),
+                List.of(benchmarks),
+                0,
+                0,
+                "",
+                false,
+                resume,
+                out.toString(),
+                "bench --rows " + rows);
         return SuiteRun.run(request, new PrintStream(progress, true, UTF_8));
     }
 
@@ -52,6 +69,57 @@ class SuiteRunTest {
         assertThat(figures.fieldNames()).toIterable().contains("commitTail", "longestCommit", "fileBytes");
         // 2,000 timers, each with 32 bytes of payload and a random identity in two indexes.
         assertThat(figures.at("/compactedBytes/score").asDouble()).isGreaterThan(2_000 * 64);
+    }
+
+    @Test
+    void aResumedRunKeepsItsFinishedStepsAndRepeatsTheOneThatWasCutShort() throws Exception {
+        List<String> stores = List.of("tidemark", "floor");
+        assertThat(smoke(10_000, stores, "cursor", "get")).isZero();
+        ArrayNode stopped = (ArrayNode) read("jmh.json");
+        stopped.remove(3);
+        Files.writeString(out.resolve("jmh.json"), stopped.toString());
+        progress.reset();
+
+        assertThat(smoke(true, 10_000, stores, "cursor", "get")).isZero();
+
+        assertThat(progress.toString(UTF_8).lines()).hasSize(2).allMatch(line -> line.contains("] get "));
+        JsonNode resumed = read("jmh.json");
+        assertThat(resumed).hasSize(4).startsWith(stopped.get(0), stopped.get(1));
+        assertThat(read("run.json").get("complete").asBoolean()).isTrue();
+    }
+
+    @Test
+    void aResumeIsRefusedUnlessTheSameRunIsThere() throws Exception {
+        List<String> floor = List.of("floor");
+        assertThat(smoke(true, 10_000, floor, "get")).isEqualTo(2);
+        assertThat(progress.toString(UTF_8)).contains("finds no run.json");
+        assertThat(smoke(10_000, floor, "get")).isZero();
+        JsonNode results = read("jmh.json");
+        ObjectNode run = (ObjectNode) read("run.json");
+
+        assertThat(smoke(true, 12_000, floor, "get")).isEqualTo(2);
+        assertThat(progress.toString(UTF_8)).contains("the same command");
+        for (String field : List.of("versions", "engine", "machine")) {
+            Files.writeString(
+                    out.resolve("run.json"), run.deepCopy().put(field, "other").toString());
+            assertThat(smoke(true, 10_000, floor, "get")).isEqualTo(2);
+            assertThat(progress.toString(UTF_8)).contains("the same " + field);
+        }
+        assertThat(read("jmh.json")).isEqualTo(results);
+    }
+
+    @Test
+    void aStoreBeyondMemoryReadsFromTheDeviceOrIsSkippedWithItsReason() throws Exception {
+        assertThat(smoke(100_000, List.of("lmdb"), "pageBeyondMemory")).isZero();
+
+        if (PageCache.obstacle().isPresent()) {
+            assertThat(read("jmh.json")).isEmpty();
+            assertThat(read("run.json").at("/skipped/0").asText()).startsWith("pageBeyondMemory, since ");
+        } else {
+            JsonNode figures = read("jmh.json").at("/0/secondaryMetrics");
+            assertThat(figures.at("/deviceReads/score").asDouble()).isGreaterThan(2_000);
+            assertThat(figures.at("/filesPerCached/score").asDouble()).isGreaterThan(4);
+        }
     }
 
     @Test

@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -46,13 +45,11 @@ public final class BenchCommand implements Callable<Integer> {
     @Option(names = "--out", paramLabel = "DIR", description = "Where the results go. Default: ${DEFAULT-VALUE}.")
     private Path out = Path.of("bench-out");
 
-    @Option(names = "--full", description = "Run everything: all peers at 1M and 10M rows, and Tidemark at 100M.")
+    @Option(names = "--full", description = "Run the published comparison: all peers, at 10M rows.")
     private boolean full;
 
-    @Option(
-            names = "--writes",
-            description = "Run what the targets for scattered writes compare, at 10M and 100M rows.")
-    private boolean writes;
+    @Option(names = "--resume", description = "Go on with the stopped run in --out. Give it the same options again.")
+    private boolean resume;
 
     @Option(names = "--smoke", description = "Run every benchmark once at a tiny size, to show that none throws.")
     private boolean smoke;
@@ -86,7 +83,7 @@ public final class BenchCommand implements Callable<Integer> {
             names = "--seconds",
             paramLabel = "N",
             description =
-                    "How long each benchmark of steady writing measures. Default: 60 with --full or --writes, or else 6.")
+                    "How long each benchmark of steady writing measures. Default: up to 60 with --full, or else 6.")
     private @Nullable Integer seconds;
 
     @Option(
@@ -124,7 +121,6 @@ public final class BenchCommand implements Callable<Integer> {
             stdout.println("Every benchmark ran.");
         } else {
             new Headlines(JmhFile.read(results), stdout).print();
-            stdout.print(Reports.writeTargets(results));
         }
         stdout.println();
         stdout.println("Results: " + results);
@@ -135,8 +131,8 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     private void checkOptions() throws IOException {
-        if (Stream.of(full, writes, smoke).filter(given -> given).count() > 1) {
-            throw new BadInputException("--full, --writes and --smoke are different profiles; choose one");
+        if (full && smoke) {
+            throw new BadInputException("--full and --smoke are different profiles; choose one");
         }
         if (seconds != null && (seconds < 1 || seconds > MAX_SECONDS)) {
             throw new BadInputException("--seconds must be from 1 to " + MAX_SECONDS + ", not " + seconds);
@@ -174,33 +170,25 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     private Map<String, Object> request() {
-        return Map.of(
-                "profile",
-                full ? "FULL" : writes ? "WRITES" : smoke ? "SMOKE" : "QUICK",
-                "stores",
-                stores,
-                "rows",
-                rows,
-                "benchmarks",
-                benchmarks,
-                "forks",
-                forks == null ? 0 : forks,
-                "seconds",
-                seconds == null ? 0 : seconds,
-                "baseline",
-                baseline == null ? "" : baseline.toAbsolutePath().toString(),
-                "prepare",
-                prepare,
-                "out",
-                out.toAbsolutePath().toString(),
-                "command",
-                commandWithoutPaths());
+        return Map.ofEntries(
+                Map.entry("profile", full ? "FULL" : smoke ? "SMOKE" : "QUICK"),
+                Map.entry("stores", stores),
+                Map.entry("rows", rows),
+                Map.entry("benchmarks", benchmarks),
+                Map.entry("forks", forks == null ? 0 : forks),
+                Map.entry("seconds", seconds == null ? 0 : seconds),
+                Map.entry(
+                        "baseline",
+                        baseline == null ? "" : baseline.toAbsolutePath().toString()),
+                Map.entry("prepare", prepare),
+                Map.entry("resume", resume),
+                Map.entry("out", out.toAbsolutePath().toString()),
+                Map.entry("command", commandWithoutPaths()));
     }
 
     private String commandWithoutPaths() {
         return "./tidemark bench"
                 + (full ? " --full" : "")
-                + (writes ? " --writes" : "")
                 + (smoke ? " --smoke" : "")
                 + option("--stores", stores)
                 + option("--rows", rows)

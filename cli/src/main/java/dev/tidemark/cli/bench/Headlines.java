@@ -16,7 +16,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** The three headline results in plain words, at the largest size that the peers ran. What did not run is left out. */
+/** The headline results in plain words, at the largest size that the peers ran. What did not run is left out. */
 final class Headlines {
     private static final String TIDEMARK = "tidemark";
     private static final double PROJECTED_PARENTS = 1_000_000;
@@ -47,6 +47,7 @@ final class Headlines {
         pages();
         checkpoints();
         deletes();
+        timers();
         footprint();
     }
 
@@ -97,8 +98,15 @@ final class Headlines {
     }
 
     private void deletes() {
-        heading("Bounded delete of " + whole(rows / 10) + " rows, sparing 0.01% written later", "delete");
+        heading(
+                "Bounded delete of " + whole(rows / 10) + " rows, sparing 0.01% written later",
+                "firstDelete",
+                "delete");
+        compare("The first call in a new JVM", find("firstDelete", Map.of()));
         List<JmhResult> deletes = find("delete", Map.of("survivorsPerMillion", "100"));
+        if (!deletes.isEmpty()) {
+            out.println("  Warm");
+        }
         for (JmhResult delete : deletes) {
             out.println(line(delete, deletes));
             out.printf(
@@ -110,9 +118,14 @@ final class Headlines {
         }
     }
 
+    private void timers() {
+        heading("Timer queue of " + whole(rows / 5) + " timers, unsynced", "timer");
+        compare("One timer, scheduled and fired", find("timer", Map.of()));
+    }
+
     private void footprint() {
         heading("Footprint of a row of 48 B", "load", "loadAndScan");
-        for (JmhResult load : find("load", Map.of())) {
+        for (JmhResult load : find("load", Map.of("commitRows", "100000"))) {
             out.printf("    %-10s %9s of disk%n", param(load, "store"), bytes(figure(load, "diskPerRow")));
         }
         for (JmhResult scan : find("loadAndScan", Map.of())) {

@@ -36,9 +36,9 @@ public final class ReportCommand implements Callable<Integer> {
 
     @Option(
             names = "--publish",
-            description = "For a checkout's results/jmh.json: write the page and the README's images beside it, and"
-                    + " rewrite the figures in README.md and docs/benchmarks.md. For results/writes/jmh.json: write"
-                    + " the page, and rewrite only that run's figures.")
+            description =
+                    "For a checkout's results/jmh.json: write the page, figures.md and the README's images beside it,"
+                            + " and rewrite the figures in README.md and docs/benchmarks.md.")
     private boolean publish;
 
     @Override

@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -21,10 +22,20 @@ record Contest(Key key, Map<String, Measure> scores) {
     /** The name of a benchmark's own score, among those of its secondary metrics. */
     static final String SCORE = "";
 
+    private static final Set<String> UNSYNCED_WRITES =
+            Set.of("load", "ycsbLoad", "ycsb", "put", "putBatch", "tick", "insert", "insertBatch", "timer");
+
     /** The parameters are all but {@code store}. */
     record Key(String benchmark, String metric, Map<String, String> params) {
         String param(String name) {
             return params.getOrDefault(name, "");
+        }
+
+        /** Whether it times commits that are not synced, which some peers make less safely than Tidemark. */
+        boolean timesUnsyncedWrites() {
+            return metric.equals(SCORE)
+                    && UNSYNCED_WRITES.contains(benchmark)
+                    && !param("workload").equals("C");
         }
 
         /** Zero if the benchmark has no such parameter. */
@@ -63,7 +74,7 @@ record Contest(Key key, Map<String, Measure> scores) {
 
     /** Against each of these stores, the best first. Only times and sizes above zero compete. */
     List<Lead> leads(Predicate<String> rivals) {
-        if (quantity() != Quantity.TIME && quantity() != Quantity.BYTES) {
+        if (quantity() != Quantity.TIME && quantity() != Quantity.BYTES && !key.metric.equals("diskPerByte")) {
             return List.of();
         }
         List<Lead> leads = new ArrayList<>();

@@ -10,14 +10,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * What a checkout publishes from the full run in its {@code results} folder, or from a run of the write benchmarks in
- * {@code results/writes}. Each has a block of its own in the docs, so that either can be repeated without the other.
- */
+/** What a checkout publishes from the full run in its {@code results} folder. */
 final class Publication {
-    private static final String FIGURES = "figures";
-    private static final String WRITES = "writes";
-    private static final String BENCHMARKS_PAGE = "docs/benchmarks.md";
+    private static final String OPENING = "<!-- figures:start -->";
+    private static final String CLOSING = "<!-- figures:end -->";
 
     private final Path results;
     private final SuiteReport report;
@@ -41,13 +37,9 @@ final class Publication {
     List<Output> outputs() throws IOException {
         List<Output> outputs = new ArrayList<>(docs());
         outputs.add(Output.page(Reports.beside(results), report.document()));
-        if (isWrites()) {
-            return outputs;
-        }
         if (report.headlineCharts().isEmpty() || report.growthCharts().isEmpty()) {
             throw new BadInputException(
-                    results + ": lacks the benchmarks that the README's charts show. Publish bench --full,"
-                            + " or keep a run of the write benchmarks in results/writes.");
+                    results + ": lacks the benchmarks that the README's charts show. Publish bench --full.");
         }
         Svg svg = new Svg();
         outputs.add(new Output(
@@ -59,32 +51,23 @@ final class Publication {
         return outputs;
     }
 
-    /** The README and the benchmarks' page, as they should be. */
+    /** The README, the benchmarks' page and the page of every figure, as they should be. */
     List<Output> docs() throws IOException {
-        return isWrites()
-                ? List.of(filled(BENCHMARKS_PAGE, WRITES, report.writeFigures()))
-                : List.of(
-                        filled("README.md", FIGURES, report.readmeFigures()),
-                        filled(BENCHMARKS_PAGE, FIGURES, report.docsFigures()));
+        return List.of(
+                filled("README.md", report.readmeFigures()),
+                filled("docs/benchmarks.md", report.docsFigures()),
+                new Output(results.resolveSibling("figures.md"), report.allFigures()));
     }
 
-    private boolean isWrites() {
-        return results.toAbsolutePath().resolveSibling(".").normalize().endsWith(Path.of("results", WRITES));
-    }
-
-    private Output filled(String name, String block, String figures) throws IOException {
-        Path file = results.resolveSibling(isWrites() ? "../.." : "..")
-                .resolve(name)
-                .normalize();
-        String opening = "<!-- " + block + ":start -->";
-        String closing = "<!-- " + block + ":end -->";
+    private Output filled(String name, String figures) throws IOException {
+        Path file = results.resolveSibling("..").resolve(name).normalize();
         String text = Files.readString(file);
-        int start = text.indexOf(opening);
-        int end = text.indexOf(closing);
-        if (start < 0 || end < start || start != text.lastIndexOf(opening) || end != text.lastIndexOf(closing)) {
-            throw new BadInputException(file + ": needs " + opening + " and then " + closing + ", once each.");
+        int start = text.indexOf(OPENING);
+        int end = text.indexOf(CLOSING);
+        if (start < 0 || end < start || start != text.lastIndexOf(OPENING) || end != text.lastIndexOf(CLOSING)) {
+            throw new BadInputException(file + ": needs " + OPENING + " and then " + CLOSING + ", once each.");
         }
         String between = ("\n\n" + figures).replace("\n", text.contains("\r\n") ? "\r\n" : "\n");
-        return new Output(file, text.substring(0, start) + opening + between + text.substring(end));
+        return new Output(file, text.substring(0, start) + OPENING + between + text.substring(end));
     }
 }

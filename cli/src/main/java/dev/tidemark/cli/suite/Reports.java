@@ -6,7 +6,6 @@ import dev.tidemark.gate.jmh.JmhFile;
 import dev.tidemark.gate.jmh.JmhResult;
 import dev.tidemark.gate.report.Document;
 import dev.tidemark.gate.report.GeneralReport;
-import dev.tidemark.gate.report.Markdown;
 import dev.tidemark.gate.report.Output;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,13 +35,6 @@ public final class Reports {
     /** The files that publish a run in a checkout. */
     public static List<Output> publication(Path results) throws IOException {
         return new Publication(results).outputs();
-    }
-
-    /** The verdicts of a run of the suite on scattered writes, as text. Empty if it measured none. */
-    public static String writeTargets(Path results) {
-        return WriteTargets.of(new SuiteResults(JmhFile.read(results)))
-                .map(section -> "\n" + Markdown.section(section).stripTrailing() + "\n")
-                .orElse("");
     }
 
     /** Removes the report beside a result file that has changed since. Any other file of that name stays. */

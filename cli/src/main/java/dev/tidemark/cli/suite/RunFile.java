@@ -66,6 +66,9 @@ final class RunFile {
         } else if (!run.path("complete").asBoolean(true)) {
             warnings.add("This run did not finish, so a comparison may lack its fastest peer.");
         }
+        if (!run.path("skipped").isEmpty()) {
+            warnings.add("Skipped on this machine: " + list("skipped", "; ") + ".");
+        }
         return warnings;
     }
 

@@ -2,6 +2,7 @@ package dev.tidemark.cli.suite;
 
 import dev.tidemark.gate.report.Chart;
 import java.util.Map;
+import java.util.Set;
 
 /** How the suite's stores are named and coloured. One that is not listed keeps its label. */
 final class Stores {
@@ -38,8 +39,9 @@ final class Stores {
         return store.equals(TIDEMARK) || store.equals(BASELINE);
     }
 
-    static boolean isOrderedPeer(String store) {
-        return isPeer(store) && !store.equals(UNORDERED);
+    /** Whether it is a peer whose unsynced commits survive a kill, and leave it whole after a power cut. */
+    static boolean isCrashSafePeer(String store) {
+        return Set.of("rocksdb", "sqlite", SAFE_LMDB).contains(store);
     }
 
     static String name(String store) {

@@ -19,6 +19,7 @@ final class SuiteCharts {
     private static final String PEER_COLOUR = "#8795a1";
     private static final String FLOOR_COLOUR = "#cbd2d9";
     private static final Map<String, String> FIFTY = Map.of("limit", "50");
+    private static final Map<String, String> LARGE_COMMITS = Map.of("commitRows", "100000");
     private static final List<String> POSITIONS = List.of("START", "MIDDLE", "END");
 
     private final SuiteResults suite;
@@ -35,16 +36,29 @@ final class SuiteCharts {
                         bySize("page"),
                         stores("cursor", Contest.SCORE, Map.of("limit", "1000")),
                         stores("page", Contest.SCORE, FIFTY));
+            case CONDITIONS ->
+                Stream.of(
+                        stores("twoCursors"),
+                        stores("twoPages"),
+                        stores("agedCursor"),
+                        stores("agedPage"),
+                        stores("pageBeyondMemory"));
+            case YCSB ->
+                Stream.concat(
+                        Stream.of(stores("ycsbLoad"), stores("ycsbLoad", "diskPerRow", Map.of())),
+                        Stream.of("A", "B", "C", "D", "E", "F")
+                                .map(letter -> stores("ycsb", Contest.SCORE, Map.of("workload", letter))));
             case DEPTH -> Stream.of(byDepth());
             case TAILS -> Stream.of(stores("page", "p0.99", FIFTY), stores("pageWithWriter", "p0.99", Map.of()));
             case LOOKUPS -> Stream.of(stores("get"), stores("count"));
             case CHECKPOINTS -> Stream.of(stores("checkpoint"), stores("checkpoint", "deviceBytes", Map.of()));
             case GROWTH -> Stream.of(growth());
-            case DELETES -> Stream.of(bySurvivors(Contest.SCORE), bySurvivors("settled"));
+            case DELETES -> Stream.of(stores("firstDelete"), bySurvivors(Contest.SCORE), bySurvivors("settled"));
             case WRITES ->
                 Stream.of(
-                        stores("load"),
-                        stores("load", "diskPerRow", Map.of()),
+                        stores("load", Contest.SCORE, Map.of("commitRows", "10000")),
+                        stores("load", Contest.SCORE, LARGE_COMMITS),
+                        stores("load", "diskPerRow", LARGE_COMMITS),
                         stores("put"),
                         stores("putBatch"),
                         stores("tick"),
@@ -85,6 +99,9 @@ final class SuiteCharts {
     private Optional<Chart> bySize(String benchmark) {
         List<Contest> sizes =
                 sorted(suite.atEverySize(benchmark, Contest.SCORE, FIFTY), key -> (double) key.number("rows"));
+        if (sizes.size() < 2) {
+            return Optional.empty();
+        }
         String title = Titles.word(benchmark) + " of 50: latency against size";
         // A scan of everything lies so far above the rest that it would flatten them.
         List<Series> ordered = lines(sizes, key -> (double) key.number("rows"), Titles::rows).stream()

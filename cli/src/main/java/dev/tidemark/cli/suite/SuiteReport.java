@@ -14,10 +14,9 @@ import dev.tidemark.gate.report.Table;
 import dev.tidemark.gate.support.Terminal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The report of Tidemark's own suite, as a page and as the figures in the README and the docs. */
 final class SuiteReport {
@@ -43,8 +42,7 @@ final class SuiteReport {
                 "Headline",
                 "Whiskers reach from the lowest fork to the highest. " + FLOOR,
                 headlineCharts(),
-                List.of(SuiteTables.headline(headline()))));
-        sections.addAll(targets());
+                List.of(SuiteTables.summary(Selection.headline(suite)))));
         sections.add(new Section(
                 "Ratios",
                 "Each store's time divided by Tidemark's, so above 1 Tidemark is faster. " + Ratio.METHOD,
@@ -60,33 +58,56 @@ final class SuiteReport {
     }
 
     String readmeFigures() {
-        return warnings()
-                + Markdown.table(SuiteTables.headline(headline()))
-                + Markdown.paragraph(summary() + " Ranges are 95% intervals across forks.");
+        return quoted(Selection.headline(suite)) + Markdown.paragraph(otherLosses());
     }
 
     String docsFigures() {
-        return figures(targets());
+        return quoted(Selection.summary(suite));
     }
 
-    /** For a run of the write benchmarks alone, which most of the other targets know nothing of. */
-    String writeFigures() {
-        return figures(WriteTargets.of(suite).stream().toList());
-    }
-
-    private String figures(List<Section> targets) {
-        List<Section> sections = new ArrayList<>(List.of(setting()));
-        sections.addAll(targets);
-        sections.add(losses());
-        topics().stream().filter(Section::hasContent).forEach(sections::add);
+    private String quoted(List<Contest> contests) {
         return warnings()
+                + Markdown.table(SuiteTables.summary(contests))
+                + Markdown.paragraph(summary() + " Bold marks a loss, and ranges are 95% intervals across forks.");
+    }
+
+    /** The summary's losses that the headline does not show, each benchmark once, at its worst. */
+    private String otherLosses() {
+        List<Contest> headline = Selection.headline(suite);
+        Map<String, Contest.Lead> worst = new LinkedHashMap<>();
+        for (Contest contest : Selection.summary(suite)) {
+            Contest.Key key = contest.key();
+            contest.lead(Stores::isPeer)
+                    .filter(lead -> lead.isLoss() && !headline.contains(contest))
+                    .ifPresent(lead -> worst.merge(
+                            Titles.of(new Contest.Key(key.benchmark(), key.metric(), Map.of())),
+                            lead,
+                            (one, other) -> one.ratio().value() <= other.ratio().value() ? one : other));
+        }
+        return worst.isEmpty()
+                ? ""
+                : worst.entrySet().stream()
+                        .map(loss -> loss.getKey() + " ("
+                                + Stores.name(loss.getValue().rival()) + ", "
+                                + loss.getValue().ratio().text() + ")")
+                        .collect(joining("; ", "Its other losses, each at its worst: ", "."));
+    }
+
+    String allFigures() {
+        List<Section> sections = new ArrayList<>(List.of(setting(), losses()));
+        topics().stream().filter(Section::hasContent).forEach(sections::add);
+        String text = "# Every figure\n\n"
+                + "`./tidemark report results/jmh.json --publish` writes this page. The method is in"
+                + " [docs/benchmarks.md](../docs/benchmarks.md).\n\n"
+                + warnings()
                 + Markdown.paragraph(
                         Ratio.METHOD + " Bold marks the best store in a row, and a ratio that Tidemark loses. " + FLOOR)
                 + sections.stream().map(Markdown::section).collect(joining());
+        return text.stripTrailing() + "\n";
     }
 
     List<Chart> headlineCharts() {
-        return headline().stream()
+        return Selection.headline(suite).stream()
                 .flatMap(contest -> SuiteCharts.ranking(contest).stream())
                 .toList();
     }
@@ -103,22 +124,6 @@ final class SuiteReport {
                 + (suite.rows() == 0 ? "" : ", at " + Quantity.count(suite.rows()) + " rows")
                 + (run.machine().isEmpty() ? "" : ", on " + run.machine())
                 + ".";
-    }
-
-    private List<Contest> headline() {
-        Map<String, String> fewSurvivors = Map.of("survivorsPerMillion", "100");
-        return Stream.of(
-                        suite.find("cursor", Contest.SCORE, Map.of("limit", "50")),
-                        suite.find("checkpoint", Contest.SCORE, Map.of()),
-                        suite.find("delete", Contest.SCORE, fewSurvivors),
-                        suite.find("delete", "settled", fewSurvivors))
-                .flatMap(Optional::stream)
-                .toList();
-    }
-
-    private List<Section> targets() {
-        return Stream.concat(Stream.of(Targets.of(suite)), WriteTargets.of(suite).stream())
-                .toList();
     }
 
     private List<Section> topics() {

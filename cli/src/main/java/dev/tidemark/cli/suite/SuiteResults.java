@@ -21,10 +21,10 @@ import java.util.regex.Pattern;
 
 /** The results of Tidemark's own benchmarks, arranged as contests between stores. */
 final class SuiteResults {
-    static final long TARGET_ROWS = 10_000_000;
+    private static final long FULL_ROWS = 10_000_000;
 
     private static final String PACKAGE = "dev.tidemark.bench.";
-    private static final Set<String> NUMBERS = Set.of("rows", "limit", "parents", "survivorsPerMillion");
+    private static final Set<String> NUMBERS = Set.of("rows", "limit", "parents", "commitRows", "survivorsPerMillion");
     private static final Pattern NUMBER = Pattern.compile("\\d{1,18}");
     private static final Pattern PERCENTILE = Pattern.compile("p[01]\\.\\d+");
 
@@ -52,7 +52,7 @@ final class SuiteResults {
         return results.stream()
                 .map(JmhResult::id)
                 .allMatch(id -> id.name().startsWith(PACKAGE)
-                        && id.threads() == 1
+                        && id.threads() == (id.name().startsWith(PACKAGE + "TwoReaders.") ? 2 : 1)
                         && !id.mode().higherIsBetter()
                         && NUMBERS.stream()
                                 .allMatch(name -> NUMBER.matcher(id.params().getOrDefault(name, "0"))
@@ -83,8 +83,8 @@ final class SuiteResults {
         if (sizes.isEmpty()) {
             sizes = sizes(contest -> true);
         }
-        return sizes.contains(TARGET_ROWS)
-                ? TARGET_ROWS
+        return sizes.contains(FULL_ROWS)
+                ? FULL_ROWS
                 : sizes.stream().max(Long::compare).orElse(0L);
     }
 
@@ -96,7 +96,7 @@ final class SuiteResults {
                 .toList();
     }
 
-    /** The size that stores are compared at: that of the targets if it ran, and otherwise the largest with a rival. */
+    /** The size that stores are compared at: that of the full profile if it ran, and otherwise the largest with a rival. */
     long rows() {
         return rows;
     }

@@ -20,7 +20,8 @@ final class SuiteTables {
         this.suite = suite;
     }
 
-    static Table headline(List<Contest> contests) {
+    /** Against the best peer. Where that one's writes are less safe, also against the best that is as safe. */
+    static Table summary(List<Contest> contests) {
         List<List<Cell>> rows = new ArrayList<>();
         for (Contest contest : contests) {
             contest.lead(Stores::isPeer)
@@ -28,9 +29,15 @@ final class SuiteTables {
                             Cell.of(Titles.of(contest.key())),
                             Cell.of(lead.ours().text()),
                             lead.rivalCell(),
-                            lead.cell(""))));
+                            lead.cell(""),
+                            contest.lead(Stores::isCrashSafePeer)
+                                    .filter(safe -> contest.key().timesUnsyncedWrites() && !safe.equals(lead))
+                                    .map(safe -> safe.cell(Stores.name(safe.rival()) + ", "))
+                                    .orElse(Cell.EMPTY))));
         }
-        return new Table("", List.of("Benchmark", "Tidemark", "Fastest peer", "Peer ÷ Tidemark"), rows);
+        List<String> header =
+                List.of("Benchmark", "Tidemark", "Best peer", "Peer ÷ Tidemark", "If the peer must be as crash-safe");
+        return rows.isEmpty() ? new Table("", header, rows) : new Table("", header, rows).withoutEmptyColumns();
     }
 
     /** Every figure of a topic, a column for each store. */

@@ -16,13 +16,22 @@ final class Titles {
             Map.entry("textPage", "Text-keyed page"),
             Map.entry("pageWithWriter", "Page beside a writer"),
             Map.entry("pageWithFastWriter", "Page beside a writer at full speed"),
+            Map.entry("twoCursors", "Two threads' cursor page"),
+            Map.entry("twoPages", "Two threads' copied page"),
+            Map.entry("agedCursor", "Aged store's cursor page"),
+            Map.entry("agedPage", "Aged store's copied page"),
+            Map.entry("pageBeyondMemory", "Beyond memory, copied page"),
             Map.entry("get", "Point get"),
             Map.entry("count", "Count a tenth"),
             Map.entry("countByScan", "Count a tenth by scan"),
             Map.entry("checkpoint", "Synced checkpoint"),
             Map.entry("watermark", "Watermark"),
             Map.entry("finishedList", "Finished-id list"),
-            Map.entry("delete", "Delete a tenth"),
+            Map.entry("firstDelete", "First delete of a tenth"),
+            Map.entry("delete", "Warm delete of a tenth"),
+            Map.entry("ycsbLoad", "YCSB load"),
+            Map.entry("ycsb", "YCSB"),
+            Map.entry("loadLarge", "Ordered load of large values"),
             Map.entry("load", "Ordered load"),
             Map.entry("loadAndScan", "Load and scan in a small heap"),
             Map.entry("put", "Random put"),
@@ -49,6 +58,9 @@ final class Titles {
             Map.entry("pageAfter", "first page after"),
             Map.entry("pageAfterOnce", "first page after, read cold"),
             Map.entry("diskPerRow", "disk for each row"),
+            Map.entry("diskPerByte", "disk for each byte"),
+            Map.entry("deviceReads", "bytes from the device"),
+            Map.entry("filesPerCached", "files ÷ most bytes cached"),
             Map.entry("heapLimit", "heap limit"),
             Map.entry("allocatedPerRow", "allocated for each row"));
 
@@ -72,6 +84,9 @@ final class Titles {
             case "rows", "limit" -> "";
             case "direction" -> key.param(name).equals("BACKWARD") ? ", backwards" : "";
             case "position" -> " at the " + key.param(name).toLowerCase(Locale.ROOT);
+            case "workload" -> " " + key.param(name);
+            case "commitRows" -> " in commits of " + Quantity.count(key.number(name));
+            case "valueBytes" -> ", " + key.param(name).replace("-", " to ") + " B";
             case "parents" -> ", " + Quantity.count(key.number(name)) + " parents";
             case "survivorsPerMillion" -> ", sparing " + survivors(key);
             default -> ", " + name + "=" + key.param(name);

@@ -3,6 +3,9 @@ package dev.tidemark.cli.suite;
 /** The parts that the suite's figures are listed in. */
 enum Topic {
     PAGES("Pages", "A seek to a random place, then rows in order. Chronicle Map has no order, so it scans everything."),
+    CONDITIONS(
+            "Two readers, an aged store and little memory",
+            "The time of two threads' page is that in which they read one between them."),
     DEPTH("Depth", "The same page of 50 again and again, found by its key or by skipping the rows before it."),
     TAILS("Percentiles", "Each of these figures includes reading the clock."),
     LOOKUPS("Gets and counts", ""),
@@ -14,6 +17,7 @@ enum Topic {
             "A whole backfill that saves its progress after each parent. Every byte is really written."),
     DELETES("Deletes", "One bounded delete of the first tenth of the rows, which spares scattered rows written later."),
     WRITES("Writes, space and recovery", ""),
+    YCSB("YCSB", "Records of 1,000 bytes, a tenth as many as the run has rows. Each write is a commit of its own."),
     SCATTERED(
             "Scattered writes",
             "Times and bytes are for one row or timer, except those of a commit. A timer queue holds a fifth as many"
@@ -39,8 +43,10 @@ enum Topic {
             case "get", "count", "countByScan" -> LOOKUPS;
             case "checkpoint" -> CHECKPOINTS;
             case "watermark", "finishedList" -> GROWTH;
-            case "delete" -> DELETES;
-            case "load", "loadAndScan", "put", "putBatch", "tick", "reopen" -> WRITES;
+            case "twoCursors", "twoPages", "agedCursor", "agedPage", "pageBeyondMemory" -> CONDITIONS;
+            case "ycsbLoad", "ycsb" -> YCSB;
+            case "firstDelete", "delete" -> DELETES;
+            case "load", "loadLarge", "loadAndScan", "put", "putBatch", "tick", "reopen" -> WRITES;
             case "insert", "insertBatch", "timer", "pageWithFastWriter" -> SCATTERED;
             default -> OTHER;
         };

@@ -13,7 +13,6 @@ class BenchCommandTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             bench --full --smoke   | choose one
-            bench --writes --full  | choose one
             bench --seconds 0      | --seconds must be from 1
             bench --prepare        | --prepare needs --data
             bench --baseline src   | has no dev/tidemark/Store.class

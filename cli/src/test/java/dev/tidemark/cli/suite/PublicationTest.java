@@ -2,7 +2,6 @@ package dev.tidemark.cli.suite;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tidemark.cli.measure.Results;
 import dev.tidemark.gate.report.Output;
@@ -13,8 +12,6 @@ import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class PublicationTest {
     private static final String PAGE = "Before\n<!-- figures:start -->\nstale\n<!-- figures:end -->\nAfter\n";
@@ -37,14 +34,12 @@ class PublicationTest {
         Files.writeString(Files.createDirectory(root.resolve("docs")).resolve("benchmarks.md"), PAGE);
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"results/jmh.json", "results/writes/jmh.json"})
-    void theCommittedFiguresAreThoseOfTheCommittedRun(String name) throws IOException {
-        Path committed = Path.of("..", name);
-        assumeTrue(Files.exists(committed), "no such run is published");
+    @Test
+    void theCommittedFiguresAreThoseOfTheCommittedRun() throws IOException {
+        Path committed = Path.of("../results/jmh.json");
         for (Output page : new Publication(committed).docs()) {
             assertThat(page.file())
-                    .as("%s, which ./tidemark report %s --publish rewrites", page.file(), name)
+                    .as("%s, which ./tidemark report results/jmh.json --publish rewrites", page.file())
                     .usingCharset(UTF_8)
                     .hasContent(page.text());
         }
@@ -58,36 +53,16 @@ class PublicationTest {
                 .contains("| Cursor page of 50 | 2 µs | 5 µs (\\<b\\>\\&) | 2.5× (one fork) |")
                 .doesNotContain("stale")
                 .endsWith("\nAfter\n");
-        assertThat(Files.readString(root.resolve("docs/benchmarks.md"))).contains("### Targets");
+        assertThat(Files.readString(root.resolve("docs/benchmarks.md")))
+                .contains("| Cursor page of 50 |")
+                .doesNotContain("###");
+        assertThat(Files.readString(root.resolve("results/figures.md"))).contains("### Pages", "### Checkpoint growth");
         assertThat(root.resolve("results/report.html")).isNotEmptyFile();
         assertThat(textOfImage("headline.svg")).contains("Tidemark", "2 µs", "<b>&", "<Chip>");
         assertThat(textOfImage("checkpoint-bytes.svg")).contains("1 kB", "parents");
         for (Output again : new Publication(results).docs()) {
             assertThat(Files.readString(again.file())).isEqualTo(again.text());
         }
-    }
-
-    @Test
-    void aRunOfTheWritesIsPublishedBesideTheFullRun() throws IOException {
-        Path docs = Files.writeString(
-                root.resolve("docs/benchmarks.md"), PAGE + "<!-- writes:start -->\n<!-- writes:end -->\n");
-        Path writes = new Results()
-                .suite("insert", "tidemark", "", 2)
-                .suite("insert", "rocksdb", "", 5)
-                .save(root.resolve("results/writes"));
-        Results.saveRun(writes.getParent(), "writes", "Chip");
-
-        assertThat(Results.report(writes, "--publish")).isEqualTo("0");
-        assertThat(Files.readString(docs))
-                .startsWith(PAGE)
-                .contains("| Scattered insert | faster than RocksDB | 2.5× (RocksDB, one fork) | met |")
-                .doesNotContain("### Targets\n");
-        assertThat(root.resolve("README.md")).hasContent(PAGE);
-        assertThat(writes.resolveSibling("report.html")).isNotEmptyFile();
-        assertThat(results.resolveSibling("report.html")).doesNotExist();
-
-        assertThat(Results.report(results, "--publish")).isEqualTo("0");
-        assertThat(Files.readString(docs)).contains("| Cursor page of 50 |", "| Scattered insert |");
     }
 
     private String textOfImage(String name) throws Exception {

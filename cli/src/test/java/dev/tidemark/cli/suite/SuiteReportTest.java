@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tidemark.cli.measure.Results;
 import dev.tidemark.gate.jmh.JmhFile;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -13,125 +14,80 @@ class SuiteReportTest {
     @TempDir
     Path folder;
 
-    private String figures(Results results) throws IOException {
+    private SuiteReport report(Results results) throws IOException {
         Path file = results.save(folder);
-        return new SuiteReport(JmhFile.read(file), RunFile.beside(file)).docsFigures();
+        return new SuiteReport(JmhFile.read(file), RunFile.beside(file));
+    }
+
+    private String figures(Results results) throws IOException {
+        return report(results).allFigures();
     }
 
     @Test
-    void aTargetIsJudgedAgainstTheRivalsThatItNames() throws IOException {
-        String figures = figures(new Results()
+    void theHeadlineIsAgainstTheBestPeerWithTheFirstDeleteBesideTheWarmOne() throws IOException {
+        SuiteReport report = report(new Results()
                 .suite("cursor", "tidemark", "limit=50;direction=BACKWARD", 99)
                 .suite("cursor", "tidemark", "limit=50;direction=FORWARD", 10)
                 .suite("cursor", "lmdb", "limit=50;direction=FORWARD", 30)
                 .suite("cursor", "mvstore", "limit=50;direction=FORWARD", 19)
                 .suite("cursor", "floor", "limit=50;direction=FORWARD", 1)
-                .suite("get", "tidemark", "", 2)
-                .suite("get", "lmdb", "", 4)
-                .suite("get", "chronicle", "", 1));
-        assertThat(figures)
+                .suite("cursor", "baseline", "limit=50;direction=FORWARD", 2)
+                .suite("delete", "tidemark", "survivorsPerMillion=100", 1)
+                .suite("delete", "lmdb", "survivorsPerMillion=100", 100)
+                .suite("firstDelete", "tidemark", "survivorsPerMillion=100", 20)
+                .suite("firstDelete", "lmdb", "survivorsPerMillion=100", 120));
+
+        assertThat(report.readmeFigures().lines().filter(line -> line.contains("×")))
+                .containsExactly(
+                        "| Cursor page of 50 | 10 µs | 19 µs (MVStore) | 1.9× (one fork) |",
+                        "| First delete of a tenth, sparing 0.01% | 20 µs | 120 µs (LMDB) | 6× (one fork) |",
+                        "| Warm delete of a tenth, sparing 0.01% | 1 µs | 100 µs (LMDB) | 100× (one fork) |");
+    }
+
+    @Test
+    void aWriteIsAlsoComparedWithTheBestPeerThatIsAsSafe() throws IOException {
+        SuiteReport report = report(new Results()
+                .suite("load", "tidemark", "commitRows=10000", 2)
+                .suite("load", "lmdb", "commitRows=10000", 1)
+                .suite("load", "lmdb_safe", "commitRows=10000", 8)
+                .suite("ycsb", "tidemark", "workload=C", 2)
+                .suite("ycsb", "lmdb", "workload=C", 3)
+                .suite("ycsb", "rocksdb", "workload=C", 4));
+
+        assertThat(report.docsFigures())
                 .contains(
-                        "| 1.5× as fast as LMDB | 3× (LMDB, one fork) | met |",
-                        "| 2× as fast as the fastest peer | 1.9× (MVStore, one fork) | **missed** |",
-                        "| Point get | 1.5× as fast as the fastest ordered peer | 2× (LMDB, one fork) | met |",
-                        "2 met, 1 missed, 29 not measured");
+                        "commits of 10k | 2 µs | 1 µs (LMDB) | **0.5×** (one fork) | 4× (Crash-safe LMDB, one fork) |",
+                        "| YCSB C | 2 µs | 3 µs (LMDB) | 1.5× (one fork) |  |",
+                        "with 2 peers,");
     }
 
     @Test
-    void writesAreJudgedAgainstBothSettingsOfLmdb() throws IOException {
-        Results results = new Results()
-                .suite("put", "tidemark", "", 2)
-                .suite("put", "lmdb", "", 1)
-                .suite("put", "lmdb_safe", "", 8);
-        assertThat(figures(results))
-                .contains(
-                        "| faster than LMDB | 0.5× (LMDB, one fork) | **missed** |",
-                        "| faster than crash-safe LMDB | 4× (Crash-safe LMDB, one fork) | met |");
-        Path file = results.save(folder);
-        assertThat(new SuiteReport(JmhFile.read(file), RunFile.beside(file)).summary())
-                .contains("with 1 peer,");
+    void theReadmeNamesEachLossOutsideItsTableAtItsWorst() throws IOException {
+        SuiteReport report = report(new Results()
+                .suite("timer", "tidemark", "", 2)
+                .suite("timer", "rocksdb", "", 1)
+                .suite("get", "tidemark", "", 1)
+                .suite("get", "lmdb", "", 2)
+                .suite("loadLarge", "tidemark", "valueBytes=2100", 1)
+                .with("diskPerByte", "B/B", 1.25)
+                .suite("loadLarge", "rocksdb", "valueBytes=2100", 1)
+                .with("diskPerByte", "B/B", 1)
+                .suite("loadLarge", "tidemark", "valueBytes=4200", 1)
+                .with("diskPerByte", "B/B", 2)
+                .suite("loadLarge", "rocksdb", "valueBytes=4200", 1)
+                .with("diskPerByte", "B/B", 1));
+
+        assertThat(report.readmeFigures())
+                .contains("| Timer scheduled and fired | 2 µs | 1 µs (RocksDB) | **0.5×** (one fork) |")
+                .contains("at its worst: Ordered load of large values: disk for each byte (RocksDB, 0.5×).");
     }
 
     @Test
-    void scatteredWritesAreJudgedByTimeBytesStallsAndFiles() throws IOException {
-        String figures = figures(new Results()
-                .suite("insert", "tidemark", "", 4)
-                .with("deviceBytes", "B/op", 1_600)
-                .with("longestCommit", "us/op", 45_000)
-                .suite("insert", "rocksdb", "", 8)
-                .with("longestCommit", "us/op", 10_000)
-                .suite("timer", "tidemark", "", 20)
-                .with("deviceBytes", "B/op", 2_900)
-                .with("longestCommit", "us/op", 210_000)
-                .with("fileBytes", "B", 5e8)
-                .with("compactedBytes", "B", 2e8)
-                .suite("timer", "rocksdb", "", 28)
-                .with("longestCommit", "us/op", 100_000)
-                .suite("pageWithFastWriter", "tidemark", "", 5)
-                .suite("pageWithFastWriter", "lmdb", "", 6)
-                .suite("reopen", "tidemark", "", 100)
-                .suite("reopen", "rocksdb", "", 50));
-        assertThat(figures)
-                .contains(
-                        "| at most 1.5 kB | 1.6 kB | **missed** |",
-                        "| at most 3 kB | 2.9 kB | met |",
-                        "| 45 ms (RocksDB, 10 ms) | met |",
-                        "| 210 ms (RocksDB, 100 ms) | **missed** |",
-                        "| 1.5× as fast as RocksDB | 1.4× (RocksDB, one fork) | **missed** |",
-                        "at full speed | faster than LMDB | 1.2× (LMDB, one fork) | met |",
-                        "their compacted size | 2.5× (one fork) | **missed** |",
-                        "RocksDB's time | 2× (one fork) | met |");
-    }
+    void aSkippedFigureIsNamedWithItsReason() throws IOException {
+        Files.writeString(folder.resolve("run.json"), "{\"command\": \"bench\", \"skipped\": [\"one, since why\"]}");
 
-    @Test
-    void aBaselineIsComparedAtBothSizesAndIsNoPeer() throws IOException {
-        String figures = figures(new Results()
-                .suite("get", "tidemark", "", 1.2)
-                .suite("get", "baseline", "", 1)
-                .suite("insert", "tidemark", "rows=100000000", 10)
-                .suite("insert", "baseline", "rows=100000000", 40));
-        assertThat(figures)
-                .contains(
-                        "| Point get | within 1.1× of the baseline | 1.2× (one fork) | **missed** |",
-                        "at 100M rows | within 1× of the baseline | 0.25× (one fork) | met |",
-                        "No peer beat Tidemark");
-    }
-
-    @Test
-    void limitsAreJudgedFromAboveAndNoiseIsNamed() throws IOException {
-        String figures = figures(new Results()
-                .suite("checkpoint", "tidemark", "", 100, 110, 120)
-                .suite("checkpoint", "floor", "", 90, 100, 110)
-                .suite("page", "tidemark", "limit=50", 2)
-                .suite("page", "tidemark", "limit=50;rows=100000000", 5)
-                .suite("load", "tidemark", "", 1)
-                .with("diskPerRow", "B", 65));
-        assertThat(figures)
-                .containsPattern("a raw sync \\| 1.1× \\(.*\\) \\| met \\(within noise\\)")
-                .contains("that at 10M | 2.5× (one fork) | **missed** |", "at most 64 B | 65 B | **missed** |");
-    }
-
-    @Test
-    void aDeleteIsJudgedWithItsReclamationToo() throws IOException {
-        String figures = figures(new Results()
-                .suite("delete", "tidemark", "survivorsPerMillion=0", 1)
-                .with("settled", "ms/op", 0.1)
-                .suite("delete", "lmdb", "survivorsPerMillion=0", 1000)
-                .with("settled", "ms/op", 2));
-        assertThat(figures)
-                .contains(
-                        "sparing none | 500× as fast as the fastest peer | 1,000× (LMDB, one fork) | met |",
-                        "and sync | 500× as fast as the fastest peer | 20× (LMDB, one fork) | **missed** |");
-    }
-
-    @Test
-    void exponentsAreFittedToTheBytes() throws IOException {
-        String figures = figures(new Results()
-                .growth("watermark", 1000, 1e3)
-                .growth("watermark", 1_000_000, 1e7)
-                .growth("finishedList", 10, 100)
-                .growth("finishedList", 100, 1e4));
-        assertThat(figures).contains("| 1.33 (up to 1M) | **missed** |", "| 2.00 (up to 100) | met |");
+        assertThat(report(new Results().suite("get", "tidemark", "", 1)).docsFigures())
+                .contains("Skipped on this machine: one, since why.");
     }
 
     @Test
@@ -154,8 +110,8 @@ class SuiteReportTest {
     }
 
     @Test
-    void aSmallerRunSaysSoAndNewNamesStayText() throws IOException {
+    void newNamesStayText() throws IOException {
         assertThat(figures(new Results().suite("new_one", "<a|b>", "rows=2000000", 1)))
-                .contains("judged at 2M", "| new\\_one | 2M | 1 µs |", "\\<a\\|b\\>");
+                .contains("| new\\_one | 2M | 1 µs |", "\\<a\\|b\\>");
     }
 }

@@ -32,11 +32,6 @@ public record Ratio(double value, double margin) {
         return new Samples(forks.stream().mapToDouble(Math::log));
     }
 
-    /** Whether the range holds this value. Without a range, it does not. */
-    public boolean spans(double other) {
-        return value / margin <= other && other <= value * margin;
-    }
-
     public String text() {
         return Quantity.NUMBER.format(value) + "×";
     }

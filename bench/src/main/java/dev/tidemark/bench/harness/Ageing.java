@@ -1,0 +1,38 @@
+package dev.tidemark.bench.harness;
+
+import dev.tidemark.bench.stores.Adapter;
+import dev.tidemark.bench.stores.Batch;
+import dev.tidemark.fixtures.Timers;
+import java.util.BitSet;
+import java.util.SplittableRandom;
+
+/** Replaces half of a loaded store: random rows go, and as many new ones come at random places. */
+final class Ageing {
+    private static final long SEED = 20_270_104;
+
+    private Ageing() {}
+
+    static void age(Adapter store, long rows) throws Exception {
+        SplittableRandom random = new SplittableRandom(SEED);
+        BitSet removed = new BitSet(Math.toIntExact(rows));
+        Batch leaving = new Batch(RandomPuts.MAX_BATCH_ROWS);
+        Batch coming = new Batch(RandomPuts.MAX_BATCH_ROWS);
+        long lastTaskId = Timers.taskId(rows - 1);
+        for (long left = rows / 2; left > 0; left -= leaving.size()) {
+            leaving.clear();
+            coming.clear();
+            while (leaving.size() < Math.min(left, RandomPuts.MAX_BATCH_ROWS)) {
+                int row = (int) random.nextLong(rows);
+                if (!removed.get(row)) {
+                    removed.set(row);
+                    leaving.add(Timers.time(row), Timers.taskId(row), 0);
+                    lastTaskId++;
+                    coming.add(random.nextLong(Timers.slotStart(0), Timers.slotStart(rows)), lastTaskId, lastTaskId);
+                }
+            }
+            store.remove(leaving);
+            store.put(coming);
+        }
+        store.rest();
+    }
+}

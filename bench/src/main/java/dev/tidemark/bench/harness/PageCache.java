@@ -1,0 +1,66 @@
+package dev.tidemark.bench.harness;
+
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import jnr.ffi.LibraryLoader;
+import jnr.ffi.types.off_t;
+import org.apache.commons.io.FileUtils;
+
+/** Takes the benchmark's own files out of Linux's page cache. It needs no privilege, and touches no other file. */
+public final class PageCache {
+    private static final int READ_ONLY = 0;
+    private static final int DONT_NEED = 4;
+    private static final int PROBE_BYTES = 1 << 20;
+
+    /** The C library's functions. */
+    public interface Posix {
+        int open(String path, int flags);
+
+        int posix_fadvise(int file, @off_t long offset, @off_t long length, int advice);
+
+        int close(int file);
+    }
+
+    private final Posix posix = LibraryLoader.create(Posix.class).load("c");
+
+    /** Why files in the scratch folder cannot be made to come from a device, if they cannot. It tries one. */
+    public static Optional<String> obstacle() throws IOException {
+        if (!Files.isReadable(WriteCounters.PROCESS_IO)) {
+            return Optional.of("it needs Linux's count of the bytes that a process reads from a device");
+        }
+        try (Scratch scratch = new Scratch()) {
+            Path probe = Files.write(scratch.path().resolve("probe"), new byte[PROBE_BYTES]);
+            new PageCache().evict(scratch.path());
+            long before = deviceReadBytes();
+            return Files.readAllBytes(probe).length <= deviceReadBytes() - before
+                    ? Optional.empty()
+                    : Optional.of("the file system of the data folder keeps files in memory, or counts no reads");
+        }
+    }
+
+    /** What this process has brought into the page cache, read-ahead included. */
+    public static long deviceReadBytes() throws IOException {
+        return Long.parseLong(WriteCounters.ofProcess().getProperty("read_bytes"));
+    }
+
+    /** No file in the folder may be mapped, since the kernel keeps such pages. */
+    public void evict(Path folder) throws IOException {
+        for (File file : FileUtils.listFiles(folder.toFile(), null, true)) {
+            try (FileChannel channel = FileChannel.open(file.toPath(), WRITE)) {
+                channel.force(true);
+            }
+            int descriptor = posix.open(file.getPath(), READ_ONLY);
+            int error = posix.posix_fadvise(descriptor, 0, 0, DONT_NEED);
+            posix.close(descriptor);
+            if (error != 0) {
+                throw new IOException(file + " stays in the page cache: error " + error);
+            }
+        }
+    }
+}
