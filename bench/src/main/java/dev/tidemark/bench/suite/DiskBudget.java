@@ -9,8 +9,6 @@ final class DiskBudget {
     /** Above what any store takes for a loaded row. */
     private static final long TIMER_BYTES = 80;
 
-    /** The same for the other shapes. A record is ten rows, and a timer of a queue five. */
-    private static final long OTHER_BYTES = 250;
     /** A private copy, and what writing to it adds. */
     private static final int WORKING_COPIES = 6;
 
@@ -27,7 +25,7 @@ final class DiskBudget {
                 .flatMap(cell -> cell.dataSet().stream())
                 .distinct()
                 .filter(dataSet -> !dataSet.exists())
-                .mapToLong(set -> set.rows() * (set.shape() == DataSet.Shape.TIMERS ? TIMER_BYTES : OTHER_BYTES))
+                .mapToLong(set -> set.rows() * bytesPerRow(set.shape()))
                 .sum();
         long workingBytes = cells.stream()
                 .mapToLong(cell -> workingBytes(cell) + cell.seconds() * GROWTH_BYTES_PER_SECOND)
@@ -42,6 +40,15 @@ final class DiskBudget {
                     neededBytes / 1e9,
                     usableBytes / 1e9));
         }
+    }
+
+    /** Above what any store takes. A run's rows make a tenth as many records, and a fifth as many queued timers. */
+    private static long bytesPerRow(DataSet.Shape shape) {
+        return switch (shape) {
+            case TIMERS, QUEUE -> TIMER_BYTES;
+            case AGED, SESSIONS -> 130;
+            case RECORDS -> 250;
+        };
     }
 
     /** A huge data set is copied only to be written to. A step without a data set loads a store of its own. */

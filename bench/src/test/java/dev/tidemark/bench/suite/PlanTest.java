@@ -129,6 +129,6 @@ class PlanTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> DiskBudget.check(full, 10_000_000_000L))
                 .withMessageContaining("10.0 GB is free");
-        assertThatCode(() -> DiskBudget.check(full, 60_000_000_000L)).doesNotThrowAnyException();
+        assertThatCode(() -> DiskBudget.check(full, 45_000_000_000L)).doesNotThrowAnyException();
     }
 }
