@@ -41,7 +41,7 @@ public final class Cursor implements AutoCloseable {
         reading = version.startReading();
         rows = reading.view(schema.definition()).cursor(schema.boundsOf(range), range.isReversed(), reading);
         isReversed = range.isReversed();
-        leadingLongs = KeyTypes.shared(schema.types(), KeyTypes.ALL_INT64);
+        leadingLongs = Math.min(RowCursor.DIRECT_WORDS, KeyTypes.shared(schema.types(), KeyTypes.ALL_INT64));
     }
 
     /** Moves to the next row in the range's order, and returns false if there is none. */
@@ -73,7 +73,7 @@ public final class Cursor implements AutoCloseable {
     /** An {@code int64} column of the row's key, counting from 0. */
     public long keyLong(int column) {
         if (column >= 0 && column < leadingLongs) {
-            return KeyEncoding.int64(rows.keyArray(), rows.keyOffset() + column * Long.BYTES);
+            return KeyEncoding.int64(rows.keyWord(column));
         }
         return KeyEncoding.int64(rows.keyArray(), offsetOf(column, KeyTypes.INT64));
     }
@@ -106,7 +106,7 @@ public final class Cursor implements AutoCloseable {
 
     private int offsetOf(int column, int typeCode) {
         Key.requireType(schema.types(), column, typeCode);
-        return KeyEncoding.offsetOf(schema.types(), column, rows.keyArray(), rows.keyOffset());
+        return KeyEncoding.offsetOf(schema.types(), column, rows.keyArray());
     }
 
     /** The length of the row's value. */

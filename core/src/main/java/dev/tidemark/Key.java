@@ -97,7 +97,7 @@ public final class Key implements Comparable<Key> {
     }
 
     private int offsetOf(int part) {
-        return KeyEncoding.offsetOf(types, part, bytes, 0);
+        return KeyEncoding.offsetOf(types, part, bytes);
     }
 
     private static int requirePart(long types, int part) {

@@ -124,9 +124,9 @@ final class KeyEncoding {
         return at + 1;
     }
 
-    /** Where a part starts, in a key that starts at {@code start}. */
-    static int offsetOf(long types, int part, byte[] bytes, int start) {
-        int at = start;
+    /** Where a part starts. */
+    static int offsetOf(long types, int part, byte[] bytes) {
+        int at = 0;
         for (int i = 0; i < part; i++) {
             int width = fixedWidth(KeyTypes.code(types, i));
             at = width > 0 ? at + width : terminator(bytes, at) + 1;
@@ -155,7 +155,11 @@ final class KeyEncoding {
     }
 
     static long int64(byte[] bytes, int at) {
-        return KeyBytes.getLong(bytes, at) ^ Long.MIN_VALUE;
+        return int64(KeyBytes.getLong(bytes, at));
+    }
+
+    static long int64(long stored) {
+        return stored ^ Long.MIN_VALUE;
     }
 
     static Object decode(int code, byte[] bytes, int at) {

@@ -2,6 +2,7 @@ package dev.tidemark;
 
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.index.BufferRule;
 import dev.tidemark.internal.page.MemoryPool;
 import dev.tidemark.internal.page.PageLimits;
 import dev.tidemark.internal.store.Background;
@@ -45,7 +46,7 @@ public final class TestStores {
                 64,
                 new PageLimits(12, isRoomy ? 60 : 10, 2),
                 new Tuning.LogSizes(8192, isRoomy ? 131_072 : 32_768, 8192),
-                new Tuning.Buffering(2, isRoomy ? 2 : 8, 1 + random.nextInt(8)),
+                new Tuning.Buffering(new BufferRule(2, Integer.MAX_VALUE), isRoomy ? 2 : 8, 1 + random.nextInt(8)),
                 Long.MAX_VALUE,
                 new MemoryPool(1 << 30, ByteBuffer::allocate),
                 background,

@@ -60,7 +60,9 @@ class TreeShapeTest {
             longKeys(store);
             store.write(tx ->
                     IntStream.range(0, 8192).forEach(i -> tx.index("long").put(key(1015, sign * i), new byte[900])));
-            long rows = 8192;
+            // A value in pieces must outlive the rebuilding of its tree.
+            longKeys(store).put(key(1, 0), new byte[2500]);
+            long rows = 8193;
             for (int kept = 1; kept < 8192; kept *= 2) {
                 Key near = key(1015, sign * kept);
                 Key far = key(1015, sign * 2L * kept);

@@ -13,6 +13,7 @@ import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
+import dev.tidemark.internal.index.BufferRule;
 import dev.tidemark.internal.page.PageLimits;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SeededBackground;
@@ -53,7 +54,7 @@ class DuringAFlushTest {
                         IDS_PER_RESERVATION,
                         new PageLimits(Integer.MAX_VALUE, Integer.MAX_VALUE, 1),
                         new Tuning.LogSizes(LOG_BYTES, LOG_BYTES, LOG_BYTES),
-                        new Tuning.Buffering(2, 1, 8),
+                        new Tuning.Buffering(new BufferRule(2, Integer.MAX_VALUE), 1, 8),
                         standard.writeBufferBytes(),
                         standard.memory(),
                         background,

@@ -56,6 +56,7 @@ class SalvageTest {
     private static final int GENERATION = 4084;
     private static final int COUNT = 4068;
     private static final int STRIDE = 4071;
+    private static final int HEAD_BASE = 4075;
     private static final int LEAF = 1;
     private static final int VALUE = 0xF0;
     private static final int MANIFEST = 0xF2;
@@ -71,7 +72,7 @@ class SalvageTest {
         load(100_000);
         int page = pagesOfKind(LEAF).get(500);
         ByteBuffer leaf = ByteBuffer.wrap(zero(DATA, page));
-        long first = leaf.getLong(Long.BYTES) ^ Long.MIN_VALUE;
+        long first = leaf.getLong(HEAD_BASE) ^ Long.MIN_VALUE;
         int count = leaf.get(COUNT) & 0xFF;
         Map<Path, ByteBuffer> before = Salvaged.filesIn(original);
 
@@ -135,6 +136,26 @@ class SalvageTest {
         });
     }
 
+    @Test
+    void aLostLeafOfPiecesCostsTheRowsThatItHadPartsOf() throws IOException {
+        try (Store store = Store.open(original)) {
+            Index timers = TestStores.timers(store);
+            store.write(tx ->
+                    IntStream.range(0, 60).forEach(row -> tx.index("timers").put(Key.of(row, row), new byte[2500])));
+            assertThat(timers.count(Range.all())).isEqualTo(60);
+        }
+        zero(DATA, pagesOfKind(LEAF).get(20));
+        SalvageReport report = Store.salvage(original, copy);
+        assertThat(report.rows()).isBetween(57L, 58L);
+        assertThat(report.losses())
+                .allMatch(
+                        loss -> loss.kind() == Kind.MISSING_ROWS && loss.cause().contains(" page "));
+        assertThat(report.losses().stream()
+                        .mapToLong(loss -> loss.rows().orElseThrow())
+                        .sum())
+                .isEqualTo(60 - report.rows());
+    }
+
     /** The last has a buffer, and commits in both logs. */
     @ParameterizedTest
     @ValueSource(strings = {"format-1", "format-1-workflows/closed", "format-2", "format-2-flush"})
@@ -152,7 +173,7 @@ class SalvageTest {
         byte[] whole = Files.readAllBytes(StoreFiles.dataIn(original));
         Set<Outcome> outcomes = EnumSet.noneOf(Outcome.class);
         for (int page : pagesOfKind(LEAF)) {
-            boolean hasNoValues = ByteBuffer.wrap(whole).getShort(page * BLOCK_BYTES + STRIDE) == 3 * Long.BYTES;
+            boolean hasNoValues = ByteBuffer.wrap(whole).getShort(page * BLOCK_BYTES + STRIDE) <= 3 * Long.BYTES;
             if (hasNoValues || page % 8 == 0) {
                 zero(DATA, page);
                 outcomes.add(Salvaged.from(original).checkAgainst(truth));

@@ -16,6 +16,7 @@ import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.internal.telemetry.Counters;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.CacheImage;
+import dev.tidemark.internal.tree.Root;
 import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;
 import org.junit.jupiter.api.Test;
@@ -52,7 +53,7 @@ class SelfChecksTest {
     private long verify(Buffer buffer) {
         draft.finish();
         return new IndexVerifier(data.pages, ID + 1, page -> {})
-                .verify(index.mainRoot(), buffer)
+                .verify(index.mainRoot(), index.piecesRoot(), buffer)
                 .rows();
     }
 
@@ -87,6 +88,17 @@ class SelfChecksTest {
         assertThat(verify(sound)).isOne();
         assertReported(
                 new Buffer(sound.young(), sound.hidden(), sound.pages() + 1, sound.mergeFrom(), 0), "count of pages");
+    }
+
+    @Test
+    void aMissingPieceAndOneOfNoRowAreReported() {
+        draft.put("timers", new byte[] {2}, ID + 1, new byte[2500]);
+        draft.finish();
+        IndexVerifier verifier = new IndexVerifier(data.pages, ID + 1, page -> {});
+        assertThatThrownBy(() -> verifier.verify(index.mainRoot(), Root.EMPTY, Buffer.EMPTY))
+                .hasMessageContaining("piece of the value of the row with id 6 is missing");
+        assertThatThrownBy(() -> verifier.verify(Root.EMPTY, index.piecesRoot(), Buffer.EMPTY))
+                .hasMessageContaining("pieces of no row's value");
     }
 
     @Test

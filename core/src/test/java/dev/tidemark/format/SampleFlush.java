@@ -7,6 +7,7 @@ import dev.tidemark.ScratchDirectory;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.index.BufferRule;
 import dev.tidemark.internal.page.PageLimits;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SeededBackground;
@@ -44,7 +45,7 @@ public final class SampleFlush {
                 1 << 20,
                 new PageLimits(100, 100, 2),
                 new Tuning.LogSizes(16_384, 16_384, 8192),
-                new Tuning.Buffering(2, 20, 16),
+                new Tuning.Buffering(new BufferRule(2, Integer.MAX_VALUE), 20, 16),
                 tiny.writeBufferBytes(),
                 tiny.memory(),
                 background,

@@ -91,7 +91,7 @@ public final class SampleStore {
         return TestStores.open(new LocalDisk(directory), Options.defaults(), TestStores.tiny(seed));
     }
 
-    /** Leaves of equal and of unequal rows, inner nodes, and values inline, on listed pages and behind a directory. */
+    /** Leaves of equal and unequal rows, packed and not; and values inline, in pieces, on pages and behind a directory. */
     private void writeFlushedPart(Store store) {
         Index timers = TestStores.timers(store);
         for (int i = 0; i < 200; i++) {
@@ -106,6 +106,10 @@ public final class SampleStore {
         Index blobs = store.index("blobs", Column.text("name"));
         put(blobs, Key.of(""), 0);
         put(blobs, Key.of("behind a directory"), 70_000);
+        put(blobs, Key.of("on listed pages"), 8000);
+        for (int i = 0; i < 120; i++) {
+            put(blobs, Key.of("a prefix that is shared/" + i), i % 7);
+        }
         put(blobs, Key.of("k".repeat(Key.MAX_BYTES - 1)), 1);
         store.index("empty", Column.uuid("id"));
         store.index("dropped", Column.int64("id")).put(Key.of(1), new byte[1]);

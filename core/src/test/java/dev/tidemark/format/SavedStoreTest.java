@@ -27,30 +27,34 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Every release must read the stores that {@link SampleStore} saved, one for each format. */
 class SavedStoreTest {
+    private static final int ROWS_WRITTEN = 345;
+
     @Nested
     class Format1 extends Checks {
         Format1() {
-            super("format-1");
+            super("format-1", 224);
         }
     }
 
     @Nested
     class Format2 extends Checks {
         Format2() {
-            super("format-2");
+            super("format-2", ROWS_WRITTEN);
         }
     }
 
     abstract static class Checks {
         private final String format;
+        private final int rows;
         private final Properties saved = new Properties();
         private Store store;
 
         @TempDir
         Path directory;
 
-        Checks(String format) {
+        Checks(String format, int rows) {
             this.format = format;
+            this.rows = rows;
         }
 
         @BeforeEach
@@ -71,9 +75,9 @@ class SavedStoreTest {
         void everyRowReadsBackBeforeAndAfterCompaction() throws IOException {
             assertThat(store.indexNames()).containsExactly("blobs", "empty", "logged", "timers", "typed");
             assertThat(store.index("typed").columns()).containsExactly(SampleStore.EVERY_TYPE);
-            assertHoldsItsListing(store, directory);
+            assertHoldsItsListing(store, directory, rows);
             store.compact();
-            assertHoldsItsListing(store, directory);
+            assertHoldsItsListing(store, directory, rows);
         }
 
         @Test
@@ -131,12 +135,8 @@ class SavedStoreTest {
     void theGeneratorStillWritesAStoreThatMatchesItsListing(@TempDir Path fresh) throws IOException {
         SampleStore.writeTo(fresh);
         try (Store generated = Store.open(fresh)) {
-            assertHoldsItsListing(generated, fresh);
+            assertHoldsItsListing(generated, fresh, ROWS_WRITTEN);
         }
-    }
-
-    private static void assertHoldsItsListing(Store store, Path directory) throws IOException {
-        assertHoldsItsListing(store, directory, 224);
     }
 
     static void assertHoldsItsListing(Store store, Path directory, int rows) throws IOException {

@@ -17,6 +17,7 @@ public final class Edges {
     static final int CELL_BYTES = 2024;
     static final int CELLS_PER_PAGE = 255;
     static final int VALUE_PAGE_BYTES = 4080;
+    static final int LONGEST_IN_PIECES_OF_A_PAGE = 3497;
     static final int LISTED_VALUE_PAGES = 17;
     static final int PAGES_PER_DIRECTORY = 1020;
     static final int LOG_RECORD_BYTES = 1 << 20;
@@ -47,7 +48,7 @@ public final class Edges {
         int inline = CELL_BYTES - ID_BYTES - keyBytes;
         return random.nextInt(20) == 0
                 ? around(random, LISTED_VALUE_PAGES * VALUE_PAGE_BYTES)
-                : around(random, inline, inline, VALUE_PAGE_BYTES, 2 * VALUE_PAGE_BYTES);
+                : around(random, inline, inline, LONGEST_IN_PIECES_OF_A_PAGE, VALUE_PAGE_BYTES, 2 * VALUE_PAGE_BYTES);
     }
 
     /** A name of exactly {@code bytes} in UTF-8, in letters of any one width, that differs from others at its end. */

@@ -27,7 +27,7 @@ class StatsTest {
             store.index("names", Column.text("name")).put(Key.of("ada"), new byte[1]);
             Stats loaded = checkedStats(store);
             assertThat(loaded.rows()).isEqualTo(100_001);
-            assertThat(loaded.usedBytes()).isBetween(100_000L * 48, 100_000L * 64);
+            assertThat(loaded.usedBytes()).isBetween(100_000L * 40, 100_000L * 48);
 
             Snapshot snapshot = store.snapshot();
             timers.deleteRange(Range.all());
@@ -35,7 +35,7 @@ class StatsTest {
             Stats held = checkedStats(store);
             assertThat(held.rows()).isEqualTo(2);
             assertThat(held.usedBytes()).isLessThan(50_000);
-            assertThat(held.heldBytes()).isGreaterThan(100_000L * 48);
+            assertThat(held.heldBytes()).isGreaterThan(100_000L * 40);
 
             snapshot.close();
             TestStores.loadTimers(store, 0, 1);
@@ -44,7 +44,7 @@ class StatsTest {
             TestStores.loadTimers(store, 0, 1);
             Stats freed = checkedStats(store);
             assertThat(freed.heldBytes()).isLessThan(50_000);
-            assertThat(freed.freeBytes()).isGreaterThan(100_000L * 48);
+            assertThat(freed.freeBytes()).isGreaterThan(100_000L * 40);
         }
     }
 

@@ -6,6 +6,7 @@ import static dev.tidemark.TestStores.pagesReadBy;
 import static dev.tidemark.TestStores.valueFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.Column;
 import dev.tidemark.Deletion;
 import dev.tidemark.Index;
 import dev.tidemark.Key;
@@ -14,6 +15,7 @@ import dev.tidemark.Row;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.index.BufferRule;
 import dev.tidemark.internal.page.PageLimits;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SeededBackground;
@@ -92,6 +94,17 @@ class BufferTest {
         return pagesReadBy(store, () -> timers.page(Range.all().from(Key.of(LOADED / 2)), 1));
     }
 
+    @Test
+    void rowsOfWhichALeafHoldsFewGoStraightToIt() {
+        Index records = store.index("records", Column.int64("key"));
+        store.write(tx ->
+                LongStream.range(0, 6000).forEach(row -> tx.index("records").put(Key.of(row), new byte[1000])));
+        long pages = pagesReadBy(store, () -> records.get(Key.of(1)));
+        LongStream.range(1, 20).forEach(row -> records.put(Key.of(row * 150), new byte[1000]));
+        assertThat(pagesReadBy(store, () -> records.get(Key.of(1)))).isEqualTo(pages);
+        store.dropIndex("records");
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {1, 1000, 60_000})
     void scatteredInsertsShareTheirPagesAndKeepTheLeavesFull(int perCommit) {
@@ -106,7 +119,7 @@ class BufferTest {
         }
         assertThat(store.stats().pagesWritten() - before).isLessThan(inserted * 2 / 5);
         background.idle();
-        assertThat(store.stats().usedBytes()).isLessThan(model.size() * 80L);
+        assertThat(store.stats().usedBytes()).isLessThan(model.size() * 64L);
     }
 
     @Test
@@ -191,7 +204,7 @@ class BufferTest {
                         1 << 20,
                         new PageLimits(1000, 0, 1),
                         tiny.log(),
-                        new Tuning.Buffering(2, 0, Integer.MAX_VALUE),
+                        new Tuning.Buffering(new BufferRule(2, Integer.MAX_VALUE), 0, Integer.MAX_VALUE),
                         tiny.writeBufferBytes(),
                         tiny.memory(),
                         tiny.background(),

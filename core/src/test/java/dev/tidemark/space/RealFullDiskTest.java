@@ -189,7 +189,7 @@ class RealFullDiskTest {
     @Test
     void aBackupThatIsDeletedGivesItsSpaceBackAtOnce(@TempDir Path elsewhere) throws IOException {
         try (Store store = Store.open(elsewhere)) {
-            TestStores.loadTimers(store, 0, 50_000);
+            TestStores.loadTimers(store, 0, 60_000);
             for (int backup = 0; backup < 5; backup++) {
                 store.backup(directory);
                 assertThat(disk.usedBytes()).isGreaterThan(3 << 20);

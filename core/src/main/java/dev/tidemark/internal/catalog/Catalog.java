@@ -1,6 +1,7 @@
 package dev.tidemark.internal.catalog;
 
 import dev.tidemark.internal.index.Buffer;
+import dev.tidemark.internal.index.IndexEditor;
 import dev.tidemark.internal.index.IndexView;
 import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.tree.Root;
@@ -34,12 +35,16 @@ public record Catalog(
             new NameMap<>(FieldWriter::maxNameBytes));
 
     /** An index, and its main tree at one commit. */
-    public record IndexState(IndexDefinition definition, Root root) {}
+    public record IndexState(IndexDefinition definition, Root root, Root pieces) {
+        IndexState(IndexDefinition definition, IndexEditor editor) {
+            this(definition, editor.mainRoot(), editor.piecesRoot());
+        }
+    }
 
     /** With its buffer, so that a delete which starts one never needs a larger manifest. */
     private static int maxStoredBytes(IndexState index) {
-        int buffer = 1 + FieldWriter.maxNameBytes(index.definition.name()) + Buffer.STORED_BYTES;
-        return index.definition.maxStoredBytes() + Root.STORED_BYTES + buffer;
+        int names = 2 * (1 + FieldWriter.maxNameBytes(index.definition.name()));
+        return index.definition.maxStoredBytes() + names + 2 * Root.STORED_BYTES + Buffer.STORED_BYTES;
     }
 
     public Buffer bufferOf(String index) {
@@ -47,7 +52,7 @@ public record Catalog(
     }
 
     public IndexView view(PageSource pages, IndexState index) {
-        return new IndexView(pages, index.root, bufferOf(index.definition.name()));
+        return new IndexView(pages, index.root, index.pieces, bufferOf(index.definition.name()));
     }
 
     public long bufferedPages() {
@@ -86,8 +91,8 @@ public record Catalog(
         return indexes.storedBytes() + watermarks.storedBytes() + epochs.storedBytes() + guards.storedBytes();
     }
 
-    Catalog withIndex(IndexDefinition definition, Root root) {
-        return withIndexes(indexes.with(definition.name(), new IndexState(definition, root)));
+    Catalog withIndex(IndexState index) {
+        return withIndexes(indexes.with(index.definition.name(), index));
     }
 
     Catalog withoutIndex(String name) {

@@ -53,9 +53,9 @@ public final class CommitRecord implements Changes {
         isAbandoned = false;
     }
 
-    /** Between commits, lets go of what a record larger than {@code keptBytes} took. */
-    public void shrink(int keptBytes) {
-        out.shrink(keptBytes);
+    /** Between commits, lets go of the memory that records have taken. */
+    public void shrink() {
+        out.shrink();
     }
 
     public boolean isEmpty() {

@@ -2,12 +2,13 @@ package dev.tidemark.internal.catalog;
 
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.internal.index.Buffer;
+import dev.tidemark.internal.index.BufferRule;
 import dev.tidemark.internal.index.IndexEditor;
 import dev.tidemark.internal.index.IndexView;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.Root;
-import dev.tidemark.internal.tree.TreeWriter;
+import dev.tidemark.internal.tree.RowCursor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,16 +20,16 @@ public final class Draft implements Changes {
     private record OpenIndex(IndexDefinition definition, IndexEditor editor) {}
 
     private final PageWriter pages;
-    private final int minBufferedLeaves;
+    private final BufferRule bufferRule;
     private final Map<String, OpenIndex> open = new HashMap<>(4);
     private Catalog catalog;
     private boolean leavesDeepTree;
     private boolean skipsMerges;
 
-    public Draft(PageWriter pages, Catalog catalog, int minBufferedLeaves) {
+    public Draft(PageWriter pages, Catalog catalog, BufferRule bufferRule) {
         this.pages = pages;
         this.catalog = catalog;
-        this.minBufferedLeaves = minBufferedLeaves;
+        this.bufferRule = bufferRule;
     }
 
     public PageWriter pages() {
@@ -48,9 +49,10 @@ public final class Draft implements Changes {
     /** Current in all, but its trees have private pages, which only {@link #pages} can read. */
     public Catalog catalogWithRoots() {
         open.forEach((name, index) -> {
-            Root root = index.editor.mainRoot();
-            if (!root.equals(catalog.stateOf(index.definition).root())) {
-                catalog = catalog.withIndex(index.definition, root);
+            Catalog.IndexState state = catalog.stateOf(index.definition);
+            if (!index.editor.mainRoot().equals(state.root())
+                    || !index.editor.piecesRoot().equals(state.pieces())) {
+                catalog = catalog.withIndex(new Catalog.IndexState(index.definition, index.editor));
             }
             catalog = catalog.withBuffer(name, index.editor.buffer());
         });
@@ -66,7 +68,7 @@ public final class Draft implements Changes {
             }
             opened = new OpenIndex(
                     state.definition(),
-                    new IndexEditor(pages, state.root(), catalog.bufferOf(name), minBufferedLeaves));
+                    new IndexEditor(pages, state.root(), state.pieces(), catalog.bufferOf(name), bufferRule));
             open.put(name, opened);
         }
         return opened.editor;
@@ -78,6 +80,7 @@ public final class Draft implements Changes {
         List<String> cached = new ArrayList<>();
         current.indexes().forEach((name, index) -> {
             if (index.root().isCached()
+                    || index.pieces().isCached()
                     || (withBuffers && current.bufferOf(name).isCached())) {
                 cached.add(name);
             }
@@ -109,14 +112,17 @@ public final class Draft implements Changes {
 
     /** Adds an index, in place of any of its name, with a packed copy of these rows. */
     public void copyIndex(IndexDefinition definition, IndexView source) {
-        TreeWriter copy = new TreeWriter(pages, Root.EMPTY, false);
+        IndexEditor copy = new IndexEditor(pages, Root.EMPTY, Root.EMPTY, Buffer.EMPTY, bufferRule);
         try {
-            copy.putAll(source.cursor(Bounds.ALL, false));
+            for (RowCursor row = source.cursor(Bounds.ALL, false); row.next(); ) {
+                copy.put(row.key(), row.id(), row.value(), IndexEditor.ANY_ID, false);
+            }
         } catch (CorruptStoreException damage) {
             throw damage.inIndex(definition.name());
         }
         leavesDeepTree |= copy.checkAndTellIfTooDeep();
-        catalog = catalog.withIndex(definition, copy.root()).withBuffer(definition.name(), Buffer.EMPTY);
+        catalog =
+                catalog.withIndex(new Catalog.IndexState(definition, copy)).withBuffer(definition.name(), Buffer.EMPTY);
     }
 
     @Override
@@ -124,7 +130,7 @@ public final class Draft implements Changes {
         if (catalog.indexes().get(definition.name()) != null) {
             throw new IllegalArgumentException("it creates the index '" + definition.name() + "' again");
         }
-        catalog = catalog.withIndex(definition, Root.EMPTY);
+        catalog = catalog.withIndex(new Catalog.IndexState(definition, Root.EMPTY, Root.EMPTY));
     }
 
     @Override
@@ -147,7 +153,9 @@ public final class Draft implements Changes {
         }
         IndexDefinition renamed = state.definition().named(newName);
         Buffer buffer = catalog.bufferOf(index);
-        catalog = catalog.withoutIndex(index).withIndex(renamed, state.root()).withBuffer(newName, buffer);
+        catalog = catalog.withoutIndex(index)
+                .withIndex(new Catalog.IndexState(renamed, state.root(), state.pieces()))
+                .withBuffer(newName, buffer);
         OpenIndex opened = open.remove(index);
         if (opened != null) {
             open.put(newName, new OpenIndex(renamed, opened.editor));

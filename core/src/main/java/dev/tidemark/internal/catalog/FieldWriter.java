@@ -68,9 +68,8 @@ final class FieldWriter {
         buffer.clear();
     }
 
-    /** Lets a buffer go that has grown beyond {@code keptBytes}. */
-    void shrink(int keptBytes) {
-        if (buffer.capacity() > Math.max(keptBytes, FIRST_BYTES)) {
+    void shrink() {
+        if (buffer.capacity() > FIRST_BYTES) {
             buffer = ByteBuffer.allocate(FIRST_BYTES);
         }
     }

@@ -5,6 +5,7 @@ import dev.tidemark.internal.page.PageChain;
 import dev.tidemark.internal.tree.Root;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -27,7 +28,7 @@ import java.util.function.UnaryOperator;
  */
 public record Manifest(Catalog catalog, BitSet free) {
     private static final int END_OF_FREE_PAGES = -1;
-    private static final int FRAMING_BYTES = 5 + Integer.BYTES;
+    private static final int FRAMING_BYTES = 6 + Integer.BYTES;
 
     /** The most pages that a manifest of this catalog can take, whichever pages are free. */
     public static int maxPages(Catalog catalog, int pageCount) {
@@ -54,6 +55,12 @@ public record Manifest(Catalog catalog, BitSet free) {
         out.putInt(END_OF_FREE_PAGES);
         writeSection(
                 out, catalog.buffers(), (fields, buffer) -> buffer.writeTo(fields.room(Buffer.STORED_BYTES), image));
+        catalog.indexes().forEach((name, index) -> {
+            if (!index.pieces().isEmpty()) {
+                image.apply(index.pieces()).writeTo(out.putByte(1).putName(name).room(Root.STORED_BYTES));
+            }
+        });
+        out.putByte(0);
         byte[] bytes = new byte[out.size()];
         out.bytes().get(bytes);
         return bytes;
@@ -72,11 +79,16 @@ public record Manifest(Catalog catalog, BitSet free) {
         NameMap<Buffer> buffers = in.hasRemaining()
                 ? readSection(in, Catalog.EMPTY.buffers(), Buffer::readFrom)
                 : Catalog.EMPTY.buffers();
+        while (in.hasRemaining() && in.get() != 0) {
+            String name = FieldReader.name(in);
+            Catalog.IndexState index = Objects.requireNonNull(indexes.get(name));
+            indexes = indexes.with(name, new Catalog.IndexState(index.definition(), index.root(), Root.readFrom(in)));
+        }
         return new Manifest(new Catalog(indexes, buffers, watermarks, epochs, guards), BitSet.valueOf(words));
     }
 
     private static Catalog.IndexState readIndex(ByteBuffer in) {
-        return new Catalog.IndexState(IndexDefinition.readFrom(in), Root.readFrom(in));
+        return new Catalog.IndexState(IndexDefinition.readFrom(in), Root.readFrom(in), Root.EMPTY);
     }
 
     private static <V> void writeSection(FieldWriter out, NameMap<V> entries, BiConsumer<FieldWriter, V> writer) {

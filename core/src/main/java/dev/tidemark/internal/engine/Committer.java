@@ -25,8 +25,6 @@ final class Committer {
     /** A flush starts by writing the main trees' cached pages, with writers waiting. This many take about 10 ms. */
     private static final int MAX_CACHED_MAIN_PAGES = 4096;
 
-    private static final int KEPT_RECORD_BYTES = 256 << 10;
-
     private final StoreState store;
     private final Flusher flusher;
     private final Merging merging;
@@ -88,7 +86,7 @@ final class Committer {
 
     private void end(WriteTransaction transaction, boolean isDiskFull) {
         transaction.end();
-        record.shrink(KEPT_RECORD_BYTES);
+
         endWork(isDiskFull || transaction.metFullDisk());
     }
 
@@ -127,7 +125,7 @@ final class Committer {
     }
 
     void releaseMemory() {
-        record.shrink(0);
+        record.shrink();
     }
 
     private void rebuildIfLeftDeep(Draft committed) {

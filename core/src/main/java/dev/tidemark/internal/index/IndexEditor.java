@@ -5,6 +5,7 @@ import static dev.tidemark.internal.tree.TreeWriter.NO_ROW;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.page.Purpose;
 import dev.tidemark.internal.tree.Bounds;
+import dev.tidemark.internal.tree.Pieces;
 import dev.tidemark.internal.tree.Root;
 import dev.tidemark.internal.tree.RowChange;
 import dev.tidemark.internal.tree.RowCursor;
@@ -26,21 +27,22 @@ public final class IndexEditor {
     private static final byte[] NO_VALUE = {};
 
     private final PageWriter pages;
-    private final int minBufferedLeaves;
+    private final BufferRule bufferRule;
     private final Buffer before;
     private final TreeWriter main;
+    private final TreeWriter pieces;
     private final TreeWriter young;
     private final TreeWriter hidden;
     private byte[] mergeFrom;
     private long writes;
     private long lastHiddenId;
 
-    /** An index of fewer leaves than {@code minBufferedLeaves} is cheap to write in place. */
-    public IndexEditor(PageWriter pages, Root mainRoot, Buffer buffer, int minBufferedLeaves) {
+    public IndexEditor(PageWriter pages, Root mainRoot, Root piecesRoot, Buffer buffer, BufferRule bufferRule) {
         this.pages = pages;
-        this.minBufferedLeaves = minBufferedLeaves;
+        this.bufferRule = bufferRule;
         before = buffer;
         main = new TreeWriter(pages, mainRoot, false);
+        pieces = new TreeWriter(pages, piecesRoot, false);
         young = new TreeWriter(pages, buffer.young(), true);
         hidden = new TreeWriter(pages, buffer.hidden(), true);
         mergeFrom = buffer.mergeFrom();
@@ -49,6 +51,10 @@ public final class IndexEditor {
 
     public Root mainRoot() {
         return main.root();
+    }
+
+    public Root piecesRoot() {
+        return pieces.root();
     }
 
     public Buffer buffer() {
@@ -61,7 +67,7 @@ public final class IndexEditor {
 
     /** Valid until the next change. */
     public IndexView view() {
-        return new IndexView(pages, mainRoot(), buffer());
+        return new IndexView(pages, mainRoot(), piecesRoot(), buffer());
     }
 
     /** Writes a row if the one there now has {@code expectedId}. Returns the way that it went, or null. A key that is in the buffer stays there even without {@code mayBuffer}. May keep {@code key}. */
@@ -106,7 +112,7 @@ public final class IndexEditor {
             dropHiddenRows(main.foundLeafKeys());
             main.find(key);
         } else if (mayBuffer
-                && main.isFoundPlaceCold(minBufferedLeaves)
+                && main.isFoundPlaceCold(bufferRule.minLeaves(), bufferRule.maxRowBytes())
                 && !main.isFoundRowLarge()
                 && (value == null || !TreeWriter.isLarge(key, value))) {
             return buffer(key, liveId, id, value);
@@ -114,12 +120,28 @@ public final class IndexEditor {
         if (isHidden) {
             hidden.removeFound();
         }
+        return changeMain(key, id, value);
+    }
+
+    /** The main tree has just been asked for the key. */
+    private Route changeMain(byte[] key, long id, byte @Nullable [] value) {
+        boolean hadPieces = main.isFoundRowInPieces();
+        boolean getsPieces = value != null && Pieces.suit(key, value);
         if (value == null) {
             main.removeFound();
+        } else if (getsPieces) {
+            main.putFoundInPieces(key, id, value.length);
         } else {
             main.putFound(key, id, value, Purpose.GROWING);
         }
-        return end(Route.DIRECT);
+        end(Route.DIRECT);
+        if (hadPieces) {
+            pieces.deleteRange(Pieces.of(key));
+        }
+        if (value != null && getsPieces) {
+            Pieces.write(pieces, key, id, value);
+        }
+        return Route.DIRECT;
     }
 
     /** Puts in the buffer or, with no value, deletes there. Each tree that changes has just been asked for the key. */
@@ -179,12 +201,13 @@ public final class IndexEditor {
         if (!hidden.root().isEmpty() && view().keyAt(bounds, false, 0) == null) {
             return 0;
         }
+        pieces.deleteRange(bounds);
         return main.deleteRange(bounds) - hidden.deleteRange(bounds) + young.deleteRange(bounds);
     }
 
     /** Frees every page, also where only hidden rows are left. */
     public void clear() {
-        List.of(main, young, hidden).forEach(tree -> tree.deleteRange(Bounds.ALL));
+        List.of(main, pieces, young, hidden).forEach(tree -> tree.deleteRange(Bounds.ALL));
     }
 
     /** The keys to {@link #merge} next: at most {@code rows} of each buffered tree, and at least one of a buffer that has any. */
@@ -243,9 +266,10 @@ public final class IndexEditor {
         return all;
     }
 
-    /** Moves the main tree's cached pages to the file, and perhaps the buffer's. */
+    /** Moves the cached pages of the main tree and the pieces to the file, and perhaps the buffer's. */
     public void writeBack(boolean withBuffer) {
         main.writeBack();
+        pieces.writeBack();
         if (withBuffer) {
             young.writeBack();
             hidden.writeBack();
@@ -253,12 +277,15 @@ public final class IndexEditor {
     }
 
     public void rebuildDeepTrees() {
-        List.of(main, young, hidden).forEach(TreeWriter::rebuildIfTooDeep);
+        List.of(main, pieces, young, hidden).forEach(TreeWriter::rebuildIfTooDeep);
     }
 
     /** Throws if a tree does not hold the rows that it was given. */
     @SuppressWarnings("ShortCircuitBoolean") // Each is checked.
     public boolean checkAndTellIfTooDeep() {
-        return main.checkAndTellIfTooDeep() | young.checkAndTellIfTooDeep() | hidden.checkAndTellIfTooDeep();
+        return main.checkAndTellIfTooDeep()
+                | pieces.checkAndTellIfTooDeep()
+                | young.checkAndTellIfTooDeep()
+                | hidden.checkAndTellIfTooDeep();
     }
 }

@@ -25,13 +25,13 @@ public final class IndexVerifier {
     }
 
     /** Returns the index's rows, and the depth of its deepest tree. */
-    public Shape verify(Root mainRoot, Buffer buffer) {
-        Shape main = trees.verify(mainRoot);
+    public Shape verify(Root mainRoot, Root pieces, Buffer buffer) {
+        Shape main = trees.verify(mainRoot, pieces);
         pagesSeen = 0;
         Shape young = trees.verify(buffer.young());
         Shape hidden = trees.verify(buffer.hidden());
         require(buffer.young(), pagesSeen == buffer.pages(), "its buffer's count of pages is wrong");
-        IndexView index = new IndexView(file, mainRoot, buffer);
+        IndexView index = new IndexView(file, mainRoot, pieces, buffer);
         for (RowCursor row = index.tree(buffer.hidden()).cursor(Bounds.ALL, false); row.next(); ) {
             TreeReader.Found found = index.tree(mainRoot).get(row.key());
             require(buffer.hidden(), found != null && found.id() == row.id(), "its tree hides a row that is not there");

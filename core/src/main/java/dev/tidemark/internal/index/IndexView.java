@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one version of one index. With an empty buffer, each read is just that of the main tree. */
-public record IndexView(PageSource pages, Root main, Buffer buffer) {
+public record IndexView(PageSource pages, Root main, Root pieces, Buffer buffer) {
     /** Up to this many rows are quicker to step over than to count. */
     private static final int FEW_ROWS = 16;
 
@@ -34,8 +34,8 @@ public record IndexView(PageSource pages, Root main, Buffer buffer) {
 
     public RowCursor cursor(Bounds bounds, boolean reversed, ReadGuard guard) {
         return buffer.isEmpty()
-                ? new RowCursor(pages, main, bounds, reversed, guard)
-                : RowCursor.overlaid(pages, main, buffer.hidden(), buffer.young(), bounds, reversed, guard);
+                ? tree(main).cursor(bounds, reversed, guard)
+                : tree(main).overlaid(buffer.hidden(), buffer.young(), bounds, reversed, guard);
     }
 
     /** A hidden row has the key and the id of the row that it hides, so any bounds select both or neither. */
@@ -99,7 +99,7 @@ public record IndexView(PageSource pages, Root main, Buffer buffer) {
     }
 
     public boolean hasDeepTree() {
-        return Stream.of(main, buffer.young(), buffer.hidden())
+        return Stream.of(main, pieces, buffer.young(), buffer.hidden())
                 .anyMatch(root -> shape(root).isTooDeep());
     }
 
@@ -108,6 +108,6 @@ public record IndexView(PageSource pages, Root main, Buffer buffer) {
     }
 
     TreeReader tree(Root root) {
-        return new TreeReader(pages, root);
+        return new TreeReader(pages, root, pieces);
     }
 }

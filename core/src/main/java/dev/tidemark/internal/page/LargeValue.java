@@ -36,6 +36,11 @@ public final class LargeValue {
         this.source = source;
     }
 
+    /** What the pages of a value of this length could hold. */
+    public static int bytesOfPages(int length) {
+        return divideUp(length, BYTES_PER_PAGE) * BYTES_PER_PAGE;
+    }
+
     /** Writes {@code value} and returns the reference to it. */
     public static byte[] write(PageWriter writer, byte[] value) {
         try (PageStream stream = writer.stream()) {
@@ -83,19 +88,13 @@ public final class LargeValue {
         return this;
     }
 
+    /** Its top bit is for the caller to use. */
     public int length() {
-        return (int) INT.get(reference, start);
+        return (int) INT.get(reference, start) & Integer.MAX_VALUE;
     }
 
     public long generation() {
         return (long) LONG.get(reference, start + GENERATION);
-    }
-
-    public byte[] toArray() {
-        // The bound matters only to a read that races with close, whose result is thrown away.
-        byte[] value = new byte[Math.min(length(), MAX_BYTES)];
-        copy(0, value, 0, value.length);
-        return value;
     }
 
     public void copy(int offset, byte[] target, int targetOffset, int length) {

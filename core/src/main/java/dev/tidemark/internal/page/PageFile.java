@@ -126,22 +126,25 @@ public final class PageFile implements PageSource {
         if (index >= chunk.pages) {
             throw pastTheEnd(page);
         }
-        byte[] copy = SCRATCH.get();
-        chunk.mapping.get(index * SIZE, copy);
-        requireIntact(copy, page);
+        check(page);
         chunk.checked[index >>> 5] |= 1 << index;
     }
 
     /** As {@link #read}, but reads the page from the file and checks it, even if it was checked before. */
     public void reread(int page, long generation, PageView view) {
         if (!PageCache.isCached(page) && file.isMappable()) {
-            byte[] copy = SCRATCH.get();
-            if (!file.read((long) page * SIZE, copy)) {
-                throw pastTheEnd(page);
-            }
-            requireIntact(copy, page);
+            check(page);
         }
         read(page, generation, view);
+    }
+
+    /** By a system call, which reads little more than the page from the device. A fault of the mapping reads all around it. */
+    private void check(int page) {
+        byte[] copy = SCRATCH.get();
+        if (!file.read((long) page * SIZE, copy)) {
+            throw pastTheEnd(page);
+        }
+        requireIntact(copy, page);
     }
 
     private void requireIntact(byte[] copy, int page) {

@@ -33,6 +33,7 @@ final class Orphans {
         catalog.indexes()
                 .forEach((name, index) -> Stream.of(
                                 index.root(),
+                                index.pieces(),
                                 catalog.bufferOf(name).young(),
                                 catalog.bufferOf(name).hidden())
                         .filter(root -> !root.isEmpty())

@@ -108,7 +108,8 @@ public final class Salvage {
     private void copyIndex(Catalog.IndexState index, Buffer buffer, Orphans orphans, Rebuild rebuild) {
         String name = index.definition().name();
         rebuild.createIndex(index.definition());
-        TreeRemains main = new TreeRemains(pages, orphans, name, index.root(), Kind.MISSING_ROWS);
+        TreeRemains main =
+                new TreeRemains(pages, orphans, name, index.root(), Kind.MISSING_ROWS).withPieces(index.pieces());
         TreeRemains young = new TreeRemains(pages, orphans, name, buffer.young(), Kind.MISSING_ROWS);
         TreeRemains hidden = new TreeRemains(pages, orphans, name, buffer.hidden(), Kind.DOUBTFUL_ROWS);
         RowChange newer = young.next();

@@ -16,12 +16,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows that are left of one tree, in key order, and what was lost between them. */
 final class TreeRemains {
+    private static final String LOST_PIECE = "a piece of the value is missing";
+
     private final PageCopies pages;
     private final Orphans orphans;
     private final String index;
     private final Kind effectOfLoss;
     private final Deque<Branch> branches = new ArrayDeque<>();
     private final List<Finding> findings = new ArrayList<>();
+    private @Nullable PieceRemains pieces;
     private @Nullable TreePage page;
     private int slot;
 
@@ -42,12 +45,9 @@ final class TreeRemains {
         while (true) {
             TreePage current = page;
             if (current != null && slot < current.rows()) {
-                byte[] key = current.key(slot);
-                long id = current.id(slot);
-                try {
-                    return new RowChange(key, id, current.value(slot++));
-                } catch (PageCopies.UnreadableException largeValue) {
-                    report(effectOfLoss, new Bounds(key, KeyBytes.after(key), id - 1, id), 1, largeValue.why());
+                RowChange row = read(current, slot++);
+                if (row != null) {
+                    return row;
                 }
             } else if (branches.isEmpty()) {
                 return null;
@@ -55,6 +55,36 @@ final class TreeRemains {
                 open(branches.pop());
             }
         }
+    }
+
+    /** For a main tree. A lost piece is reported as the loss of its row. */
+    TreeRemains withPieces(Root root) {
+        pieces = new PieceRemains(new TreeRemains(pages, orphans, index, root, effectOfLoss));
+        return this;
+    }
+
+    private @Nullable RowChange read(TreePage leaf, int row) {
+        byte[] key = leaf.key(row);
+        long id = leaf.id(row);
+        int length = leaf.lengthInPieces(row);
+        String why;
+        try {
+            byte[] value = length == 0 ? leaf.value(row) : pieces == null ? null : pieces.valueOf(key, id, length);
+            if (value != null) {
+                return new RowChange(key, id, value);
+            }
+            why = pieces == null ? LOST_PIECE : pieces.lastDamage();
+        } catch (PageCopies.UnreadableException largeValue) {
+            why = largeValue.why();
+        }
+        report(effectOfLoss, new Bounds(key, KeyBytes.after(key), id - 1, id), 1, why);
+        return null;
+    }
+
+    String lastCause() {
+        return findings.isEmpty()
+                ? LOST_PIECE
+                : findings.get(findings.size() - 1).cause();
     }
 
     private void open(Branch branch) {

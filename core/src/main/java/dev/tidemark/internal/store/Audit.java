@@ -47,7 +47,7 @@ public final class Audit {
         version.catalog.indexes().forEach((name, index) -> {
             Shape shape;
             try {
-                shape = verifier.verify(index.root(), version.catalog.bufferOf(name));
+                shape = verifier.verify(index.root(), index.pieces(), version.catalog.bufferOf(name));
             } catch (CorruptStoreException damage) {
                 throw damage.inIndex(name);
             }

@@ -7,6 +7,7 @@ import dev.tidemark.internal.catalog.Manifest;
 import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.file.SyncedFile;
+import dev.tidemark.internal.index.BufferRule;
 import dev.tidemark.internal.page.FreeSpace;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.HeaderSlots;
@@ -49,7 +50,7 @@ public final class DataFile implements AutoCloseable {
     private final DiskFile file;
     private final HeaderSlots slots;
     private final EarlierHeaders earlierHeaders;
-    private final int minBufferedLeaves;
+    private final BufferRule bufferRule;
     private Header header;
 
     /** Those that only the header uses: its manifest's and its image's. */
@@ -80,7 +81,7 @@ public final class DataFile implements AutoCloseable {
         slots = new HeaderSlots(file);
         header = slots.read();
         pages = tuning.pagesOf(file, counters);
-        minBufferedLeaves = tuning.buffering().minLeaves();
+        bufferRule = tuning.buffering().rule();
         Manifest manifest = readManifest();
         headerPages.forEach(manifest.free()::clear);
         long replayBytes = header.logs().isInUse() ? (long) manifest.free().cardinality() * PageFormat.SIZE : 0;
@@ -123,7 +124,7 @@ public final class DataFile implements AutoCloseable {
     public Draft begin() {
         writer.begin(versions);
         isWorking = true;
-        return new Draft(writer, versions.newest().catalog, minBufferedLeaves);
+        return new Draft(writer, versions.newest().catalog, bufferRule);
     }
 
     /** Ends the work, which can no longer be rolled back. */

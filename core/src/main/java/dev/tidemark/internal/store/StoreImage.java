@@ -6,6 +6,7 @@ import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.catalog.Manifest;
 import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.index.BufferRule;
 import dev.tidemark.internal.page.FreeSpace;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.HeaderSlots;
@@ -73,7 +74,7 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
         PageWriter writer = new PageWriter(pages, space, lastGeneration, LIMITS, TreeWriter.finisher());
         writer.begin((firstPage, count, birth) ->
                 IntStream.range(firstPage, firstPage + count).forEach(space::free));
-        Draft draft = new Draft(writer, catalog, Integer.MAX_VALUE);
+        Draft draft = new Draft(writer, catalog, BufferRule.NEVER);
         catalog.indexes().forEach((name, index) -> draft.copyIndex(index.definition(), catalog.view(source, index)));
         edit.accept(draft);
         Catalog copied = draft.finish();

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.store;
 
 import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.index.BufferRule;
 import dev.tidemark.internal.page.MemoryPool;
 import dev.tidemark.internal.page.PageFile;
 import dev.tidemark.internal.page.PageLimits;
@@ -41,13 +42,12 @@ public record Tuning(
     public record LogSizes(int initialBytes, int maxBytes, int maxRecordBytes) {}
 
     /**
-     * Which indexes get a buffer, and how it is merged.
+     * Which writes a buffer takes, and how it is merged.
      *
-     * @param minLeaves an index of fewer gets no buffer
      * @param mainRowsPerBuffered a buffer is merged once it has a row for every so many of its main tree's
      * @param rowsPerMerge how many rows one step of a merge takes
      */
-    public record Buffering(int minLeaves, int mainRowsPerBuffered, int rowsPerMerge) {}
+    public record Buffering(BufferRule rule, int mainRowsPerBuffered, int rowsPerMerge) {}
 
     public static Tuning standard() {
         return new Tuning(
@@ -57,7 +57,7 @@ public record Tuning(
                 1L << 28,
                 new PageLimits(Integer.MAX_VALUE, Integer.MAX_VALUE, 256),
                 new LogSizes(128 << 10, 32 << 20, 1 << 20),
-                new Buffering(1024, 12, 512),
+                new Buffering(new BufferRule(1024, 800), 12, 512),
                 Long.MAX_VALUE,
                 MemoryPool.ofProcess(),
                 SharedThreads.INSTANCE,

@@ -4,136 +4,129 @@ import dev.tidemark.internal.page.PageWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Queue;
 
 /**
- * Applies many changes that come in key order. Where they fall in neighbouring leaves, it pours those leaves' rows and the
- * new ones into fresh leaves and fills each. So a leaf is copied once however many changes it gets, and none is left half
- * empty by a split.
+ * Pours neighbouring leaves, from where a path ends below an inner page, and their changes into fresh leaves and fills
+ * each. So a leaf is copied once however many changes it gets, and few are left half empty. The path is spent afterwards.
  */
 final class LeafRewrite {
-    private static final int MAX_RUN_LEAVES = 32;
+    private static final int MAX_RUN_BYTES = 32 * Cells.CAPACITY;
 
     private final PageWriter pages;
     private final WritePath path;
-    private final List<RowChange> changes;
-    private final NodeEditor old = new NodeEditor();
-    private final List<NodeEditor> fresh = new ArrayList<>();
-    private int next;
-    private long rowsGained;
+    private final NodeEditor parent;
+    private final Node old = new Node();
 
-    /** No value may be large, nor may that of a row which a change replaces. */
-    LeafRewrite(PageWriter pages, WritePath path, List<RowChange> changes) {
+    /** The parent's children that have been taken, from this slot to before the next. */
+    private int firstSlot;
+
+    private int endSlot;
+
+    LeafRewrite(PageWriter pages, WritePath path) {
         this.pages = pages;
         this.path = path;
-        this.changes = changes;
-    }
-
-    boolean hasNext() {
-        return next < changes.size();
-    }
-
-    byte[] nextKey() {
-        return changes.get(next).key();
-    }
-
-    /** Leaves the next change to the caller. */
-    RowChange skip() {
-        return changes.get(next++);
-    }
-
-    /** Rewrites the leaves from where the path ends, at the next key and below an inner page. Returns the rows gained. */
-    long rewriteRun(Merger merger) {
         path.makeInnerPagesPrivate();
-        NodeEditor parent = path.parent();
+        parent = path.parent();
+        firstSlot = path.slotInParent();
+        endSlot = firstSlot;
+    }
+
+    /** Adds a row that its leaf has no room for. */
+    void insert(long id, byte[] key, byte[] storedValue, boolean isLarge) {
+        LeafRows rows = path.leafRowsWith(id, key, storedValue, isLarge);
+        pages.free(path.leaf().page(), path.leaf().generation());
+        endSlot++;
+        pour(rows);
+    }
+
+    /**
+     * Takes changes for as long as they fall in neighbouring leaves, and returns the rows gained. No value may be large,
+     * nor may that of a row which a change replaces.
+     */
+    long applySome(Queue<RowChange> changes) {
         byte[] parentEnd = path.endOfParent();
-        int slot = path.slotInParent();
-        rowsGained = 0;
-        fresh.clear();
-        startLeaf();
+        LeafRows rows = path.noRows();
+        long rowsBefore = 0;
         do {
-            old.loadChild(pages, parent, slot++);
+            old.loadChild(pages, parent, endSlot++);
             int kept = 0;
-            while (takesNext(parent, slot, parentEnd)) {
-                kept = apply(skip(), kept);
+            while (takesNext(rows, changes, endSlot, parentEnd)) {
+                kept = apply(changes.remove(), rows, kept);
             }
-            keep(kept, old.count);
+            rows.add(old, kept, old.count);
+            rowsBefore += old.count;
             pages.free(old.page(), old.generation());
-        } while (slot < parent.count && takesNext(parent, slot + 1, parentEnd));
-        evenOutLastTwo();
-        path.replaceLeaves(slot, fresh, merger);
-        return rowsGained;
+        } while (endSlot < parent.count && takesNext(rows, changes, endSlot + 1, parentEnd));
+        long gained = rows.count() - rowsBefore;
+        pour(rows);
+        return gained;
     }
 
     /** Whether the next change belongs to this run, to the left of the child in {@code slot}. */
-    private boolean takesNext(Node parent, int slot, byte[] parentEnd) {
-        return hasNext()
-                && fresh.size() <= MAX_RUN_LEAVES
+    private boolean takesNext(LeafRows rows, Queue<RowChange> changes, int slot, byte[] parentEnd) {
+        RowChange next = changes.peek();
+        return next != null
+                && rows.start(rows.count()) <= MAX_RUN_BYTES
                 && (slot < parent.count
-                        ? parent.compareKey(slot, nextKey()) > 0
-                        : Arrays.compareUnsigned(nextKey(), parentEnd) < 0);
+                        ? parent.compareKey(slot, next.key()) > 0
+                        : Arrays.compareUnsigned(next.key(), parentEnd) < 0);
     }
 
     /** The old leaf's rows before slot {@code kept} are dealt with. Returns the slot after those that are now. */
-    private int apply(RowChange change, int kept) {
+    private int apply(RowChange change, LeafRows rows, int kept) {
         int found = old.search(change.key());
-        keep(kept, found >= 0 ? found : ~found);
+        rows.add(old, kept, found >= 0 ? found : ~found);
         byte[] value = change.value();
         if (value != null) {
-            if (!last().hasRoomForRow(change.key().length, value.length, false)) {
-                startLeaf();
-            }
-            last().insertRow(last().count, change.id(), change.key(), value, false);
-            rowsGained++;
+            rows.add(change.id(), change.key(), value, false);
         }
-        if (found < 0) {
-            return ~found;
+        Shape.require(found < 0 || !old.isLarge(found), "a large value would have leaked");
+        return found < 0 ? ~found : found + 1;
+    }
+
+    private void pour(LeafRows rows) {
+        if (endSlot - firstSlot == 1 && !rows.fitOneLeaf()) {
+            takeRoomyNeighbour(rows);
         }
-        Shape.require(!old.isLarge(found), "a large value would have leaked");
-        rowsGained--;
-        return found + 1;
+        List<NodeEditor> fresh = new ArrayList<>();
+        int from = 0;
+        do {
+            NodeEditor leaf = new NodeEditor();
+            leaf.create(pages, 0);
+            int to = nextCut(rows, from);
+            rows.fillWithFitting(leaf, from, to);
+            fresh.add(leaf);
+            from = to;
+        } while (from < rows.count());
+        path.replaceLeaves(firstSlot, endSlot, fresh);
     }
 
-    private void keep(int from, int to) {
-        for (int slot = from; slot < to; ) {
-            int rows = last().roomFor(old, slot, to);
-            if (rows == 0) {
-                startLeaf();
-            } else {
-                last().appendRows(old, slot, slot + rows);
-                slot += rows;
-            }
-        }
-    }
-
-    private NodeEditor last() {
-        return fresh.get(fresh.size() - 1);
-    }
-
-    private void startLeaf() {
-        NodeEditor leaf = new NodeEditor();
-        leaf.create(pages, 0);
-        fresh.add(leaf);
-    }
-
-    /** Otherwise each row that came to a full leaf alone would get a leaf to itself. */
-    private void evenOutLastTwo() {
-        NodeEditor tail = last();
-        if (fresh.size() < 2 || tail.start(tail.count) >= Node.CAPACITY / 2 || tail.count >= Node.MAX_CELLS / 2) {
+    /** Sharing with a neighbour saves a split. One with a quarter fewer rows than this leaf had probably has room. */
+    private void takeRoomyNeighbour(LeafRows rows) {
+        long left = firstSlot > 0 ? parent.rows(firstSlot - 1) : Long.MAX_VALUE;
+        long right = endSlot < parent.count ? parent.rows(endSlot) : Long.MAX_VALUE;
+        if (Math.min(left, right) > (rows.count() - 1) * 3 / 4) {
             return;
         }
-        NodeEditor full = fresh.get(fresh.size() - 2);
-        int half = (full.start(full.count) + tail.start(tail.count)) / 2;
-        int cut = full.count;
-        while (cut > 1 && full.start(cut - 1) >= half) {
-            cut--;
+        if (left < right) {
+            old.loadChild(pages, parent, --firstSlot);
+            rows.addFirst(old);
+        } else {
+            old.loadChild(pages, parent, endSlot++);
+            rows.add(old, 0, old.count);
         }
-        if (cut < full.count && tail.roomFor(full, cut, full.count) == full.count - cut) {
-            fresh.remove(fresh.size() - 1);
-            startLeaf();
-            last().appendRows(full, cut, full.count);
-            last().appendRows(tail, 0, tail.count);
-            full.remove(cut, full.count);
-            pages.free(tail.page(), tail.generation());
+        pages.free(old.page(), old.generation());
+    }
+
+    /** Fills a leaf, but evens out the last two. Otherwise each row that came to a full leaf would get one to itself. */
+    private static int nextCut(LeafRows rows, int from) {
+        int all = rows.count();
+        int full = rows.fitting(from, all);
+        if (full == all || all - full >= full - from) {
+            return full;
         }
+        int half = rows.middle(from, all);
+        return rows.fitting(from, half < full && rows.fitting(half, all) == all ? half : full);
     }
 }

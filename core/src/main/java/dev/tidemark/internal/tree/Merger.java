@@ -1,10 +1,12 @@
 package dev.tidemark.internal.tree;
 
 import dev.tidemark.internal.page.PageWriter;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a tree compact as rows leave it. */
 final class Merger {
     private final PageWriter pages;
+    private @Nullable LeafRows rows;
 
     Merger(PageWriter pages) {
         this.pages = pages;
@@ -25,7 +27,11 @@ final class Merger {
         }
         left.makePrivate(pages);
         int seam = left.count - 1;
-        left.append(right, 0, left.isLeaf() ? KeyBytes.START : parent.key(slot + 1));
+        if (left.isLeaf()) {
+            appendRows(left, right);
+        } else {
+            left.appendChildren(right, 0, parent.key(slot + 1));
+        }
         pages.free(right.page(), right.generation());
         if (!left.isLeaf()) {
             // Cousins have just become siblings. Without this, scattered survivors would keep a leaf each.
@@ -34,6 +40,23 @@ final class Merger {
         parent.remove(slot + 1, slot + 2);
         parent.setChild(slot, left);
         return true;
+    }
+
+    private void appendRows(NodeEditor left, Node right) {
+        if (left.packedWords > 0) {
+            noRows().add(left, 0, left.count).fill(left, 0, left.count);
+        }
+        for (int slot = 0; slot < right.count; slot++) {
+            left.insertRow(left.count, right.id(slot), right.key(slot), right.storedValue(slot), right.isLarge(slot));
+        }
+    }
+
+    /** The one list that this tree's changes use in turn. */
+    LeafRows noRows() {
+        if (rows == null) {
+            rows = new LeafRows();
+        }
+        return rows.clear();
     }
 
     /** Drops top pages that have one child or none, and returns the root that is left. */

@@ -6,7 +6,7 @@ import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.page.PageStream;
 import dev.tidemark.internal.page.PageWriter;
 
-/** Edits a private tree page in place, in the layout that {@link Node} shows. Most edits leave the heads until it is written. */
+/** Edits a private tree page in place, in the layout that {@link Cells} shows. Most edits leave the heads until it is written. */
 final class NodeEditor extends Node {
     /** Any two cells fit in one page, so a split always makes room. */
     static final int MAX_CELL_BYTES = 2024;
@@ -17,10 +17,23 @@ final class NodeEditor extends Node {
     void create(PageWriter pages, int newLevel) {
         Shape.require(newLevel <= Shape.MAX_LEVEL, "a tree would have more levels than a page can record");
         pages.create(this, newLevel > 0);
-        level = newLevel;
         PageFormat.setKind(buffer, base, newLevel + 1);
-        setShape(0, 0);
         setCount(0);
+        setShape(0, 0, 0);
+    }
+
+    /** Starts a leaf afresh. Its cells, and its entries if it has no stride, must follow. */
+    void reset(Packing packing, int newStride, int keyLength, int newCount) {
+        for (int word = 0; word < packing.words; word++) {
+            buffer.putLong(base + wordBaseAt(word), packing.base(word));
+        }
+        buffer.putLong(base + WORD_ENDS, packing.ends);
+        setCount(newCount);
+        setShape(newStride, keyLength, packing.words);
+    }
+
+    void setCells(byte[] cells, int from, int length) {
+        buffer.put(base, cells, from, length);
     }
 
     void makePrivate(PageWriter pages) {
@@ -50,36 +63,46 @@ final class NodeEditor extends Node {
         return start(count) < CAPACITY / 4 && count < MAX_CELLS / 4;
     }
 
-    boolean hasRoomForRow(int keyLength, int valueLength, boolean isLarge) {
-        int cellBytes = ID_BYTES + keyLength + valueLength;
-        return fits(1, cellBytes, !isLarge && keepsStride(cellBytes, keyLength));
+    /** Whether {@link #insertRow} can take the row, as the leaf is packed now. */
+    boolean hasRoomForRow(byte[] key, int valueLength, boolean isLarge) {
+        int cellBytes = ID_BYTES + key.length + valueLength - savedBytes;
+        return fits(1, cellBytes, !isLarge && keepsStride(cellBytes, key.length)) && canPack(key);
+    }
+
+    boolean canPack(byte[] key) {
+        if (packedWords * Long.BYTES > key.length) {
+            return false;
+        }
+        long strayBits = 0;
+        for (int word = 0; word < packedWords; word++) {
+            long delta = KeyBytes.getLong(key, word * Long.BYTES) - wordBase(word);
+            strayBits |= delta & ~Packing.mask(Packing.width(wordEnds, word));
+        }
+        return strayBits == 0;
+    }
+
+    /** The longest value that a row with such a key is sure to find room for. */
+    int roomForValue(int keyLength) {
+        return CAPACITY - pageBytes(count + 1, unpackedBytes() + ID_BYTES + keyLength, false);
     }
 
     boolean hasRoomForChild(int keyLength) {
         return fits(1, CHILD_BYTES + keyLength, false);
     }
 
-    /** {@code extraBytes} is the key that an inner node's first cell gains when it stops being first. */
+    /** Unpacked. {@code extraBytes} is the key that an inner node's first cell gains when it stops being first. */
     boolean hasRoomFor(Node other, int extraBytes) {
-        boolean strided = other.stride != 0 && keepsStride(other.stride, other.fixedKeyLength);
-        return fits(other.count, other.start(other.count) + extraBytes, strided);
-    }
-
-    /** How many of a leaf's rows, from slot {@code from} to before {@code to}, {@link #appendRows} has room for. */
-    int roomFor(Node source, int from, int to) {
-        int sourceStride = source.strideOf(from, to);
-        boolean strided = sourceStride != 0 && keepsStride(sourceStride, source.keyLength(from));
-        int end = to;
-        while (end > from && !fits(end - from, source.start(end) - source.start(from), strided)) {
-            end--;
-        }
-        return end - from;
+        boolean isStrided = stride != 0
+                && other.stride != 0
+                && stride + savedBytes == other.stride + other.savedBytes
+                && fixedKeyLength == other.fixedKeyLength;
+        int cells = count + other.count;
+        return cells <= MAX_CELLS
+                && pageBytes(cells, unpackedBytes() + other.unpackedBytes() + extraBytes, isStrided) <= CAPACITY;
     }
 
     private boolean fits(int moreCells, int moreBytes, boolean strided) {
-        int cells = count + moreCells;
-        return cells <= MAX_CELLS
-                && start(count) + moreBytes + headBytes(cells) + (strided ? 0 : cells * ENTRY_BYTES) <= CAPACITY;
+        return holds(count + moreCells, start(count) + moreBytes, strided);
     }
 
     private boolean keepsStride(int cellBytes, int keyLength) {
@@ -87,56 +110,49 @@ final class NodeEditor extends Node {
     }
 
     void insertRow(int slot, long id, byte[] key, byte[] storedValue, boolean isLarge) {
-        int cellBytes = ID_BYTES + key.length + storedValue.length;
+        int cellBytes = ID_BYTES + key.length + storedValue.length - savedBytes;
         int strideBefore = stride;
         adoptShape(isLarge ? 0 : cellBytes, key.length);
-        int shift = slot > 0 && slot < count && stride == strideBefore ? buffer.get(base + HEAD_SHIFT) : NO_HEADS;
+        int shift = slot > 0 && slot < count && stride == strideBefore ? headShift() : NO_HEADS;
         if (shift != NO_HEADS) {
-            insertHead(slot, key, shift);
+            insertHead(slot, key);
         }
         int cell = openCell(slot, cellBytes, key.length | (isLarge ? LARGE_BIT : 0));
         buffer.put(base + HEAD_SHIFT, (byte) shift);
-        buffer.putLong(cell, id);
-        put(cell + ID_BYTES, key);
-        put(cell + ID_BYTES + key.length, storedValue);
-    }
-
-    /** A key between two others changes no other head. Making them all again would read every cell, long after it was copied. */
-    private void insertHead(int slot, byte[] key, int shift) {
-        int from = headsAt() - base;
-        int to = from + headBytes(count) - headBytes(count + 1) - (stride == 0 ? ENTRY_BYTES : 0);
-        move(from, to, 2 * slot);
-        move(from + 2 * slot, to + 2 * slot + 2, 2 * (count - slot));
-        long window = KeyBytes.window(key, (buffer.get(base + PREFIX_WORDS) & 0xFF) * Long.BYTES);
-        buffer.putChar(base + to + 2 * slot, (char) ((window - buffer.getLong(base + HEAD_BASE)) >>> shift));
-        for (int at = 2 * (count + 1); at < headBytes(count + 1); at += 2) {
-            buffer.putChar(base + to + at, (char) MAX_HEAD);
+        // Each delta is written as the end of eight bytes, so what comes before it must be written later.
+        for (int word = packedWords - 1; word >= 0; word--) {
+            buffer.putLong(
+                    cell + Packing.end(wordEnds, word), KeyBytes.getLong(key, word * Long.BYTES) - wordBase(word));
         }
+        buffer.putLong(cell, id);
+        int keyOrigin = cell + ID_BYTES - savedBytes;
+        put(keyOrigin, key, packedWords * Long.BYTES);
+        put(keyOrigin + key.length, storedValue, 0);
     }
 
     /** Whether the row's value is inline and has this length. */
     boolean canOverwrite(int slot, int valueLength) {
-        return !isLarge(slot) && start(slot + 1) - start(slot) == ID_BYTES + keyLength(slot) + valueLength;
+        return !isLarge(slot) && storedLength(slot) == valueLength;
     }
 
     /** No key moves, so the heads stay right. */
     void overwrite(int slot, long id, byte[] value) {
-        int cell = base + start(slot);
-        buffer.putLong(cell, id);
-        put(cell + ID_BYTES + keyLength(slot), value);
+        buffer.putLong(base + start(slot), id);
+        put(valueAt(slot), value, 0);
     }
 
-    /** A bulk copy has a fixed cost that a few words do not repay. */
-    private void put(int at, byte[] bytes) {
-        if (bytes.length < Long.BYTES || bytes.length > 4 * Long.BYTES) {
-            buffer.put(at, bytes);
-            return;
+    /** Puts the bytes from {@code from} on. A bulk copy has a fixed cost that a few words do not repay. */
+    private void put(int origin, byte[] bytes, int from) {
+        int length = bytes.length - from;
+        if (length >= Long.BYTES && length <= 4 * Long.BYTES) {
+            int lastWord = bytes.length - Long.BYTES;
+            for (int done = from; done < lastWord; done += Long.BYTES) {
+                buffer.putLong(origin + done, KeyBytes.getLong(bytes, done));
+            }
+            buffer.putLong(origin + lastWord, KeyBytes.getLong(bytes, lastWord));
+        } else if (length > 0) {
+            buffer.put(origin + from, bytes, from, length);
         }
-        int lastWord = bytes.length - Long.BYTES;
-        for (int done = 0; done < lastWord; done += Long.BYTES) {
-            buffer.putLong(at + done, KeyBytes.getLong(bytes, done));
-        }
-        buffer.putLong(at + lastWord, KeyBytes.getLong(bytes, lastWord));
     }
 
     void insertChild(int slot, byte[] key, Node child) {
@@ -147,12 +163,12 @@ final class NodeEditor extends Node {
     /** Keeps or takes up a stride if the cells to come have it, and otherwise changes to a directory. */
     private void adoptShape(int cellBytes, int keyLength) {
         if (count == 0) {
-            setShape(cellBytes, cellBytes == 0 ? 0 : keyLength);
+            setShape(cellBytes, cellBytes == 0 ? 0 : keyLength, packedWords);
         } else if (stride != 0 && !keepsStride(cellBytes, keyLength)) {
             for (int slot = 0; slot < count; slot++) {
                 setEntry(slot, (slot + 1) * stride, fixedKeyLength);
             }
-            setShape(0, 0);
+            setShape(0, 0, packedWords);
         }
     }
 
@@ -172,7 +188,9 @@ final class NodeEditor extends Node {
     /** Removes the cells from slot {@code from} to before {@code to}. */
     void remove(int from, int to) {
         closeGap(start(from), start(to), to, to - from);
-        if (!isLeaf() && from == 0 && count > 0) {
+        if (count == 0) {
+            setShape(0, 0, 0);
+        } else if (!isLeaf() && from == 0) {
             dropFirstKey();
         }
     }
@@ -192,34 +210,18 @@ final class NodeEditor extends Node {
         setCount(count - removedCells);
     }
 
-    /** Appends the cells of {@code source} from slot {@code from} on. An inner one's first takes {@code firstKey}. */
-    void append(NodeEditor source, int from, byte[] firstKey) {
-        int next = from;
-        if (!isLeaf()) {
-            int cell = openCell(count, CHILD_BYTES + firstKey.length, firstKey.length);
-            buffer.put(cell, source.buffer, source.base + source.start(next++), CHILD_BYTES);
-            buffer.put(cell + CHILD_BYTES, firstKey);
-        }
-        appendCells(source, next, source.count, source.stride);
-    }
-
-    /** Appends some of a leaf's rows, at least one. */
-    void appendRows(NodeEditor source, int from, int to) {
-        appendCells(source, from, to, source.strideOf(from, to));
-    }
-
-    private void appendCells(NodeEditor source, int from, int to, int sourceStride) {
-        adoptShape(sourceStride, sourceStride == 0 ? 0 : source.keyLength(from));
+    /** Appends an inner page's children from slot {@code from} on. The first takes {@code firstKey}. */
+    void appendChildren(NodeEditor source, int from, byte[] firstKey) {
+        int cell = openCell(count, CHILD_BYTES + firstKey.length, firstKey.length);
+        buffer.put(cell, source.buffer, source.base + source.start(from), CHILD_BYTES);
+        buffer.put(cell + CHILD_BYTES, firstKey);
         int end = start(count);
-        int sourceStart = source.start(from);
-        buffer.put(base + end, source.buffer, source.base + sourceStart, source.start(to) - sourceStart);
-        if (stride == 0) {
-            for (int slot = from; slot < to; slot++) {
-                int flaggedKeyLength = source.keyLength(slot) | (source.isLarge(slot) ? LARGE_BIT : 0);
-                setEntry(count + slot - from, end + source.start(slot + 1) - sourceStart, flaggedKeyLength);
-            }
+        int sourceStart = source.start(from + 1);
+        buffer.put(base + end, source.buffer, source.base + sourceStart, source.start(source.count) - sourceStart);
+        for (int slot = from + 1; slot < source.count; slot++) {
+            setEntry(count + slot - from - 1, end + source.start(slot + 1) - sourceStart, source.keyLength(slot));
         }
-        setCount(count + to - from);
+        setCount(count + source.count - from - 1);
     }
 
     /** Points a cell at {@code child}, and summarizes it afresh. */
@@ -277,7 +279,7 @@ final class NodeEditor extends Node {
     /** Completes a private page for writing, and clears what removed rows and earlier pages left in it. */
     void finish(PageSource pages, int page, long generation) {
         load(pages, page, generation);
-        if (buffer.get(base + HEAD_SHIFT) == NO_HEADS) {
+        if (headShift() == NO_HEADS) {
             int cellsEnd = base + start(count);
             Shape.require(count > 0 && cellsEnd <= headsAt(), "a page would be empty, or overfull");
             writeHeads();
@@ -285,41 +287,13 @@ final class NodeEditor extends Node {
         }
     }
 
-    private void writeHeads() {
-        int first = Math.min(firstKeyedSlot(), count - 1);
-        int last = count - 1;
-        int shortest = Math.min(keyLength(first), keyLength(last));
-        int prefixBytes = 0;
-        while (prefixBytes + Long.BYTES <= shortest && window(first, prefixBytes) == window(last, prefixBytes)) {
-            prefixBytes += Long.BYTES;
-        }
-        long headBase = window(first, prefixBytes);
-        int shift = Math.max(0, Long.SIZE - 15 - Long.numberOfLeadingZeros(window(last, prefixBytes) - headBase));
-        int heads = headsAt();
-        buffer.putLong(heads + headBytes(count) - Long.BYTES, 0x7FFF_7FFF_7FFF_7FFFL);
-        buffer.putChar(heads, (char) 0);
-        for (int slot = first; slot < count; slot++) {
-            buffer.putChar(heads + 2 * slot, (char) ((window(slot, prefixBytes) - headBase) >>> shift));
-        }
-        buffer.put(base + PREFIX_WORDS, (byte) (prefixBytes / Long.BYTES));
-        buffer.put(base + HEAD_SHIFT, (byte) shift);
-        buffer.putLong(base + HEAD_BASE, headBase);
-    }
-
-    private void move(int from, int to, int length) {
-        if (length > 0 && from != to) {
-            buffer.put(base + to, buffer, base + from, length);
-        }
-    }
-
-    private void setEntry(int slot, int cellEnd, int flaggedKeyLength) {
+    void setEntry(int slot, int cellEnd, int flaggedKeyLength) {
         buffer.putInt(entry(slot), (cellEnd << 16) | flaggedKeyLength);
     }
 
-    private void setShape(int newStride, int keyLength) {
-        stride = newStride;
-        fixedKeyLength = keyLength;
-        buffer.putInt(base + STRIDE, (newStride << 16) | keyLength);
+    private void setShape(int newStride, int keyLength, int words) {
+        buffer.putInt(base + STRIDE, (newStride << 16) | (words << KEY_LENGTH_BITS) | keyLength);
+        readSummary();
     }
 
     private void setCount(int newCount) {

@@ -151,7 +151,7 @@ final class RangeDelete {
 
     /** Frees the pages of a row's value, if it has any. */
     static void releaseValue(PageWriter pages, Node leaf, int slot) {
-        if (leaf.isLarge(slot)) {
+        if (leaf.isLarge(slot) && !leaf.isInPieces(slot)) {
             LargeValue value = new LargeValue(pages).at(leaf.storedValue(slot), 0);
             value.forEachPage(page -> pages.free(page, value.generation()));
         }

@@ -1,6 +1,5 @@
 package dev.tidemark.internal.tree;
 
-import dev.tidemark.internal.page.LargeValue;
 import dev.tidemark.internal.page.PageSource;
 import java.util.Arrays;
 import java.util.Objects;
@@ -13,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * {@link ReadGuard} cover the batch.
  */
 public final class RowCursor {
+    public static final int DIRECT_WORDS = Packing.MAX_WORDS;
+
     private static final int BATCH_BYTES = 2048;
     private static final int MAX_LISTED = 64;
     private static final int NO_ROW = -1;
@@ -22,13 +23,17 @@ public final class RowCursor {
     private final Bounds bounds;
     private final boolean reversed;
     private final ReadGuard guard;
-    private final LargeValue large;
+    private final PageSource pages;
+    private final Root pieces;
     private final byte[] batch = new byte[BATCH_BYTES];
-    private final byte[] word = new byte[Long.BYTES];
+    private final Packing packing = new Packing();
+    private final long[] words = packing.table;
 
     @SuppressWarnings("UnnecessaryLambda") // Made once, so that a batch allocates nothing.
     private final BooleanSupplier nextBatch = this::nextBatch;
 
+    private @Nullable LargeValueReader large;
+    private byte[] word = KeyBytes.START;
     private byte[] startCut;
     private boolean isStarted;
     private boolean isInLeaf;
@@ -51,27 +56,19 @@ public final class RowCursor {
     private int keyLength;
     private int inlineLength;
 
-    public RowCursor(PageSource pages, Root root, Bounds bounds, boolean reversed, ReadGuard guard) {
-        this(pages, new LeafWalk(pages, root, bounds, reversed), bounds, reversed, guard);
-    }
+    /** Where the value starts in its cell. */
+    private int valueStart;
 
-    /** Over the rows of {@code base} whose keys are not in {@code removed}, and those of {@code added}. */
-    public static RowCursor overlaid(
-            PageSource pages, Root base, Root removed, Root added, Bounds bounds, boolean reversed, ReadGuard guard) {
-        Walk walk = new OverlayWalk(
-                new LeafWalk(pages, base, bounds, reversed),
-                new LeafWalk(pages, removed, bounds, reversed),
-                new LeafWalk(pages, added, bounds, reversed),
-                reversed);
-        return new RowCursor(pages, walk, bounds, reversed, guard);
-    }
+    private byte[] key = KeyBytes.START;
+    private int cellOfKey = NO_ROW;
 
-    private RowCursor(PageSource pages, Walk walk, Bounds bounds, boolean reversed, ReadGuard guard) {
+    RowCursor(TreeReader tree, Walk walk, Bounds bounds, boolean reversed, ReadGuard guard) {
         this.walk = walk;
         this.bounds = bounds;
         this.reversed = reversed;
         this.guard = guard;
-        this.large = new LargeValue(pages);
+        this.pages = tree.pages();
+        this.pieces = tree.pieces();
         this.startCut = reversed ? bounds.high() : bounds.low();
     }
 
@@ -103,6 +100,7 @@ public final class RowCursor {
         lastCell = NO_ROW;
         listedCount = 0;
         cell = NO_ROW;
+        cellOfKey = NO_ROW;
         inlineLength = 0;
     }
 
@@ -120,6 +118,7 @@ public final class RowCursor {
         lastCell = cell;
         keyLength = (char) (row >>> 16);
         inlineLength = (short) row;
+        valueStart = Node.ID_BYTES + keyLength - packing.savedBytes;
         return true;
     }
 
@@ -169,7 +168,8 @@ public final class RowCursor {
         cell = reversed ? span : 0;
         lastCell = span - cell;
         keyLength = leaf.fixedKeyLength;
-        inlineLength = leaf.stride - Node.ID_BYTES - keyLength;
+        valueStart = Node.ID_BYTES + keyLength - leaf.savedBytes;
+        inlineLength = leaf.stride - valueStart;
     }
 
     private boolean fillListed(Node leaf) {
@@ -188,7 +188,7 @@ public final class RowCursor {
             int at = leaf.start(slot) - origin;
             if (bounds.admits(KeyBytes.getLong(batch, at))) {
                 int keyBytes = leaf.keyLength(slot);
-                int inline = leaf.isLarge(slot) ? LARGE : leaf.start(slot + 1) - origin - at - Node.ID_BYTES - keyBytes;
+                int inline = leaf.isLarge(slot) ? LARGE : leaf.storedLength(slot);
                 listed[listedCount++] = ((long) at << 32) | ((long) keyBytes << 16) | (inline & 0xFFFF);
             }
         }
@@ -205,7 +205,8 @@ public final class RowCursor {
     /** Copies the leaf's next rows into the batch, and returns the lowest slot among them. */
     private int take(Node leaf, int rows) {
         int first = reversed ? walk.to - rows : walk.from;
-        leaf.copyCells(first, first + rows, batch);
+        leaf.copyCells(first, first + rows, batch, 0);
+        packing.copyFrom(leaf);
         if (reversed) {
             walk.to -= rows;
         } else {
@@ -225,31 +226,55 @@ public final class RowCursor {
         return KeyBytes.getLong(batch, cell());
     }
 
-    /** The array that holds the current key, at {@link #keyOffset}. */
-    public byte[] keyArray() {
-        return batch;
+    /** Eight bytes of the key, from eight times {@code word}, which is below {@link #DIRECT_WORDS}. */
+    public long keyWord(int word) {
+        return Packing.word(words, batch, cell(), word);
     }
 
-    public int keyOffset() {
-        return cell() + Node.ID_BYTES;
+    /** An array that starts with the key, until the cursor moves. */
+    public byte[] keyArray() {
+        if (cellOfKey != cell()) {
+            if (key.length < keyLength) {
+                key = new byte[Math.min(2 * keyLength, KeyBytes.MAX_LENGTH)];
+            }
+            packing.unpack(batch, cell, key, 0, keyLength);
+            cellOfKey = cell;
+        }
+        return key;
     }
 
     public byte[] key() {
-        return Arrays.copyOfRange(batch, keyOffset(), valueOffset());
+        byte[] copy = new byte[keyLength];
+        packing.unpack(batch, cell(), copy, 0, copy.length);
+        return copy;
     }
 
     private int valueOffset() {
-        return keyOffset() + keyLength;
+        return cell() + valueStart;
+    }
+
+    private LargeValueReader large() {
+        if (large == null) {
+            large = new LargeValueReader(pages, pieces);
+        }
+        return large.at(keyArray(), keyLength, id(), batch, valueOffset());
+    }
+
+    boolean isInPieces() {
+        return inlineLength == LARGE && Pieces.isReference(batch, valueOffset());
     }
 
     public int valueLength() {
-        int offset = valueOffset();
-        return inlineLength == LARGE ? large.at(batch, offset).length() : inlineLength;
+        cell();
+        return inlineLength == LARGE ? large().length() : inlineLength;
     }
 
     public long valueLong(int offset) {
         if (offset >= 0 && offset <= inlineLength - Long.BYTES) {
-            return KeyBytes.getLong(batch, cell + Node.ID_BYTES + keyLength + offset);
+            return KeyBytes.getLong(batch, cell + valueStart + offset);
+        }
+        if (word.length == 0) {
+            word = new byte[Long.BYTES];
         }
         copyValue(offset, word, 0, Long.BYTES);
         return KeyBytes.getLong(word, 0);
@@ -273,7 +298,7 @@ public final class RowCursor {
         Objects.checkFromIndexSize(targetOffset, length, target.length);
         try {
             guard.enter();
-            large.at(batch, valueOffset()).copy(offset, target, targetOffset, length);
+            large().copy(offset, target, targetOffset, length);
             guard.validate();
         } catch (RuntimeException | InternalError failure) {
             throw guard.explain(failure);

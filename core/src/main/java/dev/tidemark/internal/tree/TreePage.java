@@ -1,6 +1,5 @@
 package dev.tidemark.internal.tree;
 
-import dev.tidemark.internal.page.LargeValue;
 import dev.tidemark.internal.page.PageSource;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -8,11 +7,11 @@ import java.util.List;
 
 /** One page of a tree, for a walk that goes on when others cannot be read. */
 public final class TreePage {
-    private final PageSource pages;
+    private final LargeValueReader values;
     private final Node node = new Node();
 
     public TreePage(PageSource pages, Root place) {
-        this.pages = pages;
+        values = new LargeValueReader(pages, Root.EMPTY);
         node.load(pages, place.page(), place.generation());
     }
 
@@ -55,9 +54,13 @@ public final class TreePage {
         return node.id(slot);
     }
 
-    /** Reads more pages if it is large. */
+    /** The length of the row's value if that is in {@link Pieces}, and otherwise 0. */
+    public int lengthInPieces(int slot) {
+        return node.isInPieces(slot) ? values.at(node, slot).length() : 0;
+    }
+
+    /** Of a row that is not in pieces. Reads more pages if it is large. */
     public byte[] value(int slot) {
-        byte[] stored = node.storedValue(slot);
-        return node.isLarge(slot) ? new LargeValue(pages).at(stored, 0).toArray() : stored;
+        return node.isLarge(slot) ? values.at(node, slot).toArray() : node.storedValue(slot);
     }
 }

@@ -1,11 +1,14 @@
 package dev.tidemark.internal.tree;
 
-import dev.tidemark.internal.page.LargeValue;
 import dev.tidemark.internal.page.PageSource;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one version of one tree. */
-public record TreeReader(PageSource pages, Root root) {
+/** Reads one version of one tree, whose rows may have {@link Pieces} in another. */
+public record TreeReader(PageSource pages, Root root, Root pieces) {
+    public TreeReader(PageSource pages, Root root) {
+        this(pages, root, Root.EMPTY);
+    }
+
     /** A row's id and a copy of its value. */
     @SuppressWarnings("ArrayRecordComponent")
     public record Found(long id, byte[] value) {}
@@ -22,14 +25,29 @@ public record TreeReader(PageSource pages, Root root) {
         if (slot < 0) {
             return null;
         }
-        long id = node.id(slot);
-        byte[] stored = node.storedValue(slot);
         return new Found(
-                id, node.isLarge(slot) ? new LargeValue(pages).at(stored, 0).toArray() : stored);
+                node.id(slot),
+                node.isLarge(slot)
+                        ? new LargeValueReader(pages, pieces).at(node, slot).toArray()
+                        : node.storedValue(slot));
     }
 
     public RowCursor cursor(Bounds bounds, boolean reversed) {
-        return new RowCursor(pages, root, bounds, reversed, ReadGuard.NONE);
+        return cursor(bounds, reversed, ReadGuard.NONE);
+    }
+
+    public RowCursor cursor(Bounds bounds, boolean reversed, ReadGuard guard) {
+        return new RowCursor(this, new LeafWalk(pages, root, bounds, reversed), bounds, reversed, guard);
+    }
+
+    /** Over this tree's rows whose keys are not in {@code removed}, and those of {@code added}. */
+    public RowCursor overlaid(Root removed, Root added, Bounds bounds, boolean reversed, ReadGuard guard) {
+        Walk walk = new OverlayWalk(
+                new LeafWalk(pages, root, bounds, reversed),
+                new LeafWalk(pages, removed, bounds, reversed),
+                new LeafWalk(pages, added, bounds, reversed),
+                reversed);
+        return new RowCursor(this, walk, bounds, reversed, guard);
     }
 
     public long count(Bounds bounds) {

@@ -12,12 +12,25 @@ public final class TreeVerifier {
     private final PageFile file;
     private final long lastId;
     private final IntConsumer used;
+    private LargeValueReader values;
 
     /** {@code used} is told each page that the trees reach. */
     public TreeVerifier(PageFile file, long lastId, IntConsumer used) {
         this.file = file;
         this.lastId = lastId;
         this.used = used;
+        values = new LargeValueReader(file, Root.EMPTY);
+    }
+
+    /** Also checks a tree of pieces, and that it has exactly those of the first tree's rows. */
+    public Shape verify(Root root, Root pieces) {
+        long storedPieces = verify(pieces).rows();
+        values = new LargeValueReader(file, pieces);
+        Shape shape = verify(root);
+        if (values.piecesRead() != storedPieces) {
+            throw file.damaged(pieces.page(), "its tree has pieces of no row's value");
+        }
+        return shape;
     }
 
     public Shape verify(Root root) {
@@ -65,7 +78,9 @@ public final class TreeVerifier {
 
     private void verifyRow(Node leaf, int slot) {
         require(leaf, leaf.id(slot) > 0 && leaf.id(slot) <= lastId, "a row has an id that was never handed out");
-        if (leaf.isLarge(slot)) {
+        if (leaf.isInPieces(slot)) {
+            values.at(leaf, slot).toArray();
+        } else if (leaf.isLarge(slot)) {
             LargeValue value = new LargeValue(file::reread).at(leaf.storedValue(slot), 0);
             PageView view = new PageView();
             value.forEachPage(page -> {

@@ -4,7 +4,9 @@ import dev.tidemark.internal.page.LargeValue;
 import dev.tidemark.internal.page.PageStream;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.page.Purpose;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 
 /**
  * Changes one tree. A row is changed in three calls: {@link #find}, {@link #putFound} or {@link #removeFound}, and {@link
@@ -15,7 +17,7 @@ public final class TreeWriter {
     public static final long NO_ROW = 0;
 
     private static final long UNCOUNTED = -1;
-    private static final int FEW_ROWS = 8;
+    static final int FEW_ROWS = 8;
 
     private final PageWriter pages;
     private final boolean isBuffer;
@@ -33,7 +35,7 @@ public final class TreeWriter {
         this.pages = pages;
         this.isBuffer = isBuffer;
         this.merger = new Merger(pages);
-        this.path = new WritePath(pages, root);
+        this.path = new WritePath(pages, merger, root);
     }
 
     /** What a {@link PageWriter} must do to tree pages before it writes them. */
@@ -42,7 +44,7 @@ public final class TreeWriter {
         return (pages, page, generation) -> new NodeEditor().finish(pages, page, generation);
     }
 
-    /** Whether the value needs pages of its own. */
+    /** Whether the value is too long for a cell. */
     public static boolean isLarge(byte[] key, byte[] value) {
         return Node.ID_BYTES + key.length + value.length > NodeEditor.MAX_CELL_BYTES;
     }
@@ -80,12 +82,17 @@ public final class TreeWriter {
         return isFound ? path.leaf().id(path.slot()) : NO_ROW;
     }
 
-    /** Whether a change to what was found would cost a page to itself, in a tree of about {@code minLeaves} or more. */
-    public boolean isFoundPlaceCold(int minLeaves) {
+    /** Whether a change to what was found would cost a page to itself, in a tree of about {@code minLeaves} or more, among rows of at most {@code maxRowBytes}. */
+    public boolean isFoundPlaceCold(int minLeaves, int maxRowBytes) {
         return !path.root().isEmpty()
+                && path.leaf().start(path.leaf().count) <= (long) maxRowBytes * path.leaf().count
                 && path.roughLeafCount() >= minLeaves
                 && !path.isInLastLeaf()
                 && !pages.touch(path.leaf());
+    }
+
+    public boolean isFoundRowInPieces() {
+        return isFound && path.leaf().isInPieces(path.slot());
     }
 
     public boolean isFoundRowLarge() {
@@ -123,8 +130,21 @@ public final class TreeWriter {
         return others.lowerBound(keys.high()) - others.lowerBound(keys.low()) >= half;
     }
 
+    int roomInFoundLeaf(int keyLength) {
+        return path.root().isEmpty() ? 0 : path.leaf().roomForValue(keyLength);
+    }
+
     /** Writes a row with the key that was found. May keep {@code key}. */
     public void putFound(byte[] key, long id, byte[] value, Purpose purpose) {
+        putFound(key, id, value, false, purpose);
+    }
+
+    /** As {@link #putFound}, where the caller writes the value's {@link Pieces}. */
+    public void putFoundInPieces(byte[] key, long id, int valueLength) {
+        putFound(key, id, Pieces.reference(valueLength), true, Purpose.GROWING);
+    }
+
+    private void putFound(byte[] key, long id, byte[] value, boolean isReference, Purpose purpose) {
         startChange(purpose);
         if (path.root().isEmpty()) {
             NodeEditor leaf = new NodeEditor();
@@ -135,25 +155,31 @@ public final class TreeWriter {
         path.makePrivate();
         if (!isFound) {
             rows++;
-            insert(key, id, value);
-        } else if (path.leaf().canOverwrite(path.slot(), value.length)) {
+            insert(key, id, value, isReference);
+        } else if (!isReference && path.leaf().canOverwrite(path.slot(), value.length)) {
             path.overwrite(id, value);
         } else {
             removeRow();
-            insert(key, id, value);
-            path.rebalance(merger);
+            if (insert(key, id, value, isReference)) {
+                path.rebalance();
+            }
         }
         endChange();
     }
 
-    private void insert(byte[] key, long id, byte[] value) {
-        boolean isLarge = isLarge(key, value);
-        byte[] storedValue = isLarge ? LargeValue.write(pages, value) : value;
-        while (!path.leaf().hasRoomForRow(key.length, storedValue.length, isLarge)) {
+    /** Returns whether the path still leads to the row. */
+    private boolean insert(byte[] key, long id, byte[] value, boolean isReference) {
+        byte[] storedValue = isLarge(key, value) ? LargeValue.write(pages, value) : value;
+        boolean isLarge = isReference || isLarge(key, value);
+        while (!path.tryInsert(id, key, storedValue, isLarge)) {
+            if (!isBuffer && path.hasParent() && !path.continuesRun()) {
+                new LeafRewrite(pages, path).insert(id, key, storedValue, isLarge);
+                return false;
+            }
             path.makeRoom(key);
             path.find(key);
         }
-        path.insert(id, key, storedValue, isLarge);
+        return true;
     }
 
     public void removeFound() {
@@ -161,7 +187,7 @@ public final class TreeWriter {
         path.makePrivate();
         rows--;
         removeRow();
-        path.rebalance(merger);
+        path.rebalance();
         endChange();
     }
 
@@ -170,23 +196,16 @@ public final class TreeWriter {
         path.remove();
     }
 
-    /** Adds rows that come in ascending order, with their ids. That packs the pages. */
-    public void putAll(RowCursor source) {
-        while (source.next()) {
-            apply(new RowChange(source.key(), source.id(), source.value()));
-        }
-    }
-
     /** Makes changes that come in ascending order. No value may be large, nor may that of a row which they replace. */
     public void applyAll(List<RowChange> changes) {
-        LeafRewrite rewrite = new LeafRewrite(pages, path, changes);
-        while (rewrite.hasNext()) {
-            find(rewrite.nextKey());
+        Queue<RowChange> left = new ArrayDeque<>(changes);
+        while (!left.isEmpty()) {
+            find(left.element().key());
             if (path.root().isEmpty() || !path.hasParent()) {
-                apply(rewrite.skip());
+                apply(left.remove());
             } else {
                 startChange(Purpose.GROWING);
-                rows += rewrite.rewriteRun(merger);
+                rows += new LeafRewrite(pages, path).applySome(left);
                 endChange();
                 spill();
             }
@@ -233,10 +252,23 @@ public final class TreeWriter {
     public void rebuildIfTooDeep() {
         if (Shape.of(pages.uncounted(), root()).isTooDeep()) {
             TreeWriter copy = new TreeWriter(pages, Root.EMPTY, isBuffer);
-            copy.putAll(new TreeReader(pages, root()).cursor(Bounds.ALL, false));
+            for (RowCursor row = new TreeReader(pages, root()).cursor(Bounds.ALL, false); row.next(); ) {
+                copy.putKeepingPieces(row);
+            }
             rows = deleteRange(Bounds.ALL);
             pagesGained += copy.pagesGained;
             path.setRoot(copy.root());
+        }
+    }
+
+    private void putKeepingPieces(RowCursor row) {
+        byte[] key = row.key();
+        if (row.isInPieces()) {
+            find(key);
+            putFoundInPieces(key, row.id(), row.valueLength());
+            spill();
+        } else {
+            apply(new RowChange(key, row.id(), row.value()));
         }
     }
 

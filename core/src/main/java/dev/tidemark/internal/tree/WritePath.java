@@ -5,10 +5,12 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The way from a tree's root to one key, and the changes that run along it: copying, counting and splitting. */
+/** The way from a tree's root to one key, and the changes that run along it: copying, counting and making room. */
 final class WritePath {
     private final PageWriter pages;
+    private final Merger merger;
     private Root root;
+
     private NodeEditor[] nodes = {};
     private int[] slots = {};
     private int leafDepth;
@@ -20,8 +22,9 @@ final class WritePath {
     private long uncountedMinId;
     private long uncountedMaxId;
 
-    WritePath(PageWriter pages, Root root) {
+    WritePath(PageWriter pages, Merger merger, Root root) {
         this.pages = pages;
+        this.merger = merger;
         this.root = root;
     }
 
@@ -83,7 +86,7 @@ final class WritePath {
         if (lastKey == null
                 || !pages.isPrivate(leaf())
                 || Arrays.compareUnsigned(lastKey, key) >= 0
-                || !leaf().hasRoomForRow(key.length, value.length, false)) {
+                || !leaf().hasRoomForRow(key, value.length, false)) {
             return false;
         }
         if (uncountedRows == 0) {
@@ -160,13 +163,36 @@ final class WritePath {
         root = new Root(nodes[0].page(), nodes[0].generation());
     }
 
-    /** Inserts into a private leaf that has room. */
-    void insert(long id, byte[] key, byte[] storedValue, boolean isLarge) {
-        lastKey = slot() == leaf().count && isOnRightEdge(leafDepth) ? key : null;
-        leaf().insertRow(slot(), id, key, storedValue, isLarge);
+    /** Inserts into a private leaf, packing it anew if need be. Returns false if the row does not fit even so. */
+    boolean tryInsert(long id, byte[] key, byte[] storedValue, boolean isLarge) {
+        NodeEditor leaf = leaf();
+        if (leaf.hasRoomForRow(key, storedValue.length, isLarge)) {
+            leaf.insertRow(slot(), id, key, storedValue, isLarge);
+        } else if (leaf.packedWords > 0 && leaf.count > 0 && isAtEnd() && leaf.canPack(key)) {
+            // A load packs each leaf as it fills it, and would gain little by trying again.
+            return false;
+        } else {
+            LeafRows all = leafRowsWith(id, key, storedValue, isLarge);
+            if (!all.fitOneLeaf()) {
+                return false;
+            }
+            all.fillWithFitting(leaf, 0, all.count());
+        }
+        lastKey = slot() == leaf.count - 1 && isOnRightEdge(leafDepth) ? key : null;
         for (int depth = 0; depth < leafDepth; depth++) {
             nodes[depth].countAdded(slots[depth], 1, id, id, isLarge);
         }
+        return true;
+    }
+
+    LeafRows leafRowsWith(long id, byte[] key, byte[] storedValue, boolean isLarge) {
+        return noRows().add(leaf(), 0, slot())
+                .add(id, key, storedValue, isLarge)
+                .add(leaf(), slot(), leaf().count);
+    }
+
+    LeafRows noRows() {
+        return merger.noRows();
     }
 
     /** Gives the row found, in a private leaf, a new value of the same length. */
@@ -188,8 +214,9 @@ final class WritePath {
         }
     }
 
-    /** Puts private leaves in place of the path's and its neighbours before {@code endSlot}. The path is spent afterwards. */
-    void replaceLeaves(int endSlot, List<NodeEditor> leaves, Merger merger) {
+    /** Puts private leaves in place of the parent's children from {@code firstSlot} to before {@code endSlot}. The path is spent afterwards. */
+    void replaceLeaves(int firstSlot, int endSlot, List<NodeEditor> leaves) {
+        slots[leafDepth - 1] = firstSlot;
         parent().remove(slotInParent() + 1, endSlot);
         parent().setChild(slotInParent(), leaves.get(0));
         for (int i = 1; i < leaves.size(); i++) {
@@ -206,7 +233,7 @@ final class WritePath {
         summarizeAboveParent();
         leaf().loadChild(pages.uncounted(), parent(), slotInParent());
         for (int depth = leafDepth; depth > 0; depth--) {
-            shrink(depth, merger);
+            shrink(depth);
         }
         setRoot(merger.shorten(nodes[0]));
     }
@@ -218,10 +245,10 @@ final class WritePath {
     }
 
     /** Unlinks empty pages and merges sparse ones, from the leaf up. The path is spent afterwards. */
-    void rebalance(Merger merger) {
+    void rebalance() {
         lastKey = null;
         for (int depth = leafDepth; depth > 0; depth--) {
-            if (!shrink(depth, merger)) {
+            if (!shrink(depth)) {
                 return;
             }
         }
@@ -229,7 +256,7 @@ final class WritePath {
     }
 
     /** Returns whether the page above has lost a child. */
-    private boolean shrink(int depth, Merger merger) {
+    private boolean shrink(int depth) {
         NodeEditor node = nodes[depth];
         NodeEditor parent = nodes[depth - 1];
         int slot = slots[depth - 1];
@@ -251,7 +278,7 @@ final class WritePath {
 
     private void splitOnce(int lowestDepth, byte[] key) {
         int depth = lowestDepth;
-        while (depth > 0 && !split(depth, key)) {
+        while (depth > 0 && !splitAt(depth).tryFor(key, pages, merger.noRows())) {
             depth--;
         }
         if (depth == 0) {
@@ -262,53 +289,18 @@ final class WritePath {
         }
     }
 
-    private boolean split(int depth, byte[] key) {
-        NodeEditor node = nodes[depth];
-        NodeEditor parent = nodes[depth - 1];
-        int cut = chooseCut(depth);
-        byte[] separator = node.isLeaf()
-                ? KeyBytes.separator(node.key(cut - 1), cut == node.count ? key : node.key(cut))
-                : node.key(cut);
-        if (!parent.hasRoomForChild(separator.length)) {
-            return false;
-        }
-        NodeEditor right = new NodeEditor();
-        right.create(pages, node.level);
-        if (cut < node.count) {
-            right.append(node, cut, KeyBytes.START);
-            node.remove(cut, node.count);
-            parent.setChild(slots[depth - 1], node);
-        } else {
-            pages.notePageFilled();
-        }
-        parent.insertChild(slots[depth - 1] + 1, separator, right);
-        return true;
+    boolean isAtEnd() {
+        return slot() == leaf().count && isInLastLeaf();
     }
 
-    /** Cuts where an ascending run is arriving, so that it leaves full pages behind, and otherwise in the middle. */
-    private int chooseCut(int depth) {
-        NodeEditor node = nodes[depth];
-        int slot = slots[depth];
-        if (!node.isLeaf()) {
-            // Each side keeps two children, or the tree would gain levels as fast as rows. A full page has at least
-            // four, and a last child that is cut off alone is the one about to split.
-            return isOnRightEdge(depth + 1) ? node.count - 1 : Math.max(2, Math.min(middle(node), node.count - 2));
-        }
-        if (slot == node.count && isOnRightEdge(depth)) {
-            return slot;
-        }
-        boolean followsNewestRow =
-                slot > node.count / 2 && node.id(slot - 1) == nodes[depth - 1].maxId(slots[depth - 1]);
-        return followsNewestRow ? Math.min(slot, node.count - 1) : middle(node);
+    /** Whether the row that was sought seems to continue an ascending run, which needs no help to fill its leaves. */
+    boolean continuesRun() {
+        return isAtEnd()
+                || (leaf().count > TreeWriter.FEW_ROWS && splitAt(leafDepth).followsNewestRow());
     }
 
-    private static int middle(Node node) {
-        int half = node.start(node.count) / 2;
-        int cut = 1;
-        while (cut < node.count - 1 && node.start(cut) < half) {
-            cut++;
-        }
-        return cut;
+    private Split splitAt(int depth) {
+        return new Split(nodes[depth - 1], slots[depth - 1], nodes[depth], slots[depth], isOnRightEdge(depth));
     }
 
     /** Whether the node at {@code depth} is the last on its level. */

@@ -1,0 +1,134 @@
+package dev.tidemark.internal.tree;
+
+/**
+ * Searches a page, mostly without reading its cells. Take the eight bytes that follow the words which all keys share,
+ * subtract the head base and shift right: that is a key's 15-bit head. Heads are padded to a multiple of four, so that
+ * they can be compared four at a time.
+ */
+class Heads extends Cells {
+    /** The head shift of a private page whose keys have changed. */
+    static final int NO_HEADS = -1;
+
+    private static final int MAX_HEAD = 0x7FFF;
+    private static final long EACH_LANE = 0x0001_0001_0001_0001L;
+    private static final long LANE_TOPS = 0x8000_8000_8000_8000L;
+
+    static int storedBytes(int cells) {
+        return (2 * cells + 7) & -8;
+    }
+
+    /** The first row at or past {@code key}. */
+    final int lowerBound(byte[] key) {
+        int found = search(key);
+        return found >= 0 ? found : ~found;
+    }
+
+    /** The slot that has {@code key}, or the complement of where it would go. Skips an inner node's empty first key. */
+    final int search(byte[] key) {
+        int first = firstKeyedSlot();
+        int shift = headShift();
+        if (shift == NO_HEADS || count <= first) {
+            return binarySearch(key, first, count);
+        }
+        int prefixBytes = prefixBytes();
+        int order = prefixBytes == 0 ? 0 : compareKey(first, prefixBytes, key, Math.min(prefixBytes, key.length));
+        if (order != 0) {
+            return order > 0 ? ~first : ~count;
+        }
+        long window = KeyBytes.window(key, prefixBytes);
+        long headBase = buffer.getLong(base + HEAD_BASE);
+        if (Long.compareUnsigned(window, headBase) < 0) {
+            return ~first;
+        }
+        long head = (window - headBase) >>> shift;
+        return head < 0 || head > MAX_HEAD ? ~count : searchAmongEqualHeads(key, (int) head, first);
+    }
+
+    final int headShift() {
+        return buffer.get(base + HEAD_SHIFT);
+    }
+
+    private int prefixBytes() {
+        return (buffer.get(base + PREFIX_WORDS) & 0xFF) * Long.BYTES;
+    }
+
+    private int searchAmongEqualHeads(byte[] key, int head, int first) {
+        int heads = headsAt();
+        int from = Math.max(first, countHeadsBelow(heads, head));
+        if (from >= count || buffer.getChar(heads + 2 * from) != head) {
+            return ~from;
+        }
+        boolean isAlone = from + 1 == count || buffer.getChar(heads + 2 * from + 2) != head;
+        return binarySearch(key, from, isAlone ? from + 1 : Math.min(count, countHeadsBelow(heads, head + 1)));
+    }
+
+    /** Has no branch on the data, so the cache lines are fetched side by side. */
+    private int countHeadsBelow(int heads, int head) {
+        long wanted = head * EACH_LANE;
+        int words = storedBytes(count) / Long.BYTES;
+        int notBelow = 0;
+        for (int word = 0; word < words; word++) {
+            notBelow += Long.bitCount(((buffer.getLong(heads + word * Long.BYTES) | LANE_TOPS) - wanted) & LANE_TOPS);
+        }
+        return 4 * words - notBelow;
+    }
+
+    private int binarySearch(byte[] key, int from, int to) {
+        int low = from;
+        int high = to;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            int order = compareKey(middle, key);
+            if (order == 0) {
+                return middle;
+            }
+            if (order < 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return ~low;
+    }
+
+    /** For a private page. */
+    final void writeHeads() {
+        int first = Math.min(firstKeyedSlot(), count - 1);
+        int last = count - 1;
+        int shortest = Math.min(keyLength(first), keyLength(last));
+        int prefixBytes = 0;
+        while (prefixBytes + Long.BYTES <= shortest && window(first, prefixBytes) == window(last, prefixBytes)) {
+            prefixBytes += Long.BYTES;
+        }
+        long headBase = window(first, prefixBytes);
+        int shift = Math.max(0, Long.SIZE - 15 - Long.numberOfLeadingZeros(window(last, prefixBytes) - headBase));
+        int heads = headsAt();
+        buffer.putLong(heads + storedBytes(count) - Long.BYTES, MAX_HEAD * EACH_LANE);
+        buffer.putChar(heads, (char) 0);
+        for (int slot = first; slot < count; slot++) {
+            buffer.putChar(heads + 2 * slot, (char) ((window(slot, prefixBytes) - headBase) >>> shift));
+        }
+        buffer.put(base + PREFIX_WORDS, (byte) (prefixBytes / Long.BYTES));
+        buffer.put(base + HEAD_SHIFT, (byte) shift);
+        buffer.putLong(base + HEAD_BASE, headBase);
+    }
+
+    /** A key between two others changes no other head. Making them all again would read every cell, long after it was copied. */
+    final void insertHead(int slot, byte[] key) {
+        int from = headsAt() - base;
+        int to = from + storedBytes(count) - storedBytes(count + 1) - (stride == 0 ? ENTRY_BYTES : 0);
+        move(from, to, 2 * slot);
+        move(from + 2 * slot, to + 2 * slot + 2, 2 * (count - slot));
+        long window = KeyBytes.window(key, prefixBytes());
+        buffer.putChar(base + to + 2 * slot, (char) ((window - buffer.getLong(base + HEAD_BASE)) >>> headShift()));
+        for (int at = 2 * (count + 1); at < storedBytes(count + 1); at += 2) {
+            buffer.putChar(base + to + at, (char) MAX_HEAD);
+        }
+    }
+
+    final void move(int from, int to, int length) {
+        if (length > 0 && from != to) {
+            buffer.put(base + to, buffer, base + from, length);
+        }
+    }
+}
