@@ -142,6 +142,24 @@ class FullDiskEdgesTest {
     }
 
     @Test
+    void valuesInPiecesFillADiskReplayOnItAndMakeRoomAgain() {
+        disk.setFreeBytes(6 << 20);
+        IntConsumer scatter = i -> load(i * 7919 % 100_003, 1, 2100 + i * 37 % 8000);
+        repeatUntilFull(scatter);
+        long count = rows.count(Range.all());
+        assertReopensWith(count);
+        for (int i = 0; i < 300; i++) {
+            assertThat(rows.delete(Key.of(i * 7919 % 100_003))).isTrue();
+        }
+        rows.deleteRange(Range.all().before(Key.of(50_000)));
+        long left = rows.count(Range.all());
+        for (int i = 0; i < 100; i++) {
+            scatter.accept(i);
+        }
+        assertReopensWith(left + 100);
+    }
+
+    @Test
     void aFullDiskTakesWritesThatNeedNoNewPage() {
         load(0, 40_000, 32);
         disk.setFreeBytes(0);

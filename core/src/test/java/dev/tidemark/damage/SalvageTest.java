@@ -215,6 +215,29 @@ class SalvageTest {
         }
     }
 
+    /** The delete's bound is longer than the keys that the copy has, and lies between a row and its pieces. */
+    @Test
+    void aDeleteForOtherColumnsLeavesEachValueWholeOrGone(@TempDir Path live) throws IOException {
+        byte[] value = "v".repeat(2500).getBytes(UTF_8);
+        try (Store store = Store.open(live)) {
+            store.index("rows", Column.int64("n")).put(Key.of(5), value);
+            store.write(tx -> {
+                tx.dropIndex("rows");
+                tx.index("rows", Column.int64("n"), Column.int64("m"))
+                        .put(Key.of(6, 0), "x".repeat(12_000).getBytes(UTF_8));
+            });
+            store.index("rows").deleteRange(Range.all().from(Key.of(5, Long.MIN_VALUE)));
+            StoreFiles.copyAsIfKilled(live, original);
+        }
+        zero(LOG, 2);
+
+        Store.salvage(original, copy);
+
+        try (Store store = Store.open(copy)) {
+            assertThat(store.index("rows").get(Key.of(5)).orElseThrow().value()).isEqualTo(value);
+        }
+    }
+
     @Test
     void withoutHeadersOrItsManifestItStartsFromTheNewestManifestLeft() throws IOException {
         load(1000);

@@ -4,9 +4,14 @@ import static dev.tidemark.internal.store.StoreDirectory.DATA;
 import static dev.tidemark.internal.store.StoreDirectory.LOG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.Column;
+import dev.tidemark.FullDisk;
+import dev.tidemark.Index;
+import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.sim.SimulatedDisk;
 import dev.tidemark.sim.Step;
@@ -91,6 +96,33 @@ class UpgradeTest {
             }
         });
         assertThat(disk.openStore().verify().rows()).isEqualTo(224);
+    }
+
+    /** In pieces some would take more than the page that format 1 gave each, which a full disk does not have. */
+    @Test
+    void theValuesInItsLogTakeThePagesThatTheyHad() {
+        SimulatedDisk disk = new SimulatedDisk(1);
+        Index rows = FullDisk.open(disk).index("rows", Column.int64("n"));
+        for (int row = 0; row < 30; row++) {
+            rows.put(Key.of(row), new byte[2100]);
+        }
+        SimulatedDisk killed = disk.afterKill();
+        try (DiskFile data = killed.open(DATA)) {
+            HeaderSlots slots = new HeaderSlots(data);
+            Header last = slots.read();
+            slots.write(new Header(
+                    1,
+                    last.storeId(),
+                    last.sequence(),
+                    last.manifest(),
+                    last.pageCount(),
+                    last.idReservation(),
+                    last.logs()));
+        }
+        try (Store upgraded = FullDisk.open(killed)) {
+            assertThat(upgraded.verify().rows()).isEqualTo(30);
+            assertThat(upgraded.stats().usedBytes() / 4096).isBetween(30L, 35L);
+        }
     }
 
     @ParameterizedTest

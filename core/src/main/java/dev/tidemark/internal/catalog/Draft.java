@@ -25,6 +25,7 @@ public final class Draft implements Changes {
     private Catalog catalog;
     private boolean leavesDeepTree;
     private boolean skipsMerges;
+    private boolean avoidsPieces;
 
     public Draft(PageWriter pages, Catalog catalog, BufferRule bufferRule) {
         this.pages = pages;
@@ -39,6 +40,11 @@ public final class Draft implements Changes {
     /** For a replay whose pages stay in memory, where merges would take many times as much as the rows. */
     public void skipMerges() {
         skipsMerges = true;
+    }
+
+    /** For a replay of commits that knew no pieces, which can take more room than those had. */
+    public void avoidPieces() {
+        avoidsPieces = true;
     }
 
     /** Current but for the roots and buffers of indexes. */
@@ -69,6 +75,9 @@ public final class Draft implements Changes {
             opened = new OpenIndex(
                     state.definition(),
                     new IndexEditor(pages, state.root(), state.pieces(), catalog.bufferOf(name), bufferRule));
+            if (avoidsPieces) {
+                opened.editor.avoidPieces();
+            }
             open.put(name, opened);
         }
         return opened.editor;

@@ -70,6 +70,9 @@ record LogRecovery(StoreState store, Flusher flusher) {
     private void apply(List<LogReader> logs, Draft draft) {
         DataFile data = store.data();
         data.writer.setPurpose(Purpose.RECOVERING);
+        if (data.header().format() == 1) {
+            draft.avoidPieces();
+        }
         logs.forEach(log -> log.forEach(record -> CommitRecord.replay(record, draft)));
         store.counters.pagesRead().add(data.writer.takePagesRead());
     }

@@ -36,6 +36,7 @@ public final class IndexEditor {
     private byte[] mergeFrom;
     private long writes;
     private long lastHiddenId;
+    private boolean makesPieces = true;
 
     public IndexEditor(PageWriter pages, Root mainRoot, Root piecesRoot, Buffer buffer, BufferRule bufferRule) {
         this.pages = pages;
@@ -47,6 +48,11 @@ public final class IndexEditor {
         hidden = new TreeWriter(pages, buffer.hidden(), true);
         mergeFrom = buffer.mergeFrom();
         writes = buffer.writes();
+    }
+
+    /** From now on every large value gets pages of its own. */
+    public void avoidPieces() {
+        makesPieces = false;
     }
 
     public Root mainRoot() {
@@ -126,7 +132,7 @@ public final class IndexEditor {
     /** The main tree has just been asked for the key. */
     private Route changeMain(byte[] key, long id, byte @Nullable [] value) {
         boolean hadPieces = main.isFoundRowInPieces();
-        boolean getsPieces = value != null && Pieces.suit(key, value);
+        boolean getsPieces = value != null && makesPieces && Pieces.suit(key, value);
         if (value == null) {
             main.removeFound();
         } else if (getsPieces) {
@@ -136,7 +142,7 @@ public final class IndexEditor {
         }
         end(Route.DIRECT);
         if (hadPieces) {
-            pieces.deleteRange(Pieces.of(key));
+            pieces.deleteRange(Pieces.of(key, key));
         }
         if (value != null && getsPieces) {
             Pieces.write(pieces, key, id, value);
@@ -201,8 +207,21 @@ public final class IndexEditor {
         if (!hidden.root().isEmpty() && view().keyAt(bounds, false, 0) == null) {
             return 0;
         }
-        pieces.deleteRange(bounds);
+        if (!pieces.root().isEmpty()) {
+            deletePieces(bounds);
+        }
         return main.deleteRange(bounds) - hidden.deleteRange(bounds) + young.deleteRange(bounds);
+    }
+
+    /** Goes by the rows within the bounds, since a bound that is longer than a key can lie between a row and its pieces. */
+    private void deletePieces(Bounds bounds) {
+        TreeReader rows = new TreeReader(pages, main.root());
+        Bounds keys = Bounds.ALL.from(bounds.low()).before(bounds.high());
+        byte[] first = rows.keyAt(keys, false, 0);
+        byte[] last = rows.keyAt(keys, true, 0);
+        if (first != null && last != null) {
+            pieces.deleteRange(Pieces.of(first, last).withIds(bounds.idAbove(), bounds.idAtMost()));
+        }
     }
 
     /** Frees every page, also where only hidden rows are left. */

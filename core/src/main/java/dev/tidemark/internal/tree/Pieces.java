@@ -8,7 +8,7 @@ import java.util.Arrays;
 /**
  * Writes values that are too long for a cell, but would waste much of pages of their own. Such a value is cut into rows
  * of its index's tree of pieces, wherever that fills a leaf. A piece has the id of its row, and the row's key followed by
- * its own number, from 1. No key starts another, so any bounds select a row and all its pieces, or none of them.
+ * its own number, from 1. No key starts another, so pieces are in the order of their rows.
  *
  * <pre>
  * reference  | top bit and length 4 |
@@ -40,9 +40,9 @@ public final class Pieces {
         return bytes[offset] < 0;
     }
 
-    /** The keys of one row's pieces. */
-    public static Bounds of(byte[] key) {
-        return new Bounds(key, KeyBytes.after(key), 0, Long.MAX_VALUE);
+    /** The keys of the pieces of the rows from one key through another. */
+    public static Bounds of(byte[] first, byte[] last) {
+        return new Bounds(first, KeyBytes.after(last), 0, Long.MAX_VALUE);
     }
 
     public static byte[] key(byte[] rowKey, int number) {
