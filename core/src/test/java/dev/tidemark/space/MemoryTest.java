@@ -1,6 +1,7 @@
 package dev.tidemark.space;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.Column;
 import dev.tidemark.Cursor;
@@ -68,6 +69,11 @@ class MemoryTest {
     }
 
     @Test
+    void aTransactionThatRolledBackLeavesNoRecordInMemory() {
+        run("rolledBack", "-Xmx128m");
+    }
+
+    @Test
     void droppedSnapshotsAreReleasedWithAWarning() {
         run("droppedSnapshots", "-Xmx64m");
     }
@@ -121,6 +127,7 @@ class MemoryTest {
                 case "twentyStores" -> twentyStores(parent);
                 case "idleStores" -> idleStores(parent);
                 case "closedStore" -> closedStore(parent);
+                case "rolledBack" -> rolledBack(parent);
                 default -> droppedSnapshots(parent);
             }
         }
@@ -205,6 +212,22 @@ class MemoryTest {
             System.out.println(closed);
             assertThat(closed.directBytes()).isLessThan(100_000);
             Reference.reachabilityFence(store);
+        }
+
+        private static void rolledBack(Path parent) {
+            List<Store> stores = IntStream.range(0, 10)
+                    .mapToObj(i -> putRandomly(open(parent.resolve("" + i)), 0, 0))
+                    .toList();
+            Footprint before = Footprint.measure();
+            for (Store store : stores) {
+                assertThatThrownBy(() -> store.write(tx -> {
+                            tx.index("rows").put(Key.of(new UUID(0, 0)), new byte[900_000]);
+                            tx.index("missing");
+                        }))
+                        .isInstanceOf(IllegalArgumentException.class);
+            }
+            assertThat(Footprint.measure().since(before).heapBytes()).isLessThan(400_000L * stores.size());
+            stores.forEach(Store::close);
         }
 
         private static void droppedSnapshots(Path parent) {

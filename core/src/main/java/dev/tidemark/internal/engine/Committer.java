@@ -86,7 +86,10 @@ final class Committer {
 
     private void end(WriteTransaction transaction, boolean isDiskFull) {
         transaction.end();
-
+        if (store.data().isWorking() && !record.isEmpty()) {
+            // A rollback makes no version, so no round of tidying need follow it.
+            record.shrink();
+        }
         endWork(isDiskFull || transaction.metFullDisk());
     }
 

@@ -133,6 +133,11 @@ public final class DataFile implements AutoCloseable {
         versions.add(version);
     }
 
+    /** Whether work has begun that is neither committed nor rolled back. */
+    public boolean isWorking() {
+        return isWorking;
+    }
+
     /** Undoes the work, unless it has been committed. */
     public void rollBack() {
         if (isWorking) {
