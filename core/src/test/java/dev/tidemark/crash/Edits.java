@@ -57,7 +57,14 @@ record Edits(SplittableRandom random, Transaction tx, Contents model, Ledger led
         }
     }
 
+    /** At times enough for a tree of pieces with an inner page. */
     private void putLarge(Target target) {
+        for (int left = Edges.pick(random, 1, 1, 2, 5); left > 0; left--) {
+            putOneLarge(target);
+        }
+    }
+
+    private void putOneLarge(Target target) {
         Key key = someKey(target);
         boolean isAtEdge = random.nextInt(4) > 0;
         put(target, key, isAtEdge ? Edges.valueBytes(random, key.encodedLength()) : 2000 + random.nextInt(8000));

@@ -61,7 +61,8 @@ final class Shape {
         }
         spread = pick(random, 20, 3000, 1 << 30);
         usualValueBytes = isTiny ? 0 : pick(random, 0, 8, 32, 32, 300, random.nextInt(Edges.CELL_BYTES));
-        oddValuePercent = isTiny ? 0 : pick(random, 0, 0, 2, 30);
+        // Only short keys have their values cut into pieces.
+        oddValuePercent = isTiny ? 0 : keyBytes < 64 ? pick(random, 0, 2, 30, 90) : pick(random, 0, 0, 2, 30);
         stem = randomParts();
     }
 
