@@ -42,6 +42,7 @@ class PackedKeysTest extends WithStore {
                         "short among long",
                         n -> Key.of(n % 50 == 0 ? "k" + n / 50 : "k" + n / 50 + "/a/shared/prefix/" + n)),
                 Named.of("a long prefix", n -> Key.of("p".repeat(200), n)),
+                Named.of("instants within seconds", n -> Key.of(Instant.ofEpochSecond(n / 400, n % 400 * 2_000_000))),
                 Named.of("instants", n -> Key.of(Instant.ofEpochMilli(n * 333), new UUID(n, -n))));
     }
 

@@ -43,7 +43,7 @@ class PiecesTest extends WithStore {
     @Test
     void aValueCanGoFromAnyFormToAnyOther() {
         Index timers = load(20);
-        int[] lengths = {0, 4, 2000, 2001, 3497, 3498, 4081, 20_982, 20_983, 70_000};
+        int[] lengths = {0, 4, 2000, 2001, 3399, 3400, 4081, 16_999, 17_000, 70_000};
         for (int before : lengths) {
             for (int after : lengths) {
                 timers.put(Key.of(10, 1), value(before, 1));

@@ -17,7 +17,7 @@ public final class Edges {
     static final int CELL_BYTES = 2024;
     static final int CELLS_PER_PAGE = 255;
     static final int VALUE_PAGE_BYTES = 4080;
-    static final int LONGEST_IN_PIECES_OF_A_PAGE = 3497;
+    static final int LONGEST_IN_PIECES_OF_A_PAGE = 3399;
     static final int LISTED_VALUE_PAGES = 17;
     static final int PAGES_PER_DIRECTORY = 1020;
     static final int LOG_RECORD_BYTES = 1 << 20;

@@ -18,6 +18,11 @@ public interface DiskFile extends AutoCloseable {
     /** Cuts the file, or extends it with zeros. Except on Windows, those take no space until they are written. */
     void setLength(long length);
 
+    /** Whether a {@link #read} may wait for another thread's read or write, as it does on Windows. */
+    default boolean readsInTurn() {
+        return false;
+    }
+
     /** Windows does not cut a file that is mapped. */
     default boolean canShrink() {
         return true;

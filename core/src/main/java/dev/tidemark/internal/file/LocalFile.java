@@ -181,6 +181,11 @@ final class LocalFile implements DiskFile {
     }
 
     @Override
+    public boolean readsInTurn() {
+        return LocalDisk.IS_WINDOWS;
+    }
+
+    @Override
     public boolean canShrink() {
         return !LocalDisk.IS_WINDOWS || mappings.isEmpty();
     }

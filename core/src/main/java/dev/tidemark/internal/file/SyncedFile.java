@@ -91,6 +91,11 @@ public final class SyncedFile implements DiskFile {
     }
 
     @Override
+    public boolean readsInTurn() {
+        return file.readsInTurn();
+    }
+
+    @Override
     public boolean canShrink() {
         return file.canShrink();
     }

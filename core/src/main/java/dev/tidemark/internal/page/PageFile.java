@@ -126,7 +126,13 @@ public final class PageFile implements PageSource {
         if (index >= chunk.pages) {
             throw pastTheEnd(page);
         }
-        check(page);
+        if (file.readsInTurn()) {
+            byte[] copy = SCRATCH.get();
+            chunk.mapping.get(index * SIZE, copy);
+            requireIntact(copy, page);
+        } else {
+            check(page);
+        }
         chunk.checked[index >>> 5] |= 1 << index;
     }
 

@@ -124,7 +124,8 @@ class Cells extends PageView {
     }
 
     private long deltaAt(int cell, int word) {
-        return buffer.getLong(cell + Packing.end(wordEnds, word)) & Packing.mask(Packing.width(wordEnds, word));
+        int width = Packing.width(wordEnds, word);
+        return width == 0 ? 0 : buffer.getLong(cell + Packing.end(wordEnds, word)) & Packing.mask(width);
     }
 
     private long packedWord(int cell, int word) {

@@ -2,14 +2,16 @@ package dev.tidemark.internal.tree;
 
 /**
  * Searches a page, mostly without reading its cells. Take the eight bytes that follow the words which all keys share,
- * subtract the head base and shift right: that is a key's 15-bit head. Heads are padded to a multiple of four, so that
+ * subtract the head base and shift right: that is a key's 15-bit head. A shift of {@code ~n} goes left by {@code n} instead,
+ * and fills up from the next eight bytes, as it must to tell apart the instants of a few seconds. Heads are padded to a multiple of four, so that
  * they can be compared four at a time.
  */
 class Heads extends Cells {
     /** The head shift of a private page whose keys have changed. */
     static final int NO_HEADS = -1;
 
-    private static final int MAX_HEAD = 0x7FFF;
+    private static final int HEAD_BITS = 15;
+    private static final int MAX_HEAD = (1 << HEAD_BITS) - 1;
     private static final long EACH_LANE = 0x0001_0001_0001_0001L;
     private static final long LANE_TOPS = 0x8000_8000_8000_8000L;
 
@@ -40,8 +42,19 @@ class Heads extends Cells {
         if (Long.compareUnsigned(window, headBase) < 0) {
             return ~first;
         }
-        long head = (window - headBase) >>> shift;
+        long head = head(window - headBase, key, prefixBytes, shift);
         return head < 0 || head > MAX_HEAD ? ~count : searchAmongEqualHeads(key, (int) head, first);
+    }
+
+    private static long head(long offset, byte[] key, int prefixBytes, int shift) {
+        return head(offset, shift < 0 ? KeyBytes.window(key, prefixBytes + Long.BYTES) : 0, shift);
+    }
+
+    private static long head(long offset, long nextWindow, int shift) {
+        if (shift >= 0) {
+            return offset >>> shift;
+        }
+        return offset >>> HEAD_BITS != 0 ? -1 : (offset << ~shift) | (nextWindow >>> (Long.SIZE - ~shift));
     }
 
     final int headShift() {
@@ -101,12 +114,15 @@ class Heads extends Cells {
             prefixBytes += Long.BYTES;
         }
         long headBase = window(first, prefixBytes);
-        int shift = Math.max(0, Long.SIZE - 15 - Long.numberOfLeadingZeros(window(last, prefixBytes) - headBase));
+        int excessBits = Long.SIZE - HEAD_BITS - Long.numberOfLeadingZeros(window(last, prefixBytes) - headBase);
+        int shift = excessBits >= 0 ? excessBits : ~-excessBits;
         int heads = headsAt();
         buffer.putLong(heads + storedBytes(count) - Long.BYTES, MAX_HEAD * EACH_LANE);
         buffer.putChar(heads, (char) 0);
         for (int slot = first; slot < count; slot++) {
-            buffer.putChar(heads + 2 * slot, (char) ((window(slot, prefixBytes) - headBase) >>> shift));
+            int next = prefixBytes + Long.BYTES;
+            long nextWindow = shift < 0 && keyLength(slot) > next ? window(slot, next) : 0;
+            buffer.putChar(heads + 2 * slot, (char) head(window(slot, prefixBytes) - headBase, nextWindow, shift));
         }
         buffer.put(base + PREFIX_WORDS, (byte) (prefixBytes / Long.BYTES));
         buffer.put(base + HEAD_SHIFT, (byte) shift);
@@ -119,8 +135,8 @@ class Heads extends Cells {
         int to = from + storedBytes(count) - storedBytes(count + 1) - (stride == 0 ? ENTRY_BYTES : 0);
         move(from, to, 2 * slot);
         move(from + 2 * slot, to + 2 * slot + 2, 2 * (count - slot));
-        long window = KeyBytes.window(key, prefixBytes());
-        buffer.putChar(base + to + 2 * slot, (char) ((window - buffer.getLong(base + HEAD_BASE)) >>> headShift()));
+        long offset = KeyBytes.window(key, prefixBytes()) - buffer.getLong(base + HEAD_BASE);
+        buffer.putChar(base + to + 2 * slot, (char) head(offset, key, prefixBytes(), headShift()));
         for (int at = 2 * (count + 1); at < storedBytes(count + 1); at += 2) {
             buffer.putChar(base + to + at, (char) MAX_HEAD);
         }

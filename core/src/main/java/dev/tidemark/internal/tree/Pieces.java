@@ -22,11 +22,11 @@ public final class Pieces {
 
     private Pieces() {}
 
-    /** Whether the value is large, and pages would be over a sixth more than it. No value over 21,000 bytes is. */
+    /** Whether the value is large, and pages would be over a fifth more than it. No value of 17,000 bytes or more is. */
     public static boolean suit(byte[] key, byte[] value) {
         return TreeWriter.isLarge(key, value)
                 && key.length <= MAX_KEY_BYTES
-                && LargeValue.bytesOfPages(value.length) - value.length > value.length / 6;
+                && LargeValue.bytesOfPages(value.length) - value.length > value.length / 5;
     }
 
     static byte[] reference(int length) {
