@@ -14,6 +14,7 @@ import dev.tidemark.bench.stores.Site;
 import dev.tidemark.bench.stores.StoreKind;
 import dev.tidemark.bench.stores.Use;
 import dev.tidemark.fixtures.Values;
+import java.io.IOException;
 import java.util.Optional;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
@@ -26,7 +27,7 @@ import org.openjdk.jmh.annotations.Warmup;
 /**
  * A copied page from a store that may keep only a quarter of its rows' bytes in the page cache. The cache holds no more
  * of a file than has been read since it was evicted. So whenever the process has read that quarter from the device, the
- * store is closed, evicted and opened again, outside the time.
+ * files are evicted, outside the time. The store stays open and has read every row before, as in a long-lived service.
  */
 @Warmup(iterations = 1, time = 3)
 @Measurement(iterations = 1, time = 6)
@@ -54,15 +55,16 @@ public class BeyondMemory extends Sized {
         }
         cache = new PageCache();
         copy = new DataSet(StoreKind.named(store), DataSet.Shape.TIMERS, rows).copy();
-        openEvicted();
-    }
-
-    private void openEvicted() throws Exception {
-        cache.evict(copy.path());
-        readAtEviction = PageCache.deviceReadBytes();
         opened = StoreKind.named(store).open(new Site(copy.path(), rows, Use.UNCACHED));
         reader = opened.reader();
-        readAtPageStart = PageCache.deviceReadBytes();
+        reader.warm();
+        evict();
+    }
+
+    private void evict() throws IOException {
+        cache.evict(copy.path());
+        readAtEviction = PageCache.deviceReadBytes();
+        readAtPageStart = readAtEviction;
     }
 
     @Benchmark
@@ -78,9 +80,7 @@ public class BeyondMemory extends Sized {
         pages++;
         mostCachedBytes = Math.max(mostCachedBytes, read - readAtEviction);
         if (read - readAtEviction >= rows * CACHED_BYTES_PER_ROW) {
-            reader.close();
-            opened.close();
-            openEvicted();
+            evict();
         }
     }
 

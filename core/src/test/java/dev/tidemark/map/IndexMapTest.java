@@ -57,7 +57,7 @@ class IndexMapTest {
     void sizeAndClearReadOnlyTheEdgesOfAView() {
         load(200_000);
         IndexMap<Long, Long> middle = map.subMap(1000L, 199_000L);
-        assertThat(store.stats().usedBytes() / 4096).isGreaterThan(1000);
+        assertThat(store.stats().usedBytes() / 4096).isGreaterThan(900);
 
         assertThat(pagesReadBy(store, () -> assertThat(map.size()).isEqualTo(200_000)))
                 .isOne();

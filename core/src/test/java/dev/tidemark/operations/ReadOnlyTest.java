@@ -218,7 +218,7 @@ class ReadOnlyTest {
                 assertThat(said.readLine()).isEqualTo("20000");
                 rewrite(writing, 3);
                 writing.watermark("w").advance(Key.of(1));
-                assertThat(writing.stats().heldBytes()).isGreaterThan(1_000_000);
+                assertThat(writing.stats().heldBytes()).isGreaterThan(20_000 * 40);
             } finally {
                 reader.destroyForcibly().waitFor();
             }

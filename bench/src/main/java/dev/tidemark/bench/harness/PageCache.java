@@ -1,15 +1,13 @@
 package dev.tidemark.bench.harness;
 
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import java.io.File;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import jnr.ffi.LibraryLoader;
 import jnr.ffi.types.off_t;
+import jnr.ffi.types.size_t;
 import org.apache.commons.io.FileUtils;
 
 /** Takes the benchmark's own files out of Linux's page cache. It needs no privilege, and touches no other file. */
@@ -24,7 +22,11 @@ public final class PageCache {
 
         int posix_fadvise(int file, @off_t long offset, @off_t long length, int advice);
 
+        int fsync(int file);
+
         int close(int file);
+
+        int madvise(@size_t long address, @size_t long length, int advice);
     }
 
     private final Posix posix = LibraryLoader.create(Posix.class).load("c");
@@ -49,14 +51,27 @@ public final class PageCache {
         return Long.parseLong(WriteCounters.ofProcess().getProperty("read_bytes"));
     }
 
-    /** No file in the folder may be mapped, since the kernel keeps such pages. */
-    public void evict(Path folder) throws IOException {
-        for (File file : FileUtils.listFiles(folder.toFile(), null, true)) {
-            try (FileChannel channel = FileChannel.open(file.toPath(), WRITE)) {
-                channel.force(true);
+    /** The kernel keeps a page that a mapping has touched. This makes this process's mappings forget, and changes no byte. */
+    private void leaveMappings(Path folder) throws IOException {
+        String files = " " + folder.toRealPath() + "/";
+        for (String mapping : Files.readAllLines(Path.of("/proc/self/maps"))) {
+            if (mapping.contains(files)) {
+                String[] range = mapping.split("[- ]", 3);
+                long start = Long.parseUnsignedLong(range[0], 16);
+                if (posix.madvise(start, Long.parseUnsignedLong(range[1], 16) - start, DONT_NEED) != 0) {
+                    throw new IOException("A mapping keeps its pages: " + mapping);
+                }
             }
+        }
+    }
+
+    /** A store may have the files open, as long as it is not writing. */
+    public void evict(Path folder) throws IOException {
+        leaveMappings(folder);
+        for (File file : FileUtils.listFiles(folder.toFile(), null, true)) {
+
             int descriptor = posix.open(file.getPath(), READ_ONLY);
-            int error = posix.posix_fadvise(descriptor, 0, 0, DONT_NEED);
+            int error = posix.fsync(descriptor) | posix.posix_fadvise(descriptor, 0, 0, DONT_NEED);
             posix.close(descriptor);
             if (error != 0) {
                 throw new IOException(file + " stays in the page cache: error " + error);

@@ -33,6 +33,7 @@ final class RocksDbAdapter implements Adapter {
     /** Adopting a table costs syncs, so a write batch loads commits of 10,000 faster, and a table those of 100,000. */
     private static final int INGESTED_ROWS = 20_000;
 
+    private static final long DEFAULT_CACHE_BYTES = 32 << 20;
     private static final int RECYCLED_LOGS = 2;
     private static final int RECYCLED_LOG_BYTES = 8 << 20;
 
@@ -59,7 +60,8 @@ final class RocksDbAdapter implements Adapter {
         use = site.use();
         incomingTable = site.folder().resolve("incoming").toString();
         blocks = RocksDbSetup.cache(
-                RocksDbSetup.CACHE_BYTES, site.use() == Use.KILLED ? ANY_BLOCK_SIZE : RocksDbSetup.BLOCK_BYTES);
+                use == Use.UNCACHED ? DEFAULT_CACHE_BYTES : RocksDbSetup.CACHE_BYTES,
+                site.use() == Use.KILLED ? ANY_BLOCK_SIZE : RocksDbSetup.BLOCK_BYTES);
         options = RocksDbSetup.options(new BlockBasedTableConfig().setBlockCache(blocks));
         boolean synced = site.use() == Use.SYNCED;
         db = RocksDB.open(

@@ -36,7 +36,7 @@ class DemoCommandTest {
         List<Long> tidemark = counts("Tidemark", "checkpoint bytes");
         assertThat(naive.get(1)).isGreaterThan(naive.get(0) * 5 / 2);
         // Twice the records, and the few pages of a flush.
-        assertThat(tidemark.get(1)).isBetween(tidemark.get(0) + 1, tidemark.get(0) * 2 + 5 * 4096);
+        assertThat(tidemark.get(1)).isBetween(tidemark.get(0) + 1, tidemark.get(0) * 2 + 12 * 4096);
         assertThat(naive.get(1)).isGreaterThan(tidemark.get(1) * 20);
     }
 

@@ -25,7 +25,7 @@ class SalvageCommandTest extends CommandFixture {
     void itListsWhatIsLostAsPlainText() throws IOException {
         try (Store store = Store.open(store())) {
             for (String user : List.of("a\u001b[2J", "b", "c")) {
-                byte[] value = ("value of " + user).repeat(1000).getBytes(StandardCharsets.UTF_8);
+                byte[] value = ("value of " + user).repeat(2000).getBytes(StandardCharsets.UTF_8);
                 store.index("jobs", Column.text("user")).put(Key.of(user), value);
             }
         }

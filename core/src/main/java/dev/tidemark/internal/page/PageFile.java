@@ -7,6 +7,7 @@ import dev.tidemark.StoreFullException;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.file.MappingFault;
 import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -35,6 +36,8 @@ public final class PageFile implements PageSource {
     private final int chunkMask;
     private final LongAdder pagesWritten;
     private volatile Chunk[] chunks = {};
+    private volatile boolean avoidsFaults;
+    private volatile boolean hasSeenEviction;
     private int filePages;
     /** Stays when the file is trimmed. A mapping lasts until it is collected, so refused writes must not make new ones. */
     private int mappedPages;
@@ -122,16 +125,38 @@ public final class PageFile implements PageSource {
         return firstWanted;
     }
 
+    /**
+     * A fault of the mapping reads far around its page. So once a page is found not to be in memory, first touches use a
+     * system call. And once the OS has evicted one, each such find makes every next touch a first one again.
+     */
+    void noteIfNotInMemory(int page) {
+        Chunk[] mapped = chunks;
+        int index = page & chunkMask;
+        if (page >>> chunkShift >= mapped.length || file.readsInTurn()) {
+            return;
+        }
+        Chunk chunk = mapped[page >>> chunkShift];
+        if (index < chunk.pages
+                && chunk.mapping.slice(index * SIZE, SIZE) instanceof MappedByteBuffer bytes
+                && !bytes.isLoaded()) {
+            avoidsFaults = true;
+            if (hasSeenEviction || chunk.isChecked(index)) {
+                hasSeenEviction = true;
+                Arrays.stream(mapped).forEach(each -> Arrays.fill(each.checked, 0));
+            }
+        }
+    }
+
     private void checkOnFirstTouch(Chunk chunk, int index, int page) {
         if (index >= chunk.pages) {
             throw pastTheEnd(page);
         }
-        if (file.readsInTurn()) {
+        if (avoidsFaults) {
+            check(page);
+        } else {
             byte[] copy = SCRATCH.get();
             chunk.mapping.get(index * SIZE, copy);
             requireIntact(copy, page);
-        } else {
-            check(page);
         }
         chunk.checked[index >>> 5] |= 1 << index;
     }
@@ -144,7 +169,6 @@ public final class PageFile implements PageSource {
         read(page, generation, view);
     }
 
-    /** By a system call, which reads little more than the page from the device. A fault of the mapping reads all around it. */
     private void check(int page) {
         byte[] copy = SCRATCH.get();
         if (!file.read((long) page * SIZE, copy)) {

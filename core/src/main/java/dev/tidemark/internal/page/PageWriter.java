@@ -36,6 +36,7 @@ public final class PageWriter implements PageSource {
     private final Finisher finisher;
     private final PageSource uncounted = this::locate;
     private final Frames frames;
+    private final EvictionWatch evictions = new EvictionWatch();
 
     private long lastGeneration;
     private long generation;
@@ -156,6 +157,7 @@ public final class PageWriter implements PageSource {
         if (expectedGeneration == generation && !PageCache.isCached(page)) {
             point(view, frames.find(page));
         } else {
+            evictions.beforeTouching(file, page);
             file.read(page, expectedGeneration, view);
         }
     }

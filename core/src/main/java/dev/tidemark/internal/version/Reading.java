@@ -4,6 +4,7 @@ import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.IndexDefinition;
 import dev.tidemark.internal.file.MappingFault;
 import dev.tidemark.internal.index.IndexView;
+import dev.tidemark.internal.page.EvictionWatch;
 import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.page.PageView;
 import dev.tidemark.internal.tree.ReadGuard;
@@ -16,6 +17,7 @@ public final class Reading implements PageSource, ReadGuard {
     private final Readers readers;
     private final Version version;
     private final @Nullable PinnedVersion snapshot;
+    private final EvictionWatch evictions = new EvictionWatch();
     private long pagesRead;
 
     Reading(Readers readers, Version version, @Nullable PinnedVersion snapshot) {
@@ -54,11 +56,13 @@ public final class Reading implements PageSource, ReadGuard {
     @Override
     public void read(int page, long generation, PageView view) {
         pagesRead++;
+        evictions.beforeTouching(version.file, page);
         version.file.read(page, generation, view);
     }
 
     @Override
     public int prefetch(int page, long generation, boolean fromStart) {
+        evictions.beforeTouching(version.file, page);
         return version.file.prefetch(page, generation, fromStart);
     }
 
