@@ -30,7 +30,7 @@ public final class TreeWriter {
     /** The rows that the changes so far should have left. */
     private long rows = UNCOUNTED;
 
-    /** A buffer lives in memory as far as there is room. */
+    /** A buffer lives in memory as far as there is room. Its rows soon move on, so its leaves are neither packed nor shared. */
     public TreeWriter(PageWriter pages, Root root, boolean isBuffer) {
         this.pages = pages;
         this.isBuffer = isBuffer;
@@ -171,7 +171,7 @@ public final class TreeWriter {
     private boolean insert(byte[] key, long id, byte[] value, boolean isReference) {
         byte[] storedValue = isLarge(key, value) ? LargeValue.write(pages, value) : value;
         boolean isLarge = isReference || isLarge(key, value);
-        while (!path.tryInsert(id, key, storedValue, isLarge)) {
+        while (!path.tryInsert(id, key, storedValue, isLarge, !isBuffer)) {
             if (!isBuffer && path.hasParent() && !path.continuesRun()) {
                 new LeafRewrite(pages, path).insert(id, key, storedValue, isLarge);
                 return false;

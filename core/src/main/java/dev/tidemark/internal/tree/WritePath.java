@@ -163,12 +163,12 @@ final class WritePath {
         root = new Root(nodes[0].page(), nodes[0].generation());
     }
 
-    /** Inserts into a private leaf, packing it anew if need be. Returns false if the row does not fit even so. */
-    boolean tryInsert(long id, byte[] key, byte[] storedValue, boolean isLarge) {
+    /** Inserts into a private leaf, packing it anew if it may and must. Returns false if the row does not fit. */
+    boolean tryInsert(long id, byte[] key, byte[] storedValue, boolean isLarge, boolean mayPack) {
         NodeEditor leaf = leaf();
         if (leaf.hasRoomForRow(key, storedValue.length, isLarge)) {
             leaf.insertRow(slot(), id, key, storedValue, isLarge);
-        } else if (leaf.packedWords > 0 && leaf.count > 0 && isAtEnd() && leaf.canPack(key)) {
+        } else if (leaf.packedWords == 0 ? !mayPack : isAtEnd() && leaf.canPack(key)) {
             // A load packs each leaf as it fills it, and would gain little by trying again.
             return false;
         } else {
