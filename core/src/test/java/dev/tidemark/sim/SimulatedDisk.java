@@ -40,6 +40,7 @@ public final class SimulatedDisk implements Disk {
     private long freeBytes = UNLIMITED_BYTES;
     private long steps;
     private long bytesRead;
+    private long spaceQueries;
     private int openFiles;
     private boolean isLocked;
     private volatile boolean isWindows;
@@ -149,7 +150,12 @@ public final class SimulatedDisk implements Disk {
 
     @Override
     public synchronized long usableBytes() {
+        spaceQueries++;
         return freeBytes;
+    }
+
+    public synchronized long spaceQueries() {
+        return spaceQueries;
     }
 
     public synchronized long usedBytes() {

@@ -15,34 +15,34 @@ final class FlushPolicy {
     }
 
     private static final int LOG_GROWTH = 8;
-    /** More than a write to one row lets go of, so that such writes never pay for asking the disk. */
-    private static final int MANY_PAGES = 16;
 
     private final Tuning tuning;
     private final StoreDirectory directory;
-    private long heldBefore;
+    private final DiskRoom room;
 
     FlushPolicy(Tuning tuning, StoreDirectory directory) {
         this.tuning = tuning;
         this.directory = directory;
+        room = new DiskRoom(directory::usableBytes);
     }
 
     /** Holding at most a quarter as many pages as are in use keeps the file near the size of its rows. */
     Due due(DataFile data, Logs logs) {
-        long held = data.pagesHeldByHeader();
-        boolean hasJumped = held - heldBefore >= MANY_PAGES;
-        heldBefore = held;
-        boolean isWorthSyncs = held > Math.max(0, data.space.sparePages());
-        // A delete that was meant to make room may come before any write has found the disk full.
-        if (isWorthSyncs
-                && (data.space.isDiskFull() || (hasJumped && directory.usableBytes() < held * PageFormat.SIZE))) {
+        if (room.needsHeldPages(data)) {
             return Due.NOW;
         }
+        long held = data.pagesHeldByHeaders();
+        boolean isWorthSyncs = held > Math.max(0, data.space.sparePages());
         long mostHeld = Math.max(tuning.minHeldPages(), (data.space.occupiedPages() - held) / 4);
         if ((isWorthSyncs && held > mostHeld) || logs.usedBytes() > logs.roomBytes() / 4 * 3) {
             return data.space.isDiskFull() || logs.capacityBytes() == 0 ? Due.NOW : Due.BESIDE_THE_WRITER;
         }
         return Due.NO;
+    }
+
+    /** Whether a running flush must end before the next write, for the pages that it or the one after it frees. */
+    boolean isShortOfRoom(DataFile data) {
+        return data.space.isDiskFull() || room.needsHeldPages(data);
     }
 
     /** A log starts small, and grows each time that it has been half used: to a quarter of the most, or a sixteenth of the data. */

@@ -24,10 +24,11 @@ final class Flusher {
 
     /** Between transactions: frees what can be, and starts a flush or lets one catch up. */
     void keepUp() {
-        if (store.isFlushing()) {
+        boolean isFlushing = store.isFlushing();
+        store.sweep();
+        if (isFlushing) {
             yieldToFlush();
         }
-        store.sweep();
         FlushPolicy.Due due = store.isFlushing() ? FlushPolicy.Due.NO : policy.due(store.data(), store.logs);
         try {
             if (due == FlushPolicy.Due.NOW) {
@@ -45,8 +46,9 @@ final class Flusher {
     /** The last eighth of the log is kept for the record that is about to be written. */
     private void yieldToFlush() {
         int roomBytes = store.logs.roomBytes() / 8 * 7;
-        if (store.logs.usedBytes() >= roomBytes || store.data().space.isDiskFull()) {
+        if (store.logs.usedBytes() >= roomBytes || policy.isShortOfRoom(store.data())) {
             store.finishFlush();
+            store.sweep();
         } else {
             long nanos = throttle.pauseNanos(store.logs.usedBytes(), roomBytes);
             if (nanos > 0) {

@@ -60,6 +60,9 @@ public final class DataFile implements AutoCloseable {
     /** The version that the header names. Its pages are kept, as a reader's are, so that a crash finds them. */
     private Version durable;
 
+    /** The version that a running flush makes durable, or else {@link #durable}. */
+    private Version flushed;
+
     private boolean isWorking;
     private boolean trimsOnClose;
 
@@ -100,6 +103,7 @@ public final class DataFile implements AutoCloseable {
 
         durable = new Version(commit, generation, manifest.catalog(), header.idReservation() - 1, pages);
         durable.keepForCrash(true);
+        flushed = durable;
         versions = new LiveVersions(space, pages.cache(), durable);
     }
 
@@ -181,6 +185,7 @@ public final class DataFile implements AutoCloseable {
     /** For the version that the staged work became. From here the flush must end, or else all writes. */
     public void startFlush(Version version, Staged staged) {
         version.keepForCrash(true);
+        flushed = version;
         space.startImage(staged.image.size());
     }
 
@@ -224,9 +229,9 @@ public final class DataFile implements AutoCloseable {
         return !earlierHeaders.isEmpty() || pages.cache().size() > 0;
     }
 
-    /** The dead pages that the next flush would release, unless a snapshot holds them too. */
-    public long pagesHeldByHeader() {
-        return versions.pagesHeldBy(durable);
+    /** The dead pages that the next flush would release, after any that is running, unless a snapshot holds them too. */
+    public long pagesHeldByHeaders() {
+        return versions.pagesHeldBy(durable) + (flushed.equals(durable) ? 0 : versions.pagesHeldBy(flushed));
     }
 
     /** Rereads the headers, the manifest and the image, and starts the account of pages that a walk of the trees completes. */

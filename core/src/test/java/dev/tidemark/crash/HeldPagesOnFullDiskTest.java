@@ -1,0 +1,113 @@
+package dev.tidemark.crash;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tidemark.Column;
+import dev.tidemark.Index;
+import dev.tidemark.Key;
+import dev.tidemark.Range;
+import dev.tidemark.Store;
+import dev.tidemark.StoreFullException;
+import dev.tidemark.TestStores;
+import dev.tidemark.sim.SeededBackground;
+import dev.tidemark.sim.SimulatedDisk;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A write is not refused while a flush would give it room, even if no earlier write has found the disk full. */
+class HeldPagesOnFullDiskTest {
+    /** Five pages. */
+    private static final byte[] VALUE = new byte[20_000];
+
+    private final SimulatedDisk disk = new SimulatedDisk(1);
+    private final SeededBackground background = new SeededBackground(1);
+    private final Store store = TestStores.open(disk, TestStores.BUFFERED, TestStores.standard(background));
+    private final Index rows = store.index("rows", Column.int64("number"));
+    private int nextRow;
+
+    @Test
+    void aDeleteOfFewerPagesThanAreFreeMakesRoomOnceThoseAreUsed() {
+        append(100);
+        flush();
+        append(200);
+        disk.setFreeBytes(0);
+        rows.deleteRange(Range.all());
+        assertThat(appendUntilRefused()).isGreaterThan(290);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3, 4, 5})
+    void aDeleteMakesRoomAtEachStepOfAFlush(int steps) {
+        append(150);
+        startFlush();
+        for (int i = 0; i < steps; i++) {
+            background.stepFlush();
+        }
+        disk.setFreeBytes(0);
+        rows.deleteRange(Range.all());
+        assertThat(appendUntilRefused()).isGreaterThan(140);
+    }
+
+    @Test
+    void deletesOfOneRowEachMakeRoom() {
+        append(150);
+        flush();
+        for (int row = 0; row < 150; row++) {
+            if (row == 10) {
+                disk.setFreeBytes(0);
+            }
+            rows.delete(Key.of(row));
+        }
+        assertThat(appendUntilRefused()).isGreaterThan(140);
+    }
+
+    @Test
+    void overwritesDoNotFillTheDiskWithTheirOldValues() {
+        append(150);
+        flush();
+        disk.setFreeBytes(1 << 20);
+        for (int row = 0; row < 450; row++) {
+            rows.put(Key.of(row % 150), VALUE);
+        }
+        assertThat(appendUntilRefused()).isGreaterThan(45);
+    }
+
+    @Test
+    void writesOfOneRowSeldomAskHowFullTheDiskIs() {
+        append(150);
+        flush();
+        long before = disk.spaceQueries();
+        for (int row = 0; row < 150; row++) {
+            rows.put(Key.of(row), VALUE);
+        }
+        assertThat(disk.spaceQueries() - before).isLessThan(5);
+    }
+
+    private void append(int count) {
+        for (int i = 0; i < count; i++) {
+            rows.put(Key.of(nextRow), VALUE);
+            nextRow++;
+        }
+    }
+
+    private int appendUntilRefused() {
+        int before = nextRow;
+        assertThatThrownBy(() -> append(1000)).isInstanceOf(StoreFullException.class);
+        return nextRow - before;
+    }
+
+    /** Fills the log with writes that need no new page. */
+    private void startFlush() {
+        do {
+            background.finishWork();
+            store.watermark("filler").advance(Key.of(nextRow++, "x".repeat(900)));
+        } while (!background.hasWork());
+    }
+
+    private void flush() {
+        startFlush();
+        background.finishWork();
+    }
+}
