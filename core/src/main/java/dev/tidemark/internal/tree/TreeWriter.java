@@ -136,15 +136,26 @@ public final class TreeWriter {
 
     /** Writes a row with the key that was found. May keep {@code key}. */
     public void putFound(byte[] key, long id, byte[] value, Purpose purpose) {
-        putFound(key, id, value, false, purpose);
+        startPut(key, purpose);
+        if (isFound && path.leaf().canOverwrite(path.slot(), value.length)) {
+            path.overwrite(id, value);
+        } else {
+            makeWay();
+            boolean isLarge = isLarge(key, value);
+            insert(key, id, isLarge ? LargeValue.write(pages, value) : value, isLarge);
+        }
+        endChange();
     }
 
     /** As {@link #putFound}, where the caller writes the value's {@link Pieces}. */
     public void putFoundInPieces(byte[] key, long id, int valueLength) {
-        putFound(key, id, Pieces.reference(valueLength), true, Purpose.GROWING);
+        startPut(key, Purpose.GROWING);
+        makeWay();
+        insert(key, id, Pieces.reference(valueLength), true);
+        endChange();
     }
 
-    private void putFound(byte[] key, long id, byte[] value, boolean isReference, Purpose purpose) {
+    private void startPut(byte[] key, Purpose purpose) {
         startChange(purpose);
         if (path.root().isEmpty()) {
             NodeEditor leaf = new NodeEditor();
@@ -153,33 +164,29 @@ public final class TreeWriter {
             path.find(key);
         }
         path.makePrivate();
-        if (!isFound) {
-            rows++;
-            insert(key, id, value, isReference);
-        } else if (!isReference && path.leaf().canOverwrite(path.slot(), value.length)) {
-            path.overwrite(id, value);
-        } else {
-            removeRow();
-            if (insert(key, id, value, isReference)) {
-                path.rebalance();
-            }
-        }
-        endChange();
     }
 
-    /** Returns whether the path still leads to the row. */
-    private boolean insert(byte[] key, long id, byte[] value, boolean isReference) {
-        byte[] storedValue = isLarge(key, value) ? LargeValue.write(pages, value) : value;
-        boolean isLarge = isReference || isLarge(key, value);
+    /** First, so that the new value can have the old one's pages. */
+    private void makeWay() {
+        if (isFound) {
+            removeRow();
+        } else {
+            rows++;
+        }
+    }
+
+    private void insert(byte[] key, long id, byte[] storedValue, boolean isLarge) {
         while (!path.tryInsert(id, key, storedValue, isLarge, !isBuffer)) {
             if (!isBuffer && path.hasParent() && !path.continuesRun()) {
                 new LeafRewrite(pages, path).insert(id, key, storedValue, isLarge);
-                return false;
+                return;
             }
             path.makeRoom(key);
             path.find(key);
         }
-        return true;
+        if (isFound) {
+            path.rebalance();
+        }
     }
 
     public void removeFound() {
