@@ -2,7 +2,6 @@ package dev.tidemark.damage;
 
 import static dev.tidemark.damage.Specimen.BLOCK_BYTES;
 import static dev.tidemark.internal.store.StoreDirectory.DATA;
-import static dev.tidemark.internal.store.StoreDirectory.LOCK;
 import static dev.tidemark.internal.store.StoreDirectory.LOG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,32 +17,25 @@ import dev.tidemark.SalvageReport.Kind;
 import dev.tidemark.SalvageReport.Loss;
 import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
-import dev.tidemark.StoreLockedException;
 import dev.tidemark.TestStores;
 import dev.tidemark.TidemarkException;
-import dev.tidemark.concurrency.ChildJvm;
 import dev.tidemark.crash.Contents;
 import dev.tidemark.damage.DamageRun.Outcome;
 import dev.tidemark.internal.file.Disk;
-import dev.tidemark.internal.file.DiskFile;
-import dev.tidemark.internal.file.LocalDisk;
 import dev.tidemark.sim.SimulatedDisk;
 import dev.tidemark.space.StoreFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
-import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -291,7 +283,7 @@ class SalvageTest {
     void aBlockThatTheDiskCannotReadCostsOnlyItsRows() throws IOException {
         load(1000);
         long bad = (long) pagesOfKind(LEAF).get(3) * BLOCK_BYTES;
-        Disk failing = beforeEachRead(position -> {
+        Disk failing = WatchedReads.of(original, position -> {
             if (position == bad || position == 0) {
                 throw new TidemarkException("Input/output error");
             }
@@ -300,71 +292,6 @@ class SalvageTest {
         assertThat(report.losses())
                 .singleElement()
                 .satisfies(loss -> assertThat(loss.rows()).hasValue(1000 - report.rows()));
-    }
-
-    @Test
-    void aStoreThatIsOpenIsRefusedEvenIfItsLockIsGone() throws IOException {
-        try (Store store = Store.open(original)) {
-            assertThatThrownBy(() -> Store.salvage(original, copy)).isInstanceOf(StoreLockedException.class);
-            assertThat(ChildJvm.run(List.of(), Salvager.class, original, copy))
-                    .isEqualTo("StoreLockedException StoreLockedException");
-            assertThat(store.verify().rows()).isZero();
-        }
-        assertThat(copy).isEmptyDirectory();
-    }
-
-    /** Tries with the lock file, and without it. */
-    static final class Salvager {
-        public static void main(String[] args) throws IOException {
-            for (int attempt = 0; attempt < 2; attempt++) {
-                try {
-                    Store.salvage(Path.of(args[0]), Path.of(args[1]));
-                } catch (StoreLockedException refused) {
-                    System.out.print("StoreLockedException ");
-                }
-                Path.of(args[0], LOCK).toFile().delete();
-            }
-        }
-    }
-
-    @Test
-    void noWriterOpensTheStoreMeanwhile() {
-        load(10);
-        List<Long> refusals = new ArrayList<>();
-        Disk watched = beforeEachRead(position -> {
-            assertThatThrownBy(() -> Store.open(original)).isInstanceOf(StoreLockedException.class);
-            refusals.add(position);
-        });
-        assertThat(TestStores.salvage(watched, new SimulatedDisk(0)).rows()).isEqualTo(10);
-        assertThat(refusals).isNotEmpty();
-        Store.open(original).close();
-    }
-
-    @Test
-    void aWriterThatNoLockFileKeptOutIsNoticed() throws IOException {
-        load(10);
-        Files.delete(original.resolve(LOCK));
-        Disk watched = beforeEachRead(position -> {
-            if (position >= 2 * BLOCK_BYTES && !Files.exists(original.resolve(LOCK))) {
-                Store.open(original).close();
-            }
-        });
-        SimulatedDisk target = new SimulatedDisk(0);
-        assertThatThrownBy(() -> TestStores.salvage(watched, target)).isInstanceOf(StoreLockedException.class);
-        assertThat(target.list()).doesNotContain(DATA);
-    }
-
-    @Test
-    void aWrongDirectoryIsRefused() {
-        assertThatThrownBy(() -> Store.salvage(original, copy))
-                .isInstanceOf(IllegalArgumentException.class)
-                .hasMessageContaining(DATA);
-        assertThat(original).isEmptyDirectory();
-        load(10);
-        assertThatThrownBy(() -> Store.salvage(original, original))
-                .isInstanceOf(IllegalArgumentException.class)
-                .hasMessageContaining("empty directory");
-        assertThat(Store.salvage(original, copy).rows()).isEqualTo(10);
     }
 
     @Test
@@ -434,22 +361,5 @@ class SalvageTest {
             file.write(new byte[BLOCK_BYTES]);
             return held;
         }
-    }
-
-    /** The original, with a hook that is given the position of each read. */
-    private Disk beforeEachRead(LongConsumer hook) {
-        Disk disk = new LocalDisk(original);
-        ClassLoader loader = getClass().getClassLoader();
-        return (Disk) Proxy.newProxyInstance(loader, new Class<?>[] {Disk.class}, (self, method, arguments) -> {
-            Object result = method.invoke(disk, arguments);
-            return !(result instanceof DiskFile)
-                    ? result
-                    : Proxy.newProxyInstance(loader, new Class<?>[] {DiskFile.class}, (file, call, values) -> {
-                        if (call.getName().equals("read")) {
-                            hook.accept((long) values[0]);
-                        }
-                        return call.invoke(result, values);
-                    });
-        });
     }
 }
