@@ -124,12 +124,18 @@
       <artifactId>core</artifactId>
       <version>${ycsb.version}</version>
       <exclusions>
-        <!-- They serve its tracing and its reports, where JMH does the measuring. -->
+        <!-- Jackson 1, which only its JSON exporters use. -->
         <exclusion>
-          <groupId>*</groupId>
+          <groupId>org.codehaus.jackson</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <!-- For YCSB, whose own version cannot write its log files on Java 11 or later. -->
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+      <version>2.2.2</version>
     </dependency>
     <dependency>
       <groupId>com.github.kagkarlsson</groupId>

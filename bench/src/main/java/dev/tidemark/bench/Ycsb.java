@@ -8,6 +8,7 @@ import dev.tidemark.bench.records.YcsbClient;
 import dev.tidemark.bench.stores.StoreKind;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
@@ -17,6 +18,9 @@ import org.openjdk.jmh.annotations.Warmup;
 @Warmup(iterations = 1, time = 3)
 @Measurement(iterations = 1, time = 6)
 public class Ycsb extends Sized {
+    /** Those of one client thread: enough to hide its start, and few enough to end near the end of the window. */
+    private static final int OPERATIONS = 1_000;
+
     @Param
     public YcsbClient.Mix workload;
 
@@ -34,8 +38,9 @@ public class Ycsb extends Sized {
     }
 
     @Benchmark
-    public boolean ycsb() {
-        return client.operate();
+    @OperationsPerInvocation(OPERATIONS)
+    public void ycsb() {
+        client.operate(OPERATIONS);
     }
 
     @TearDown

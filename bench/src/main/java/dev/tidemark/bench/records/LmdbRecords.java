@@ -1,7 +1,5 @@
 package dev.tidemark.bench.records;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tidemark.bench.stores.LmdbSetup;
 import java.nio.file.Path;
 import java.util.List;
@@ -9,6 +7,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 import org.lmdbjava.Cursor;
 import org.lmdbjava.Dbi;
 import org.lmdbjava.DbiFlags;
@@ -23,7 +22,7 @@ final class LmdbRecords implements RecordStore {
     private static final long MAP_BYTES = 64L << 30;
 
     private static final int MAX_KEY_BYTES = 511;
-    private static final int MAX_VALUE_BYTES = 1 << 16;
+    private static final int FIRST_VALUE_BYTES = 1 << 16;
     private static final PutFlags[] APPEND = {PutFlags.MDB_APPEND};
 
     private final Path folder;
@@ -32,7 +31,7 @@ final class LmdbRecords implements RecordStore {
     private final Txn<DirectBuffer> reading;
     private final Cursor<DirectBuffer> cursor;
     private final UnsafeBuffer keyMemory = LmdbSetup.buffer(MAX_KEY_BYTES);
-    private final UnsafeBuffer valueMemory = LmdbSetup.buffer(MAX_VALUE_BYTES);
+    private UnsafeBuffer valueMemory = LmdbSetup.buffer(FIRST_VALUE_BYTES);
     private final UnsafeBuffer keyView = new UnsafeBuffer();
     private final UnsafeBuffer valueView = new UnsafeBuffer();
 
@@ -51,6 +50,9 @@ final class LmdbRecords implements RecordStore {
     }
 
     private DirectBuffer offHeap(byte[] value) {
+        if (value.length > valueMemory.capacity()) {
+            valueMemory = LmdbSetup.buffer(value.length);
+        }
         valueMemory.putBytes(0, value);
         valueView.wrap(valueMemory, 0, value.length);
         return valueView;
@@ -75,20 +77,29 @@ final class LmdbRecords implements RecordStore {
     }
 
     @Override
-    public byte[] get(String key) {
+    public byte @Nullable [] get(String key) {
         reading.renew();
-        byte[] value = LmdbSetup.copy(requireNonNull(table.get(reading, offHeap(key))));
+        byte[] value = find(reading, key);
         reading.reset();
         return value;
     }
 
+    private byte @Nullable [] find(Txn<DirectBuffer> transaction, String key) {
+        DirectBuffer value = table.get(transaction, offHeap(key));
+        return value == null ? null : LmdbSetup.copy(value);
+    }
+
     @Override
-    public void update(String key, Consumer<byte[]> change) {
+    public boolean update(String key, Consumer<byte[]> change) {
         try (Txn<DirectBuffer> writing = env.txnWrite()) {
-            byte[] value = LmdbSetup.copy(requireNonNull(table.get(writing, offHeap(key))));
+            byte[] value = find(writing, key);
+            if (value == null) {
+                return false;
+            }
             change.accept(value);
             table.put(writing, offHeap(key), offHeap(value));
             writing.commit();
+            return true;
         }
     }
 

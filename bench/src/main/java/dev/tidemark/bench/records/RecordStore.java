@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A store under test that maps ASCII keys to values of any size. One thread uses it, and no commit is synced. */
 public interface RecordStore extends AutoCloseable {
@@ -28,22 +29,31 @@ public interface RecordStore extends AutoCloseable {
     /** Adds records whose keys ascend from beyond the store's last, in one commit. */
     void append(List<Map.Entry<String, byte[]>> records) throws Exception;
 
-    /** A copy of the value of a record that exists. */
-    byte[] get(String key) throws Exception;
+    /** A copy of the value of a record, or null if there is none. */
+    byte @Nullable [] get(String key) throws Exception;
 
-    /** Changes a copy of the value of a record that exists, and commits it. */
-    default void update(String key, Consumer<byte[]> change) throws Exception {
+    /** Changes a copy of the value of a record, and commits it. Returns false if there is none. */
+    default boolean update(String key, Consumer<byte[]> change) throws Exception {
         byte[] value = get(key);
+        if (value == null) {
+            return false;
+        }
         change.accept(value);
         put(key, value);
+        return true;
     }
 
-    /** Hands over copies of the first values at or after a key, as of the latest commit. */
+    /** Hands over copies of the first values at or after a key, as of the latest commit. The limit is 1 or more. */
     void scan(String from, int limit, Consumer<byte[]> handler) throws Exception;
+
+    /** Scans from the start, and keeps nothing open that would weigh on later work. */
+    default void sample(int limit, Consumer<byte[]> handler) throws Exception {
+        scan("0", limit, handler);
+    }
 
     /** Brings every record into the store's cache, or into this process's mapping. */
     default void warm() throws Exception {
-        scan("0", Integer.MAX_VALUE, value -> {});
+        sample(Integer.MAX_VALUE, value -> {});
     }
 
     /** Makes earlier writes survive a power cut. */

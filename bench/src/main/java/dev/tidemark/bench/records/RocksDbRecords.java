@@ -1,7 +1,6 @@
 package dev.tidemark.bench.records;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.bench.stores.RocksDbSetup;
 import java.nio.file.Path;
@@ -61,8 +60,8 @@ final class RocksDbRecords implements RecordStore {
     }
 
     @Override
-    public byte[] get(String key) throws RocksDBException {
-        return requireNonNull(db.get(reads, key.getBytes(ISO_8859_1)));
+    public byte @Nullable [] get(String key) throws RocksDBException {
+        return db.get(reads, key.getBytes(ISO_8859_1));
     }
 
     @Override
@@ -84,8 +83,8 @@ final class RocksDbRecords implements RecordStore {
     }
 
     @Override
-    public void warm() throws Exception {
-        RecordStore.super.warm();
+    public void sample(int limit, Consumer<byte[]> handler) throws Exception {
+        RecordStore.super.sample(limit, handler);
         closeIterator();
     }
 

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One index on a text column, with every option but durability at its default. */
 final class TidemarkRecords implements RecordStore {
@@ -40,8 +41,8 @@ final class TidemarkRecords implements RecordStore {
     }
 
     @Override
-    public byte[] get(String key) {
-        return records.get(Key.of(key)).orElseThrow().value();
+    public byte @Nullable [] get(String key) {
+        return records.get(Key.of(key)).map(row -> row.value()).orElse(null);
     }
 
     @Override

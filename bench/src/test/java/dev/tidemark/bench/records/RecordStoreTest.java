@@ -1,6 +1,7 @@
 package dev.tidemark.bench.records;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.bench.stores.StoreKind;
 import java.nio.file.Path;
@@ -9,13 +10,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.Vector;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.FieldSource;
 import site.ycsb.ByteIterator;
+import site.ycsb.DBException;
+import site.ycsb.Status;
 import site.ycsb.StringByteIterator;
 
 /** Every store must give YCSB what a sorted map gives, or its times would measure different work. */
@@ -31,8 +37,9 @@ class RecordStoreTest {
     void readsAndScansSeeEveryEarlierInsertAndUpdate(StoreKind kind) throws Exception {
         NavigableMap<String, Map<String, String>> model = new TreeMap<>();
         SplittableRandom random = new SplittableRandom(7);
-        try (RecordStore store = RecordStore.open(kind, folder)) {
-            YcsbBinding binding = new YcsbBinding(store);
+        YcsbBinding binding = binding(kind.label());
+        binding.init();
+        try {
             for (int round = 0; round < 300; round++) {
                 String key = "user" + random.nextInt(150);
                 boolean isNew = !model.containsKey(key);
@@ -59,7 +66,60 @@ class RecordStoreTest {
                                 .toList())
                         .isEqualTo(model.tailMap(key).values().stream().limit(5).toList());
             }
+            Map<String, ByteIterator> one = new HashMap<>();
+            binding.read("", model.firstKey(), Set.of("field7"), one);
+            assertThat(StringByteIterator.getStringMap(one))
+                    .isEqualTo(Map.of("field7", model.firstEntry().getValue().get("field7")));
+            Vector<HashMap<String, ByteIterator>> none = new Vector<>();
+            assertThat(binding.scan("", model.firstKey(), 0, null, none)).isEqualTo(Status.OK);
+            assertThat(binding.scan("", "z", 5, null, none)).isEqualTo(Status.NOT_FOUND);
+            assertThat(none).isEmpty();
+            assertThat(binding.update("", "z", Map.of())).isEqualTo(Status.NOT_FOUND);
+            assertThat(binding.read("", "z", null, one)).isEqualTo(Status.NOT_FOUND);
+        } finally {
+            binding.cleanup();
         }
+        YcsbBinding other = binding(kind.label());
+        other.getProperties().setProperty("fieldlength", "50");
+        assertThatThrownBy(other::init).hasMessageContainingAll("fieldlength", "500", "1000");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "bench.store, ''",
+        "bench.store, sqlite",
+        "bench.dir, ''",
+        "threadcount, 2",
+        "workload, site.ycsb.workloads.TimeSeriesWorkload",
+        "fieldlengthdistribution, zipfian",
+        "fieldcount, 0",
+        "fieldlength, 6710887",
+        "table, other",
+        "deleteproportion, 0.1",
+        "zeropadding, 508",
+        "exporter, site.ycsb.measurements.exporter.JSONMeasurementsExporter"
+    })
+    void aSettingThatCannotBeHonouredIsRefusedByName(String name, String value) {
+        YcsbBinding binding = binding("tidemark");
+        binding.getProperties().setProperty(name, value);
+        assertThatThrownBy(binding::init).isInstanceOf(DBException.class).hasMessageContaining(name);
+        assertThat(folder).isEmptyDirectory();
+    }
+
+    @Test
+    void aFailedOperationFailsTheBenchmark() throws Exception {
+        YcsbClient client;
+        try (RecordStore empty = RecordStore.open(StoreKind.TIDEMARK, folder)) {
+            client = new YcsbClient(empty, YcsbClient.Mix.C, 2_000);
+            assertThatThrownBy(() -> client.operate(1)).hasMessageContaining("NOT_FOUND");
+        }
+        assertThatThrownBy(() -> client.operate(1)).cause().hasMessageContaining("closed");
+    }
+
+    private YcsbBinding binding(String store) {
+        YcsbBinding binding = new YcsbBinding();
+        binding.getProperties().putAll(Map.of("bench.store", store, "bench.dir", folder.toString()));
+        return binding;
     }
 
     @ParameterizedTest
@@ -73,10 +133,7 @@ class RecordStoreTest {
         try (RecordStore store = RecordStore.open(kind, folder)) {
             assertThat(count(store)).isEqualTo(201);
             for (YcsbClient.Mix mix : YcsbClient.Mix.values()) {
-                YcsbClient client = new YcsbClient(store, mix, 2_000);
-                for (int i = 0; i < 500; i++) {
-                    client.operate();
-                }
+                new YcsbClient(store, mix, 2_000).operate(500);
                 assertThat(count(store) > 201)
                         .as("inserts up to %s", mix)
                         .isEqualTo(mix.compareTo(YcsbClient.Mix.D) >= 0);
