@@ -1,5 +1,7 @@
 package dev.tidemark.bench.suite;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.bench.stores.StoreKind;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -53,9 +55,40 @@ final class Plan {
             }
         }
         if (forks.isEmpty()) {
-            throw new IllegalArgumentException("none of the selected benchmarks runs on the selected stores and sizes");
+            throw new IllegalArgumentException("none of the selected benchmarks runs on the selected stores and sizes"
+                    + leftOut(request, forks).stream()
+                            .map(name -> "; " + name + " " + reach(name))
+                            .collect(joining()));
         }
         return request.profile() == Profile.SMOKE ? onceForEachStore(forks) : forks;
+    }
+
+    /** The benchmarks that the request names, but that run on none of its stores and sizes. */
+    static List<String> leftOut(Request request, List<Cell> forks) {
+        return request.benchmarks().stream()
+                .distinct()
+                .filter(name ->
+                        forks.stream().noneMatch(cell -> cell.step().benchmark.equals(name)))
+                .toList();
+    }
+
+    /** Says which stores and sizes a benchmark takes. */
+    static String reach(String benchmark) {
+        List<Step> steps = Catalogue.steps().stream()
+                .filter(step -> step.benchmark.equals(benchmark))
+                .toList();
+        String stores = steps.stream()
+                .flatMap(step -> step.stores.stream())
+                .filter(store -> store != StoreKind.BASELINE)
+                .distinct()
+                .map(StoreKind::label)
+                .collect(joining(", "));
+        String sizes = switch (steps.get(0).sizes) {
+            case NONE -> "";
+            case LARGEST, EVERY -> ", at up to 20M rows";
+            case EVERY_AND_HUGE -> ", and above 20M rows only on tidemark";
+        };
+        return "runs only on " + stores + sizes;
     }
 
     private static void checkNames(List<String> selected, List<Step> steps) {

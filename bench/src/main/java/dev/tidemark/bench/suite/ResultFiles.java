@@ -119,8 +119,8 @@ final class ResultFiles {
         save(false);
     }
 
-    void addSkipped(Cell cell, String reason) throws IOException {
-        skipped.add(cell.step().benchmark + ", since " + reason);
+    void addSkipped(String benchmark, String reason) throws IOException {
+        skipped.add(benchmark + ", since " + reason);
         save(false);
     }
 

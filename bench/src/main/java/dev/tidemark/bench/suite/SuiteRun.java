@@ -40,10 +40,12 @@ final class SuiteRun {
     /** Returns the exit code of {@code tidemark bench}. */
     static int run(Request request, PrintStream out) throws Exception {
         List<Cell> forks;
+        List<String> leftOut;
         ResultFiles files;
         try (Scratch scratch = new Scratch()) {
             FileStore disk = Files.getFileStore(scratch.path());
             forks = Plan.forks(request);
+            leftOut = Plan.leftOut(request, forks);
             files = new ResultFiles(request, disk);
             if (request.resume()) {
                 forks = files.resume(forks);
@@ -61,9 +63,15 @@ final class SuiteRun {
             for (Cell cell : forks) {
                 buildDataSet(cell, request, out);
             }
+            out.println("Every data set that the run needs is in --data.");
             return 0;
         }
         files.start();
+        for (String benchmark : leftOut) {
+            String reason = "it " + Plan.reach(benchmark);
+            out.println(benchmark + ": SKIPPED, since " + reason);
+            files.addSkipped(benchmark, reason);
+        }
         return new SuiteRun(request, files, out).runAll(forks);
     }
 
@@ -80,7 +88,7 @@ final class SuiteRun {
         Optional<String> obstacle = cell.step().evicts ? PageCache.obstacle() : Optional.empty();
         if (obstacle.isPresent()) {
             progress(place, cell.title() + ": SKIPPED, since " + obstacle.get());
-            files.addSkipped(cell, obstacle.get());
+            files.addSkipped(cell.step().benchmark, obstacle.get());
             return;
         }
         RunResult fork;

@@ -120,7 +120,7 @@ class PlanTest {
                 .withMessageContainingAll("'gets'", "cursor");
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> select(List.of("floor"), List.of(), List.of("delete"), 0))
-                .withMessageContaining("none of the selected");
+                .withMessageContainingAll("none of the selected", "delete runs only on tidemark, lmdb", "20M rows");
     }
 
     @Test

@@ -123,6 +123,16 @@ class SuiteRunTest {
     }
 
     @Test
+    void aNamedBenchmarkThatNoSelectedStoreHasIsSkippedWithItsReason() throws Exception {
+        assertThat(smoke(10_000, List.of("floor"), "get", "ycsb")).isZero();
+
+        assertThat(progress.toString(UTF_8)).contains("ycsb: SKIPPED");
+        assertThat(read("run.json").get("skipped"))
+                .extracting(JsonNode::asText)
+                .containsExactly("ycsb, since it runs only on tidemark, lmdb, rocksdb, at up to 20M rows");
+    }
+
+    @Test
     void aFailureIsLoudAndCostsNoOtherResult() throws Exception {
         Files.createDirectories(new DataSet(StoreKind.LMDB, DataSet.Shape.TIMERS, 11_000).folder());
 
