@@ -30,7 +30,7 @@ record YcsbSettings(StoreKind store, Path folder) {
         }
         String name = properties.getProperty("bench.store", "").strip();
         StoreKind store = RecordStore.STORES.stream()
-                .filter(kind -> kind.label().equals(name))
+                .filter(kind -> kind.label().equalsIgnoreCase(name))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("bench.store is "
                         + (name.isEmpty() ? "missing" : "'" + name + "'") + "; choose from "
