@@ -4,7 +4,7 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Has about one in a thousand of one thread's pages looked at by {@link PageFile#noteIfNotInMemory}, which is a system call. */
 public final class EvictionWatch {
-    private static final int PAGES_BETWEEN = 1024;
+    static final int PAGES_BETWEEN = 1024;
 
     private int pagesUntilNext = ThreadLocalRandom.current().nextInt(PAGES_BETWEEN);
 

@@ -31,13 +31,13 @@ public final class PageFile implements PageSource {
     private final MemoryPool.Share memory;
     private final PageCache cache;
     private final ReadsInFlight reads = new ReadsInFlight();
+    private final Misses misses = new Misses();
     private final DiskFile file;
     private final int chunkShift;
     private final int chunkMask;
     private final LongAdder pagesWritten;
     private volatile Chunk[] chunks = {};
-    private volatile boolean avoidsFaults;
-    private volatile boolean hasSeenEviction;
+
     private int filePages;
     /** Stays when the file is trimmed. A mapping lasts until it is collected, so refused writes must not make new ones. */
     private int mappedPages;
@@ -127,7 +127,7 @@ public final class PageFile implements PageSource {
 
     /**
      * A fault of the mapping reads far around its page. So once a page is found not to be in memory, first touches use a
-     * system call. And once the OS has evicted one, each such find makes every next touch a first one again.
+     * system call. And while the OS evicts pages, every touch becomes a first one again from time to time.
      */
     void noteIfNotInMemory(int page) {
         Chunk[] mapped = chunks;
@@ -138,20 +138,24 @@ public final class PageFile implements PageSource {
         Chunk chunk = mapped[page >>> chunkShift];
         if (index < chunk.pages
                 && chunk.mapping.slice(index * SIZE, SIZE) instanceof MappedByteBuffer bytes
-                && !bytes.isLoaded()) {
-            avoidsFaults = true;
-            if (hasSeenEviction || chunk.isChecked(index)) {
-                hasSeenEviction = true;
-                Arrays.stream(mapped).forEach(each -> Arrays.fill(each.checked, 0));
-            }
+                && !bytes.isLoaded()
+                && misses.callsForRecheck(chunk.isChecked(index), countChecked(mapped))) {
+            Arrays.stream(mapped).forEach(each -> Arrays.fill(each.checked, 0));
         }
+    }
+
+    private static long countChecked(Chunk[] mapped) {
+        return Arrays.stream(mapped)
+                .flatMapToInt(chunk -> Arrays.stream(chunk.checked))
+                .mapToLong(Integer::bitCount)
+                .sum();
     }
 
     private void checkOnFirstTouch(Chunk chunk, int index, int page) {
         if (index >= chunk.pages) {
             throw pastTheEnd(page);
         }
-        if (avoidsFaults) {
+        if (misses.hasAny()) {
             check(page);
         } else {
             byte[] copy = SCRATCH.get();
