@@ -2,7 +2,7 @@ package dev.tidemark;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tidemark.internal.store.Tuning;
+import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;
 
 /** A store with the default options and sizes, on a simulated disk that can be filled to its last page. */
@@ -10,7 +10,7 @@ public final class FullDisk {
     private FullDisk() {}
 
     public static Store open(SimulatedDisk disk) {
-        return TestStores.open(disk, Options.defaults(), Tuning.standard());
+        return TestStores.open(disk, Options.defaults(), TestStores.standard(new SeededBackground(1)));
     }
 
     /** Takes the disk's free space away, and then the store's. */

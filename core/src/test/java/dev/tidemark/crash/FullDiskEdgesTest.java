@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.Column;
+import dev.tidemark.FullDisk;
 import dev.tidemark.Index;
 import dev.tidemark.Key;
 import dev.tidemark.Options;
@@ -11,27 +12,32 @@ import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.TestStores;
-import dev.tidemark.internal.store.Tuning;
+import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;
+import java.util.SplittableRandom;
 import java.util.function.IntConsumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever fills the disk, the store must still delete, flush and reopen. These run with the standard sizes. */
 class FullDiskEdgesTest {
     private final SimulatedDisk disk = new SimulatedDisk(1);
-    private final Store store = open(disk);
+    private final SeededBackground background = new SeededBackground(1);
+    private final Store store = TestStores.open(disk, Options.defaults(), TestStores.standard(background));
     private final Index rows = store.index("rows", Column.int64("number"));
+    private SplittableRandom luck = new SplittableRandom(0);
 
-    private static Store open(SimulatedDisk disk) {
-        return TestStores.open(disk, Options.defaults(), Tuning.standard());
-    }
-
+    /** A flush that runs beside it may take a step. */
     private void load(int from, int count, int valueBytes) {
         store.write(tx -> {
             for (int i = from; i < from + count; i++) {
                 tx.index("rows").put(Key.of(i), new byte[valueBytes]);
             }
         });
+        if (luck.nextInt(5) == 0) {
+            background.stepFlush();
+        }
     }
 
     private static void repeatUntilFull(IntConsumer write) {
@@ -46,7 +52,7 @@ class FullDiskEdgesTest {
     private void assertReopensWith(long rowCount) {
         SimulatedDisk image = disk.afterKill();
         image.setFreeBytes(0);
-        try (Store reopened = open(image)) {
+        try (Store reopened = FullDisk.open(image)) {
             assertThat(reopened.verify().rows()).isEqualTo(rowCount);
         }
     }
@@ -89,8 +95,10 @@ class FullDiskEdgesTest {
         assertReopensWith(rows.count(Range.all()));
     }
 
-    @Test
-    void replayNeedsNoMoreRoomThanItsCommitsDid() {
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12})
+    void replayNeedsNoMoreRoomThanItsCommitsDid(int seed) {
+        luck = new SplittableRandom(seed);
         while (store.stats().logFileBytes() < 16 << 20) {
             load(0, 100, 1900);
         }
@@ -111,7 +119,7 @@ class FullDiskEdgesTest {
         disk.setFreeBytes(0);
         repeatUntilFull(i -> load(40_000 + i, 1, 1900));
         store.close();
-        open(disk).write(tx -> {
+        FullDisk.open(disk).write(tx -> {
             for (int i = 0; i < 200; i++) {
                 tx.index("rows").delete(Key.of(i * 200));
             }

@@ -63,15 +63,50 @@ class HeldPagesOnFullDiskTest {
         assertThat(appendUntilRefused()).isGreaterThan(140);
     }
 
-    @Test
-    void overwritesDoNotFillTheDiskWithTheirOldValues() {
+    @ParameterizedTest
+    @ValueSource(ints = {2, 50})
+    void overwritesDoNotFillTheDiskWithTheirOldValues(int roomInRows) {
         append(150);
         flush();
-        disk.setFreeBytes(1 << 20);
+        disk.setFreeBytes(roomInRows * 5 * 4096L);
+        background.tick();
         for (int row = 0; row < 450; row++) {
             rows.put(Key.of(row % 150), VALUE);
         }
-        assertThat(appendUntilRefused()).isGreaterThan(45);
+        assertThat(appendUntilRefused()).isGreaterThanOrEqualTo(roomInRows - 1);
+    }
+
+    @Test
+    void aDeleteOfTwoRowsMakesRoomForOne() {
+        append(20);
+        store.compact();
+        append(3);
+        disk.setFreeBytes(0);
+        rows.deleteRange(Range.all().before(Key.of(2)));
+        assertThat(appendUntilRefused()).isPositive();
+    }
+
+    @Test
+    void aDiskThatFillsWhileTheStoreIsIdleIsNoticed() {
+        append(150);
+        flush();
+        rows.deleteRange(Range.all());
+        background.idle();
+        disk.setFreeBytes(0);
+        assertThat(appendUntilRefused()).isGreaterThan(140);
+    }
+
+    @Test
+    void aDiskThatReportsNoRoomButHasItCausesNoFlushes() {
+        append(150);
+        flush();
+        disk.hideFreeBytes();
+        long before = store.stats().flushes();
+        for (int row = 0; row < 150; row++) {
+            rows.put(Key.of(row), VALUE);
+            background.finishWork();
+        }
+        assertThat(store.stats().flushes() - before).isLessThan(10);
     }
 
     @Test

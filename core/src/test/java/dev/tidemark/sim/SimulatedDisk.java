@@ -43,6 +43,7 @@ public final class SimulatedDisk implements Disk {
     private long spaceQueries;
     private int openFiles;
     private boolean isLocked;
+    private boolean hidesFreeBytes;
     private volatile boolean isWindows;
 
     public SimulatedDisk(long seed) {
@@ -151,7 +152,12 @@ public final class SimulatedDisk implements Disk {
     @Override
     public synchronized long usableBytes() {
         spaceQueries++;
-        return freeBytes;
+        return hidesFreeBytes ? 0 : freeBytes;
+    }
+
+    /** From now on it reports no free space but takes writes, as a disk does for root once only its reserved blocks are left. */
+    public synchronized void hideFreeBytes() {
+        hidesFreeBytes = true;
     }
 
     public synchronized long spaceQueries() {

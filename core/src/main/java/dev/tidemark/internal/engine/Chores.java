@@ -43,6 +43,7 @@ final class Chores {
     }
 
     private void tick() {
+        store.room.forget();
         Version synced = store.gate.newest();
         boolean isHealthy = sync(synced);
         try {

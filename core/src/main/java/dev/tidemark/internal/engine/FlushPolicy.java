@@ -18,19 +18,15 @@ final class FlushPolicy {
 
     private final Tuning tuning;
     private final StoreDirectory directory;
-    private final DiskRoom room;
 
     FlushPolicy(Tuning tuning, StoreDirectory directory) {
         this.tuning = tuning;
         this.directory = directory;
-        room = new DiskRoom(directory::usableBytes);
     }
 
     /** Holding at most a quarter as many pages as are in use keeps the file near the size of its rows. */
     Due due(DataFile data, Logs logs) {
-        if (room.needsHeldPages(data)) {
-            return Due.NOW;
-        }
+
         long held = data.pagesHeldByHeaders();
         boolean isWorthSyncs = held > Math.max(0, data.space.sparePages());
         long mostHeld = Math.max(tuning.minHeldPages(), (data.space.occupiedPages() - held) / 4);
@@ -38,11 +34,6 @@ final class FlushPolicy {
             return data.space.isDiskFull() || logs.capacityBytes() == 0 ? Due.NOW : Due.BESIDE_THE_WRITER;
         }
         return Due.NO;
-    }
-
-    /** Whether a running flush must end before the next write, for the pages that it or the one after it frees. */
-    boolean isShortOfRoom(DataFile data) {
-        return data.space.isDiskFull() || room.needsHeldPages(data);
     }
 
     /** A log starts small, and grows each time that it has been half used: to a quarter of the most, or a sixteenth of the data. */

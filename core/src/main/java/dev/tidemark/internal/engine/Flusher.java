@@ -29,7 +29,7 @@ final class Flusher {
         if (isFlushing) {
             yieldToFlush();
         }
-        FlushPolicy.Due due = store.isFlushing() ? FlushPolicy.Due.NO : policy.due(store.data(), store.logs);
+        FlushPolicy.Due due = store.isFlushing() ? FlushPolicy.Due.NO : due();
         try {
             if (due == FlushPolicy.Due.NOW) {
                 flush();
@@ -43,10 +43,15 @@ final class Flusher {
         }
     }
 
+    private FlushPolicy.Due due() {
+        return store.room.needsHeldPages(store.data()) ? FlushPolicy.Due.NOW : policy.due(store.data(), store.logs);
+    }
+
     /** The last eighth of the log is kept for the record that is about to be written. */
     private void yieldToFlush() {
         int roomBytes = store.logs.roomBytes() / 8 * 7;
-        if (store.logs.usedBytes() >= roomBytes || policy.isShortOfRoom(store.data())) {
+        DataFile data = store.data();
+        if (store.logs.usedBytes() >= roomBytes || data.space.isDiskFull() || store.room.needsHeldPages(data)) {
             store.finishFlush();
             store.sweep();
         } else {

@@ -24,6 +24,7 @@ final class StoreState implements AutoCloseable {
     final Tuning tuning;
     final Counters counters;
     final Health health;
+    final DiskRoom room;
     final Logs logs;
     final CommitGate gate;
     final Ids ids;
@@ -49,6 +50,7 @@ final class StoreState implements AutoCloseable {
         this.tuning = tuning;
         this.counters = counters;
         health = new Health(directory.name());
+        room = new DiskRoom(directory::usableBytes, health);
         Header header = data.header();
         ids = new Ids(header.idReservation(), this::reserveIds);
         readers = new Readers(directory.name(), counters.pagesRead());
