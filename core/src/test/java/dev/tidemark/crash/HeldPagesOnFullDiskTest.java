@@ -68,7 +68,7 @@ class HeldPagesOnFullDiskTest {
     void overwritesDoNotFillTheDiskWithTheirOldValues(int roomInRows) {
         append(150);
         flush();
-        disk.setFreeBytes(roomInRows * 5 * 4096L);
+        disk.setFreeBytes(roomInRows * 5L * 4096);
         background.tick();
         for (int row = 0; row < 450; row++) {
             rows.put(Key.of(row % 150), VALUE);
