@@ -26,6 +26,8 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -92,6 +94,29 @@ class BufferTest {
 
     private long pagesForAPage() {
         return pagesReadBy(store, () -> timers.page(Range.all().from(Key.of(LOADED / 2)), 1));
+    }
+
+    @Test
+    void shortAndLongTextKeysInTheBufferTakeTheirPlacesInBothDirections() {
+        Index names = store.index("names", Column.text("name"));
+        TreeSet<Key> keys = new TreeSet<>();
+        LongFunction<Key> name = number -> Key.of(Long.toString(number, 3) + "z".repeat((int) (number % 5 * 4)));
+        LongStream.range(0, LOADED).forEach(row -> keys.add(name.apply(2 * row)));
+        store.write(tx -> keys.forEach(key -> tx.index("names").put(key, valueFor(0))));
+        long pages = pagesReadBy(store, () -> names.page(Range.all(), 1));
+        for (int i = 0; i < 5000; i++) {
+            Key key = name.apply(random.nextInt(2 * LOADED));
+            if (keys.add(key)) {
+                names.put(key, valueFor(0));
+            } else {
+                assertThat(names.delete(key)).isEqualTo(keys.remove(key));
+            }
+        }
+        assertThat(pagesReadBy(store, () -> names.page(Range.all(), 1))).isGreaterThan(pages);
+        assertThat(names.stream(Range.all()).map(Row::key).toList()).isEqualTo(List.copyOf(keys));
+        assertThat(names.stream(Range.all().reversed()).map(Row::key).toList())
+                .isEqualTo(List.copyOf(keys.descendingSet()));
+        store.dropIndex("names");
     }
 
     @Test

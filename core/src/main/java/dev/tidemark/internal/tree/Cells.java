@@ -157,14 +157,18 @@ class Cells extends PageView {
     }
 
     final byte[] key(int slot) {
-        int cell = base + start(slot);
         byte[] key = new byte[keyLength(slot)];
+        copyKey(slot, key);
+        return key;
+    }
+
+    final void copyKey(int slot, byte[] target) {
+        int cell = base + start(slot);
         int done = 0;
         for (int word = 0; word < packedWords; word++, done += Long.BYTES) {
-            KeyBytes.putLong(key, done, packedWord(cell, word));
+            KeyBytes.putLong(target, done, packedWord(cell, word));
         }
-        buffer.get(keyOrigin(cell) + done, key, done, key.length - done);
-        return key;
+        buffer.get(keyOrigin(cell) + done, target, done, keyLength(slot) - done);
     }
 
     final int valueAt(int slot) {
@@ -202,7 +206,7 @@ class Cells extends PageView {
         for (int done = 0; done < shared; done += Long.BYTES) {
             long mask = leadingBytes(shared - done);
             long stored = keyWord(cell, done) & mask;
-            long wanted = KeyBytes.window(key, done) & mask;
+            long wanted = KeyBytes.window(key, keyLength, done) & mask;
             if (stored != wanted) {
                 return stored + Long.MIN_VALUE < wanted + Long.MIN_VALUE ? -1 : 1;
             }

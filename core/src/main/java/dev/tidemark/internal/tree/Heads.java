@@ -27,27 +27,32 @@ class Heads extends Cells {
 
     /** The slot that has {@code key}, or the complement of where it would go. Skips an inner node's empty first key. */
     final int search(byte[] key) {
+        return search(key, key.length);
+    }
+
+    /** For a key that is the first {@code length} bytes of its array. */
+    final int search(byte[] key, int length) {
         int first = firstKeyedSlot();
         int shift = headShift();
         if (shift == NO_HEADS || count <= first) {
-            return binarySearch(key, first, count);
+            return binarySearch(key, length, first, count);
         }
         int prefixBytes = prefixBytes();
-        int order = prefixBytes == 0 ? 0 : compareKey(first, prefixBytes, key, Math.min(prefixBytes, key.length));
+        int order = prefixBytes == 0 ? 0 : compareKey(first, prefixBytes, key, Math.min(prefixBytes, length));
         if (order != 0) {
             return order > 0 ? ~first : ~count;
         }
-        long window = KeyBytes.window(key, prefixBytes);
+        long window = KeyBytes.window(key, length, prefixBytes);
         long headBase = buffer.getLong(base + HEAD_BASE);
         if (Long.compareUnsigned(window, headBase) < 0) {
             return ~first;
         }
-        long head = head(window - headBase, key, prefixBytes, shift);
-        return head < 0 || head > MAX_HEAD ? ~count : searchAmongEqualHeads(key, (int) head, first);
+        long head = head(window - headBase, key, length, prefixBytes, shift);
+        return head < 0 || head > MAX_HEAD ? ~count : searchAmongEqualHeads(key, length, (int) head, first);
     }
 
-    private static long head(long offset, byte[] key, int prefixBytes, int shift) {
-        return head(offset, shift < 0 ? KeyBytes.window(key, prefixBytes + Long.BYTES) : 0, shift);
+    private static long head(long offset, byte[] key, int length, int prefixBytes, int shift) {
+        return head(offset, shift < 0 ? KeyBytes.window(key, length, prefixBytes + Long.BYTES) : 0, shift);
     }
 
     private static long head(long offset, long nextWindow, int shift) {
@@ -65,14 +70,14 @@ class Heads extends Cells {
         return (buffer.get(base + PREFIX_WORDS) & 0xFF) * Long.BYTES;
     }
 
-    private int searchAmongEqualHeads(byte[] key, int head, int first) {
+    private int searchAmongEqualHeads(byte[] key, int length, int head, int first) {
         int heads = headsAt();
         int from = Math.max(first, countHeadsBelow(heads, head));
         if (from >= count || buffer.getChar(heads + 2 * from) != head) {
             return ~from;
         }
         boolean isAlone = from + 1 == count || buffer.getChar(heads + 2 * from + 2) != head;
-        return binarySearch(key, from, isAlone ? from + 1 : Math.min(count, countHeadsBelow(heads, head + 1)));
+        return binarySearch(key, length, from, isAlone ? from + 1 : Math.min(count, countHeadsBelow(heads, head + 1)));
     }
 
     /** Has no branch on the data, so the cache lines are fetched side by side. */
@@ -86,12 +91,12 @@ class Heads extends Cells {
         return 4 * words - notBelow;
     }
 
-    private int binarySearch(byte[] key, int from, int to) {
+    private int binarySearch(byte[] key, int length, int from, int to) {
         int low = from;
         int high = to;
         while (low < high) {
             int middle = (low + high) >>> 1;
-            int order = compareKey(middle, key);
+            int order = compareKey(middle, keyLength(middle), key, length);
             if (order == 0) {
                 return middle;
             }
@@ -135,8 +140,8 @@ class Heads extends Cells {
         int to = from + storedBytes(count) - storedBytes(count + 1) - (stride == 0 ? ENTRY_BYTES : 0);
         move(from, to, 2 * slot);
         move(from + 2 * slot, to + 2 * slot + 2, 2 * (count - slot));
-        long offset = KeyBytes.window(key, prefixBytes()) - buffer.getLong(base + HEAD_BASE);
-        buffer.putChar(base + to + 2 * slot, (char) head(offset, key, prefixBytes(), headShift()));
+        long offset = KeyBytes.window(key, key.length, prefixBytes()) - buffer.getLong(base + HEAD_BASE);
+        buffer.putChar(base + to + 2 * slot, (char) head(offset, key, key.length, prefixBytes(), headShift()));
         for (int at = 2 * (count + 1); at < storedBytes(count + 1); at += 2) {
             buffer.putChar(base + to + at, (char) MAX_HEAD);
         }

@@ -32,13 +32,13 @@ public final class KeyBytes {
         LONG.set(bytes, offset, value);
     }
 
-    /** Eight bytes from {@code offset}, padded with zeros. */
-    static long window(byte[] key, int offset) {
-        if (offset + Long.BYTES <= key.length) {
+    /** Eight bytes from {@code offset}, with zeros from {@code length} on. */
+    static long window(byte[] key, int length, int offset) {
+        if (offset + Long.BYTES <= length) {
             return getLong(key, offset);
         }
         long window = 0;
-        for (int i = offset; i < key.length; i++) {
+        for (int i = offset; i < length; i++) {
             window |= (key[i] & 0xFFL) << (56 - 8 * (i - offset));
         }
         return window;

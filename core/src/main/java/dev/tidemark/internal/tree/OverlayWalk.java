@@ -9,6 +9,7 @@ final class OverlayWalk extends Walk {
     private final LeafWalk added;
     private final boolean reversed;
     private LeafWalk current;
+    private byte[] key = KeyBytes.START;
 
     OverlayWalk(LeafWalk base, LeafWalk removed, LeafWalk added, boolean reversed) {
         this.base = base;
@@ -75,20 +76,18 @@ final class OverlayWalk extends Walk {
 
     /** How many of one walk's rows come before the next of the other. The first is known to. */
     private int rowsBefore(LeafWalk one, LeafWalk other) {
-        int low = 1;
-        int high = one.to - one.from;
-        if (one == added && (high == 1 || order(one, 1, other) >= 0)) {
+        if (one.to - one.from == 1 || (one == added && order(one, 1, other) >= 0)) {
             return 1;
         }
-        while (low < high) {
-            int middle = (low + high) >>> 1;
-            if (order(one, middle, other) < 0) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
+        int slot = reversed ? other.to - 1 : other.from;
+        int length = other.leaf().keyLength(slot);
+        if (key.length < length) {
+            key = new byte[2 * length];
         }
-        return low;
+        other.leaf().copyKey(slot, key);
+        int found = one.leaf().search(key, length);
+        int rows = reversed ? one.to - (found >= 0 ? found + 1 : ~found) : (found >= 0 ? found : ~found) - one.from;
+        return Math.max(1, Math.min(rows, one.to - one.from));
     }
 
     /** Negative if the row that is {@code ahead} rows on in one walk comes before the next row of the other. */
