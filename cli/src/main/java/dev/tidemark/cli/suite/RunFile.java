@@ -67,7 +67,7 @@ final class RunFile {
             warnings.add("This run did not finish, so a comparison may lack its fastest peer.");
         }
         if (!run.path("skipped").isEmpty()) {
-            warnings.add("Skipped on this machine: " + list("skipped", "; ") + ".");
+            warnings.add("Skipped: " + list("skipped", "; ") + ".");
         }
         return warnings;
     }

@@ -87,7 +87,7 @@ class SuiteReportTest {
         Files.writeString(folder.resolve("run.json"), "{\"command\": \"bench\", \"skipped\": [\"one, since why\"]}");
 
         assertThat(report(new Results().suite("get", "tidemark", "", 1)).docsFigures())
-                .contains("Skipped on this machine: one, since why.");
+                .contains("Skipped: one, since why.");
     }
 
     @Test
