@@ -7,7 +7,7 @@ import dev.tidemark.bench.stores.PageRead;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 
-/** The pages of {@link Pages}, on a store that has had half of its rows replaced at random, and was not compacted. */
+/** The pages of {@link Pages}, on a store that has had half of its rows replaced at random, and has rested. */
 public class AgedPages extends Reading {
     @Param("50")
     public int limit;

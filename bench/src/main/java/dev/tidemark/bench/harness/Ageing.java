@@ -6,19 +6,19 @@ import dev.tidemark.fixtures.Timers;
 import java.util.BitSet;
 import java.util.SplittableRandom;
 
-/** Replaces half of a loaded store: random rows go, and as many new ones come at random places. */
-final class Ageing {
+/** Replaces rows of a store that is as it was loaded: random rows go, and as many new ones come at random places. */
+public final class Ageing {
     private static final long SEED = 20_270_104;
 
     private Ageing() {}
 
-    static void age(Adapter store, long rows) throws Exception {
+    public static void replace(Adapter store, long rows, long replacedRows) throws Exception {
         SplittableRandom random = new SplittableRandom(SEED);
         BitSet removed = new BitSet(Math.toIntExact(rows));
         Batch leaving = new Batch(RandomPuts.MAX_BATCH_ROWS);
         Batch coming = new Batch(RandomPuts.MAX_BATCH_ROWS);
         long lastTaskId = Timers.taskId(rows - 1);
-        for (long left = rows / 2; left > 0; left -= leaving.size()) {
+        for (long left = replacedRows; left > 0; left -= leaving.size()) {
             leaving.clear();
             coming.clear();
             while (leaving.size() < Math.min(left, RandomPuts.MAX_BATCH_ROWS)) {
@@ -33,6 +33,5 @@ final class Ageing {
             store.remove(leaving);
             store.put(coming);
         }
-        store.rest();
     }
 }

@@ -24,7 +24,7 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
     /** The kind of rows. */
     public enum Shape {
         TIMERS,
-        /** Timers, after {@link Ageing}. */
+        /** Timers, after {@link Ageing} half of them and a rest. */
         AGED,
         SESSIONS,
         /** A {@link DueQueue}, which only {@link #copy} serves. */
@@ -78,7 +78,8 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
                 store.load(Batch.inOrder(rows));
             }
             if (shape == Shape.AGED) {
-                Ageing.age(store, rows);
+                Ageing.replace(store, rows, rows / 2);
+                store.rest();
             }
             store.settle();
         }

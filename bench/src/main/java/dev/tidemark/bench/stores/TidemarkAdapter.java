@@ -24,6 +24,9 @@ public final class TidemarkAdapter implements Adapter {
     private static final String SESSIONS = "sessions";
     private static final int FILLER_BYTES = 200_000;
 
+    /** Longer than a store can take to notice a pause. */
+    private static final long QUIET_MILLIS = 5_000;
+
     private final Store store;
     private final Index timers;
     private final Index sessions;
@@ -100,6 +103,16 @@ public final class TidemarkAdapter implements Adapter {
     @Override
     public void settle() {
         store.sync();
+    }
+
+    /** A store merges its buffers by itself once writes pause, and only its counters show that. */
+    @Override
+    public void rest() throws InterruptedException {
+        long before;
+        do {
+            before = store.stats().pagesWritten();
+            Thread.sleep(QUIET_MILLIS);
+        } while (store.stats().pagesWritten() > before);
     }
 
     /** Deleted pages become free at the next flush, and closing is the one way to ask for a flush. */

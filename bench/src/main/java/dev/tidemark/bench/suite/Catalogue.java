@@ -181,6 +181,7 @@ final class Catalogue {
                 fifty("twoPages").on(ORDERED_STORES).forks(1, MVSTORE),
                 fifty("agedCursor").needs(Shape.AGED),
                 fifty("agedPage").needs(Shape.AGED),
+                fifty("pageAfterChurn"),
                 fifty("pageBeyondMemory").evicting());
     }
 

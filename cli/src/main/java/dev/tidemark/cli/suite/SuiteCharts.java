@@ -42,6 +42,7 @@ final class SuiteCharts {
                         stores("twoPages"),
                         stores("agedCursor"),
                         stores("agedPage"),
+                        stores("pageAfterChurn"),
                         stores("pageBeyondMemory"));
             case YCSB ->
                 Stream.concat(

@@ -20,6 +20,7 @@ final class Titles {
             Map.entry("twoPages", "Two threads' copied page"),
             Map.entry("agedCursor", "Aged store's cursor page"),
             Map.entry("agedPage", "Aged store's copied page"),
+            Map.entry("pageAfterChurn", "Just after churn, copied page"),
             Map.entry("pageBeyondMemory", "Beyond memory, copied page"),
             Map.entry("get", "Point get"),
             Map.entry("count", "Count a tenth"),

@@ -43,7 +43,7 @@ enum Topic {
             case "get", "count", "countByScan" -> LOOKUPS;
             case "checkpoint" -> CHECKPOINTS;
             case "watermark", "finishedList" -> GROWTH;
-            case "twoCursors", "twoPages", "agedCursor", "agedPage", "pageBeyondMemory" -> CONDITIONS;
+            case "twoCursors", "twoPages", "agedCursor", "agedPage", "pageAfterChurn", "pageBeyondMemory" -> CONDITIONS;
             case "ycsbLoad", "ycsb" -> YCSB;
             case "firstDelete", "delete" -> DELETES;
             case "load", "loadLarge", "loadAndScan", "put", "putBatch", "tick", "reopen" -> WRITES;
