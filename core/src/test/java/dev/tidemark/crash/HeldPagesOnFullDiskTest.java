@@ -110,6 +110,18 @@ class HeldPagesOnFullDiskTest {
     }
 
     @Test
+    void deletesDoNotGrowTheFileOnADiskThatReportsNoRoom() {
+        append(150);
+        flush();
+        disk.hideFreeBytes();
+        long before = disk.usedBytes();
+        for (int row = 0; row < 150; row++) {
+            rows.delete(Key.of(row));
+        }
+        assertThat(disk.usedBytes() - before).isLessThanOrEqualTo(32 * 4096);
+    }
+
+    @Test
     void writesOfOneRowSeldomAskHowFullTheDiskIs() {
         append(150);
         flush();

@@ -34,24 +34,30 @@ final class DiskRoom {
     boolean needsHeldPages(DataFile data) {
         long held = data.pagesHeldByHeaders();
         long used = data.space.occupiedPages() + data.space.claimedPages() - held;
-        if (used < usedBefore) {
+        boolean hasDeleted = used < usedBefore;
+        usedBefore = used;
+        if (hasDeleted) {
             forget();
         }
-        usedBefore = used;
         if (held <= Math.max(0, data.space.sparePages())) {
             return false;
         }
-        return data.space.isDiskFull() || !canGrow(data, Math.max(held, FEW_PAGES));
-    }
-
-    private boolean canGrow(DataFile data, long pages) {
-        int filePages = data.space.pageCount();
-        if (filePages + pages <= mostFilePages) {
+        if (data.space.isDiskFull()) {
             return true;
         }
-        long usablePages = usableBytes.getAsLong() / PageFormat.SIZE;
-        mostFilePages = filePages + usablePages;
-        return usablePages < FEW_PAGES ? tryGrowing(data) : usablePages >= pages;
+        long room = roomPages(data.space.pageCount(), Math.max(held, FEW_PAGES));
+        // A delete must make room, not take the last of it.
+        return room < FEW_PAGES ? hasDeleted || !tryGrowing(data) : room < held;
+    }
+
+    /** Asks the disk again if its last answer leaves less than is wanted. */
+    private long roomPages(int filePages, long wantedPages) {
+        long room = mostFilePages - filePages;
+        if (room < wantedPages) {
+            room = usableBytes.getAsLong() / PageFormat.SIZE;
+            mostFilePages = filePages + room;
+        }
+        return room;
     }
 
     /** A disk that reports no room may have some: root has blocks of its own, and on Windows the file's length is paid for. */
