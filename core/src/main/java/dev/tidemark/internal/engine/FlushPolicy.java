@@ -26,7 +26,6 @@ final class FlushPolicy {
 
     /** Holding at most a quarter as many pages as are in use keeps the file near the size of its rows. */
     Due due(DataFile data, Logs logs) {
-
         long held = data.pagesHeldByHeaders();
         boolean isWorthSyncs = held > Math.max(0, data.space.sparePages());
         long mostHeld = Math.max(tuning.minHeldPages(), (data.space.occupiedPages() - held) / 4);
