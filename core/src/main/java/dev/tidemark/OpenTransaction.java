@@ -53,6 +53,11 @@ public final class OpenTransaction implements Transaction, AutoCloseable {
     }
 
     @Override
+    public boolean hasIndex(String name) {
+        return call(tx -> tx.hasIndex(name));
+    }
+
+    @Override
     public List<String> indexNames() {
         return call(Transaction::indexNames);
     }

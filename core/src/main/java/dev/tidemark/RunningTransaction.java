@@ -44,6 +44,11 @@ record RunningTransaction(WriteTransaction transaction, Options options) impleme
     }
 
     @Override
+    public boolean hasIndex(String name) {
+        return Schema.find(transaction.catalog(), name) != null;
+    }
+
+    @Override
     public List<String> indexNames() {
         return transaction.catalog().indexes().names();
     }

@@ -48,6 +48,11 @@ public final class Snapshot implements AutoCloseable {
         return TransactionWatermark.doneThrough(version.catalog(), Arguments.name(watermarkName, "A watermark's name"));
     }
 
+    /** Whether there was an index of this name. */
+    public boolean hasIndex(String name) {
+        return Schema.find(version.catalog(), name) != null;
+    }
+
     /** The names of the indexes, sorted. */
     public List<String> indexNames() {
         return version.catalog().indexes().names();

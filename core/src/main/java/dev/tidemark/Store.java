@@ -130,6 +130,11 @@ public final class Store implements AutoCloseable {
         return new StoreIndex(engine, Schema.existing(engine.catalog(), name), options);
     }
 
+    /** Whether there is an index of this name. */
+    public boolean hasIndex(String name) {
+        return Schema.find(engine.catalog(), name) != null;
+    }
+
     /** The names of the indexes, sorted. */
     public List<String> indexNames() {
         return engine.catalog().indexes().names();
@@ -181,6 +186,14 @@ public final class Store implements AutoCloseable {
     /** Whether it came from {@link #openReadOnly}. */
     public boolean isReadOnly() {
         return engine.isReadOnly();
+    }
+
+    /**
+     * What stopped the store's writes, if anything has. It then takes none until it is reopened. Asking writes nothing,
+     * never waits for a writer, and works after {@link #close}.
+     */
+    public Optional<Throwable> failure() {
+        return Optional.ofNullable(engine.failure());
     }
 
     /** Whether this thread is inside one of the store's transactions, where it must not wait for another writer. */

@@ -36,6 +36,11 @@ public interface Transaction {
      */
     void renameIndex(String name, String newName);
 
+    /** Whether there is an index of this name. The store's own transactions look up just that name. */
+    default boolean hasIndex(String name) {
+        return indexNames().contains(Arguments.present(name, "The index's name"));
+    }
+
     /** The names of the indexes, sorted. */
     List<String> indexNames();
 }

@@ -244,6 +244,10 @@ public final class Engine implements AutoCloseable {
         }
     }
 
+    public @Nullable Throwable failure() {
+        return store.health.failure();
+    }
+
     public boolean isReadOnly() {
         return access == Access.READ_ONLY;
     }

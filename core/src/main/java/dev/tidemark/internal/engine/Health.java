@@ -52,6 +52,11 @@ final class Health {
                 cause);
     }
 
+    @Nullable
+    Throwable failure() {
+        return failure;
+    }
+
     boolean hasFailed() {
         return failure != null;
     }
