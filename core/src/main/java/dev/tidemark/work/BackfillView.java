@@ -43,7 +43,7 @@ sealed interface BackfillView {
 
         @Override
         public boolean hasIndex(String name) {
-            return snapshot.indexNames().contains(name);
+            return snapshot.hasIndex(name);
         }
 
         @Override
@@ -60,7 +60,7 @@ sealed interface BackfillView {
 
         @Override
         public boolean hasIndex(String name) {
-            return tx.indexNames().contains(name);
+            return tx.hasIndex(name);
         }
 
         @Override

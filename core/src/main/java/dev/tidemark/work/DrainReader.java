@@ -72,7 +72,7 @@ public final class DrainReader {
 
     private static Optional<Row> header(Store store, String stored) {
         try (Snapshot snapshot = store.snapshot()) {
-            return snapshot.indexNames().contains(stored)
+            return snapshot.hasIndex(stored)
                     ? Rows.first(snapshot.index(stored), Range.all().prefix(Key.of(0)))
                     : Optional.empty();
         }
@@ -145,7 +145,7 @@ public final class DrainReader {
 
     private <T> T read(T withNoIndex, BiFunction<IndexReader, IndexReader, T> reading) {
         try (Snapshot snapshot = store.snapshot()) {
-            return snapshot.indexNames().contains(indexName())
+            return snapshot.hasIndex(indexName())
                     ? reading.apply(snapshot.index(indexName()), snapshot.index(records.name()))
                     : withNoIndex;
         }

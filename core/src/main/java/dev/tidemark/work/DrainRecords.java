@@ -53,7 +53,7 @@ record DrainRecords(String name, String drainedIndex) {
 
     private void open(Transaction tx, boolean keepsLaps) {
         List<Laps.Saved> numbered = List.of();
-        if (tx.indexNames().contains(name)) {
+        if (tx.hasIndex(name)) {
             Index records = tx.index(name);
             Rows.first(records, Range.all()).ifPresent(this::checkHeader);
             if (isNumbered(records)) {
