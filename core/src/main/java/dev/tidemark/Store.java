@@ -206,6 +206,11 @@ public final class Store implements AutoCloseable {
         return new Snapshot(engine.snapshot(), options);
     }
 
+    /** Starts to watch a key of an existing index for other people's writes. The key need not have a row. */
+    public RowWatch watch(String indexName, Key key) {
+        return new RowWatch(this, engine, indexName, key);
+    }
+
     /**
      * Becomes the owner called {@code name}, and fences every earlier one. Always syncs. From then on only the result
      * may change the indexes and watermarks called {@code guardedNames}, which need not exist yet, and those that

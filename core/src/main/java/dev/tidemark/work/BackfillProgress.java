@@ -24,6 +24,15 @@ record BackfillProgress(WorkflowCommitter committer, BackfillRecords records, Sl
         COMPLETE
     }
 
+    /** What became of a handler's outcome. */
+    enum Commit {
+        RECORDED,
+        /** The parent was finished elsewhere or cancelled meanwhile. */
+        NOT_NEEDED,
+        /** Someone else wrote the parent's row meanwhile, so the parent is owed another turn. */
+        SUPERSEDED
+    }
+
     /** Starts or resumes the job. Returns the suspects: parents whose handlers were called, and never came back. */
     List<Key> begin(String sourceName) {
         group.releaseFenced();
@@ -126,40 +135,55 @@ record BackfillProgress(WorkflowCommitter committer, BackfillRecords records, Sl
         });
     }
 
-    /** Commits a parent's outcome, unless it was finished elsewhere meanwhile. Returns whether it did. */
-    boolean commit(Key parent, Outcome outcome) {
+    boolean isCancelled(Key parent) {
+        return BackfillView.read(committer.store(), view -> !job(view).complete() && source.isCancelled(view, parent));
+    }
+
+    /** Commits a parent's outcome, unless the parent was finished, or its row changed by someone else, meanwhile. */
+    Commit commit(Parent parent, Outcome outcome) {
         return commit(parent, outcome, Optional.empty());
     }
 
     /** Keeps a parent whose handler threw. */
-    void fail(Key parent, Throwable cause) {
+    void fail(Parent parent, Throwable cause) {
         commit(parent, Outcome.KEEP, Optional.of(FailedAttempts.of(cause)));
     }
 
-    private boolean commit(Key parent, Outcome outcome, Optional<FailedAttempts> failure) {
+    private Commit commit(Parent parent, Outcome outcome, Optional<FailedAttempts> failure) {
+        Key key = parent.key();
         return BackfillView.commit(committer, view -> {
             if (job(view).complete()) {
-                return false;
+                return Commit.NOT_NEEDED;
             }
-            records.started.remove(view, parent);
-            if (!records.isUnfinished(view, parent)) {
-                return false;
+            records.started.remove(view, key);
+            if (!records.isUnfinished(view, key)) {
+                return Commit.NOT_NEEDED;
+            }
+            if (parent.isSuperseded()) {
+                boolean isCancelled = source.isCancelled(view, key);
+                endTurn(view, key, isCancelled);
+                return isCancelled ? Commit.NOT_NEEDED : Commit.SUPERSEDED;
             }
             outcome.write(view.tx());
-            source.findLate(view);
-            if (outcome.isDone()) {
-                records.discharge(view, parent);
-            }
-            Optional<Key> concluded = Optional.of(parent);
-            Optional<Key> frontier =
-                    advance(view, concluded.filter(source::covers), concluded.filter(key -> outcome.isDone()));
-            if (!isThrough(parent, frontier)) {
-                (outcome.isDone() ? records.finished : records.owed).add(view, parent);
-            }
-            failure.filter(any -> records.owed.contains(view, parent))
-                    .ifPresent(failed -> records.failed.add(view, parent, failed));
-            return true;
+            endTurn(view, key, outcome.isDone());
+            failure.filter(any -> records.owed.contains(view, key))
+                    .ifPresent(failed -> records.failed.add(view, key, failed));
+            return Commit.RECORDED;
         });
+    }
+
+    /** Records the parent as done or as owed. */
+    private void endTurn(Writing view, Key parent, boolean isDone) {
+        source.findLate(view);
+        if (isDone) {
+            records.discharge(view, parent);
+            source.noteDone(view, parent);
+        }
+        Optional<Key> concluded = Optional.of(parent);
+        Optional<Key> frontier = advance(view, concluded.filter(source::covers), concluded.filter(key -> isDone));
+        if (!isThrough(parent, frontier)) {
+            (isDone ? records.finished : records.owed).add(view, parent);
+        }
     }
 
     /**

@@ -60,11 +60,11 @@ public final class BackfillReader {
      * @throws IllegalArgumentException if there is none
      */
     public static BackfillReader of(Store store, String name) {
-        List<String> names = names(store);
-        if (!names.contains(name)) {
-            throw new IllegalArgumentException("There is no backfill '" + name + "'. The store has " + names);
+        BackfillReader reader = new BackfillReader(store, name);
+        if (!BackfillView.read(store, reader.records::isStored)) {
+            throw new IllegalArgumentException("There is no backfill '" + name + "'. The store has " + names(store));
         }
-        return new BackfillReader(store, name);
+        return reader;
     }
 
     /** The names of the store's jobs, sorted. A job is stored by its first slice or adoption. */

@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
  * watermark  checked      (row id): the source's rows with ids up to this have been searched for late parents
  * watermarks turn/...     first, owed, and numbers: (streak, freshIsNext)
  * table      owed         parent -> the parent before it, if known: kept, failed, overtaken or late
- * table      finished     parent: adopted or done, and not yet passed
+ * table      finished     parent: adopted or done, and not yet passed; or -> (row id): done, and still in the backlog
  * table      positions    parent -> the position inside it
  * index      failed       owed parent -> how it has failed
  * slots      started      parent -> (its place in line): its handler was called and has not been heard of since
@@ -127,6 +127,10 @@ final class BackfillRecords {
 
     private List<ParentTable> tables() {
         return List.of(owed, finished, positions);
+    }
+
+    boolean isStored(BackfillView view) {
+        return view.watermark(job).isPresent() || view.hasIndex(main);
     }
 
     Job job(BackfillView view) {

@@ -106,9 +106,9 @@ final class Dispatcher {
         return running.lower(parent) != null;
     }
 
-    void release(Key parent, boolean isFinished, boolean hasAdvanced) {
+    void release(Key parent, boolean isSetAside, boolean hasAdvanced) {
         running.remove(parent);
-        if (!isFinished) {
+        if (isSetAside) {
             setAside.add(parent);
             advancing = advancing.or(() -> Optional.of(parent).filter(key -> hasAdvanced));
         }

@@ -5,7 +5,10 @@ import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
+import dev.tidemark.RowWatch;
+import dev.tidemark.Store;
 import dev.tidemark.work.BackfillView.Writing;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -65,7 +68,7 @@ record ParentIndex(BackfillRecords records, String name, List<Column.Type> types
         if (Rows.any(index, written)) {
             records.frontier(view)
                     .ifPresent(frontier ->
-                            index.stream(written.through(frontier)).forEach(row -> records.addLate(view, row.key())));
+                            index.stream(written.through(frontier)).forEach(row -> addLate(view, row.key(), row.id())));
             view.tx().watermark(records.checked).advance(Key.of(index.lastId()));
         }
     }
@@ -76,15 +79,38 @@ record ParentIndex(BackfillRecords records, String name, List<Column.Type> types
                 ? LISTED_ON_A_FULL_DISK - records.owed.slots().parents(view).size()
                 : LISTED_AT_ONCE;
         records.backlog.range(view).filter(range -> room > 0).ifPresent(range -> {
-            List<Key> late =
-                    view.index(name).stream(range).limit(room).map(Row::key).toList();
-            late.forEach(parent -> records.addLate(view, parent));
+            List<Key> late = new ArrayList<>();
+            view.index(name).stream(range).limit(room).forEach(row -> {
+                addLate(view, row.key(), row.id());
+                late.add(row.key());
+            });
             if (late.size() < room) {
                 records.backlog.clear(view);
             } else {
                 records.backlog.listedThrough(view, late.get(room - 1));
             }
         });
+    }
+
+    private void addLate(Writing view, Key parent, long rowId) {
+        if (records.finished.value(view, parent).filter(done -> done.getLong(0) != rowId).isPresent()) {
+            records.finished.remove(view, parent);
+        }
+        records.addLate(view, parent);
+    }
+
+    /** An owed parent can have its turn before the backlog lists it, which must not then owe the same row again. */
+    @Override
+    public void noteDone(Writing view, Key parent) {
+        records.backlog
+                .range(view)
+                .flatMap(backlog -> Rows.first(view.index(name), backlog.prefix(parent)))
+                .ifPresent(row -> records.finished.put(view, parent, Optional.of(Key.of(row.id()))));
+    }
+
+    @Override
+    public Optional<RowWatch> watch(Store store, Key parent) {
+        return Optional.of(store.watch(name, parent));
     }
 
     @Override

@@ -2,6 +2,8 @@ package dev.tidemark.work;
 
 import dev.tidemark.Column;
 import dev.tidemark.Key;
+import dev.tidemark.RowWatch;
+import dev.tidemark.Store;
 import dev.tidemark.work.BackfillView.Writing;
 import java.util.List;
 import java.util.Optional;
@@ -33,6 +35,14 @@ interface ParentSource {
 
     /** Owes some of the late parents that a full disk had no room for. */
     default void listBacklog(Writing view) {}
+
+    /** Takes part in the commit that records a parent as done. */
+    default void noteDone(Writing view, Key parent) {}
+
+    /** Watches what the parent's work is based on, if the store holds that. */
+    default Optional<RowWatch> watch(Store store, Key parent) {
+        return Optional.empty();
+    }
 
     /** Whether a parent has been taken back, as opposed to left out. */
     default boolean isCancelled(BackfillView view, Key parent) {

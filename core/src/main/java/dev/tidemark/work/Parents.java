@@ -82,7 +82,11 @@ public final class Parents {
         return distinct;
     }
 
-    /** The keys of an index's rows, read as the job goes. Rows that turn up behind the job are run too. */
+    /**
+     * The keys of an index's rows, read as the job goes. Rows that are written behind the job are run too. If anyone but
+     * its handler rewrites or deletes a row while the handler runs, the outcome and its writes are left out, and a
+     * rewritten row runs again.
+     */
     public static Parents inIndex(String indexName) {
         return new Parents(new Indexed(requireNonNull(indexName, "indexName")));
     }

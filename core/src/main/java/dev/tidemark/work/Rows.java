@@ -39,7 +39,7 @@ final class Rows {
 
     /** Whether the row is still there with this id. It does not read the value. */
     static boolean isUnchanged(IndexReader index, Key key, long id) {
-        return index.count(Range.all().prefix(key).idAtMost(id)) > 0;
+        return index.count(Range.all().prefix(key).idAbove(id - 1).idAtMost(id)) > 0;
     }
 
     /** The part of a range that comes after the key, in the range's direction. */

@@ -4,9 +4,12 @@ import dev.tidemark.FencedException;
 import dev.tidemark.Key;
 import dev.tidemark.Snapshot;
 import dev.tidemark.StoreFullException;
+import dev.tidemark.work.BackfillProgress.Commit;
 import dev.tidemark.work.Dispatcher.Claim;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -19,6 +22,9 @@ final class SliceRun {
     /** So many failures point to an outage, which trying the remaining parents would only make worse. */
     static final int MAX_FAILURES = 100;
 
+    /** A parent that is superseded this often waits for the next slice, so that one busy row cannot hold this one. */
+    static final int MAX_SUPERSEDED = 100;
+
     private final BackfillProgress progress;
     private final WorkflowCommitter committer;
     private final SliceGroup group;
@@ -29,6 +35,7 @@ final class SliceRun {
     private final Thread caller = Thread.currentThread();
 
     private final SortedMap<Key, Throwable> failures = new TreeMap<>();
+    private final Map<Key, Integer> timesSuperseded = new HashMap<>();
     private boolean hasSourceEnded;
     private long claims;
     private long calls;
@@ -112,15 +119,17 @@ final class SliceRun {
     private void work(Handler<Parent> handler) {
         try {
             for (Optional<Claim> claim = claim(); claim.isPresent(); claim = claim()) {
-                Parent parent = new Parent(claim.get().parent(), progress, this::shouldYield);
-                boolean isFinished = false;
+                Key key = claim.get().parent();
+                Optional<Parent> parent = Optional.empty();
+                boolean isSetAside = true;
                 try {
-                    isFinished = !start(claim.get()) || takeTurn(claim.get(), parent, handler);
+                    parent = start(claim.get());
+                    isSetAside = parent.isPresent() && takeTurn(claim.get(), parent.get(), handler);
                 } finally {
                     synchronized (group) {
-                        group.release(parent.key(), committer);
-                        boolean isGettingOn = parent.hasAdvanced() && !failures.containsKey(parent.key());
-                        dispatcher.release(parent.key(), isFinished, isGettingOn);
+                        group.release(key, committer);
+                        boolean isGettingOn = parent.filter(Parent::hasAdvanced).isPresent() && !failures.containsKey(key);
+                        dispatcher.release(key, isSetAside, isGettingOn);
                         group.notifyAll();
                     }
                 }
@@ -175,47 +184,48 @@ final class SliceRun {
     }
 
     /**
-     * Returns whether to call the handler. A fresh parent is not marked as started, which would double the cost of a
+     * Empty if the parent needs no call. A fresh parent is not marked as started, which would double the cost of a
      * checkpoint, unless it is among the first since the job was opened. That is where one that killed the process is.
      */
-    private boolean start(Claim claim) {
+    private Optional<Parent> start(Claim claim) {
         boolean needsMark = !claim.fresh() || freshSinceOpening.getAndIncrement() < slice.workers();
-        if (needsMark && !progress.start(claim.parent(), claim.turn())) {
-            synchronized (group) {
-                calls--;
+        if (!needsMark || progress.start(claim.parent(), claim.turn())) {
+            // The turn sees changes to the row from here on, so only now can a deletion be ruled out.
+            Parent parent = new Parent(claim.parent(), progress, this::shouldYield);
+            if (!progress.isCancelled(claim.parent()) || progress.start(claim.parent(), claim.turn())) {
+                committer.checkMayWrite(progress.records().main);
+                return Optional.of(parent);
             }
-            return false;
         }
-        committer.checkMayWrite(progress.records().main);
-        return true;
+        synchronized (group) {
+            calls--;
+        }
+        return Optional.empty();
     }
 
-    /** Returns whether the parent is finished. */
+    /** Returns whether the parent is set aside for a later slice. */
     private boolean takeTurn(Claim claim, Parent parent, Handler<Parent> handler) {
         Outcome outcome;
         try {
-            outcome = Outcome.of(handler, parent);
+            outcome = parent.handleWith(handler);
         } catch (Exception | Error e) {
-            return fail(claim, e);
-        } finally {
-            parent.endTurn();
+            return fail(claim, parent, e);
         }
         try {
-            count(claim, outcome, commit(claim.parent(), outcome));
-            return outcome.isDone();
+            return count(claim, outcome, commit(parent, outcome));
         } catch (Outcome.WritesFailed e) {
-            return fail(claim, e.failure());
+            return fail(claim, parent, e.failure());
         } catch (StoreFullException e) {
-            return fail(claim, e); // Its writes need room, which the parents after it may make.
+            return fail(claim, parent, e); // Its writes need room, which the parents after it may make.
         }
     }
 
     /** Overtaking a parent takes room, so a full disk may have the workers finish in order. */
-    private boolean commit(Key parent, Outcome outcome) {
+    private Commit commit(Parent parent, Outcome outcome) {
         try {
             return progress.commit(parent, outcome);
         } catch (StoreFullException full) {
-            awaitEarlierParents(parent);
+            awaitEarlierParents(parent.key());
             return progress.commit(parent, outcome);
         }
     }
@@ -232,18 +242,27 @@ final class SliceRun {
         }
     }
 
-    private void count(Claim claim, Outcome outcome, boolean committed) {
+    /** Returns whether the parent counts as kept. */
+    private boolean count(Claim claim, Outcome outcome, Commit commit) {
         synchronized (group) {
-            if (!outcome.isDone()) {
+            boolean isKept = !outcome.isDone();
+            if (commit == Commit.SUPERSEDED) {
+                isKept |= timesSuperseded.merge(claim.parent(), 1, Integer::sum) >= MAX_SUPERSEDED;
+            } else {
+                timesSuperseded.remove(claim.parent());
+            }
+            if (isKept) {
                 kept++;
-            } else if (committed) {
+            } else if (commit == Commit.RECORDED) {
                 done++;
                 late += claim.late() ? 1 : 0;
             }
+            return isKept;
         }
     }
 
-    private boolean fail(Claim claim, Throwable cause) {
+    /** Returns true, since a parent that failed is set aside. */
+    private boolean fail(Claim claim, Parent parent, Throwable cause) {
         if (cause instanceof FencedException) {
             stop(cause);
         } else if (cause instanceof Error) {
@@ -251,7 +270,7 @@ final class SliceRun {
             progress.start(claim.parent(), claim.turn()); // It becomes a suspect, as if the process had died.
         } else {
             try {
-                progress.fail(claim.parent(), cause);
+                progress.fail(parent, cause);
             } catch (StoreFullException full) {
                 // The frontier cannot pass it without owing it, and the parents that are owed may make room.
             }
@@ -259,7 +278,7 @@ final class SliceRun {
                 failures.put(claim.parent(), cause);
             }
         }
-        return false;
+        return true;
     }
 
     /** Ends the slice for a failure that is not one parent's: the store's, a fence, a reset or an {@link Error}. */

@@ -15,6 +15,7 @@ import dev.tidemark.StoreFullException;
 import dev.tidemark.sim.SimulatedDisk;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterEach;
@@ -136,6 +137,42 @@ class BackfillFullDiskTest {
                 .isTrue();
         assertThat(done).containsExactlyInAnyOrderElementsOf(numbers(0, 1110));
         assertThat(store.watermarkNames()).hasSize(2);
+    }
+
+    @ParameterizedTest(name = "rewritten once it is done {0}")
+    @ValueSource(booleans = {false, true})
+    void aKeptRowThatIsRewrittenAmongAThousandLateOnesRunsOnceForThatWrite(boolean isRewrittenAgain) {
+        Index rows = store.index("parents", Column.int64("n"));
+        numbers(1100, 1103).forEach(n -> rows.put(Key.of(n), new byte[0]));
+        Parents parents = Parents.inIndex("parents");
+        Backfill job = Backfill.open(store, "job");
+        job.run(parents, Slice.ofParents(1), parent -> Outcome.KEEP);
+        store.write(tx -> numbers(0, 1101).forEach(n -> tx.index("parents").put(Key.of(n), new byte[0])));
+        FullDisk.fill(disk, store);
+
+        job.run(parents, Slice.ofParents(20), this::finish);
+        assertThat(done).contains(1100L);
+        disk.liftSpaceLimit();
+        if (isRewrittenAgain) {
+            rows.put(Key.of(1100), new byte[0]);
+        }
+        assertThat(job.run(parents, Slice.all(), this::finish).complete()).isTrue();
+        assertThat(done).filteredOn(n -> n == 1100).hasSize(isRewrittenAgain ? 2 : 1);
+    }
+
+    @Test
+    void aRowThatIsDeletedWhileItsHandlerRunsCommitsNoWrites() {
+        Index rows = store.index("parents", Column.int64("n"));
+        numbers(0, 3).forEach(n -> rows.put(Key.of(n), new byte[0]));
+        FullDisk.fill(disk, store);
+        BackfillReport report = Backfill.open(store, "job").run(Parents.inIndex("parents"), Slice.all(), parent -> {
+            if (number(parent) == 2) {
+                CompletableFuture.runAsync(() -> rows.delete(parent.key())).join();
+            }
+            return Outcome.DONE.with(tx -> tx.watermark("last").advance(parent.key()));
+        });
+        assertThat(report.complete()).isTrue();
+        assertThat(store.watermark("last").doneThrough()).contains(Key.of(1));
     }
 
     @Test

@@ -12,6 +12,8 @@ import dev.tidemark.internal.version.PinnedVersion;
 import dev.tidemark.internal.version.Readers;
 import dev.tidemark.internal.version.Reading;
 import dev.tidemark.internal.version.Version;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,7 @@ public final class Engine implements AutoCloseable {
     private final CommitGate gate;
     private final Chores chores;
     private final WriterLock writerLock = new WriterLock();
+    private final ThreadLocal<List<CommitObserver>> observers = ThreadLocal.withInitial(List::of);
     private final Readers readers;
     private volatile SpaceUsage usage;
 
@@ -138,7 +141,7 @@ public final class Engine implements AutoCloseable {
         T result;
         try {
             try {
-                result = transaction.get();
+                result = observed(transaction);
             } finally {
                 commit = gate.newest().commit;
                 unlockWriter();
@@ -151,6 +154,25 @@ public final class Engine implements AutoCloseable {
         }
         awaitIfSynced(commit);
         return result;
+    }
+
+    private <T extends @Nullable Object> T observed(Supplier<T> transaction) {
+        List<CommitObserver> ofThisThread = observers.get();
+        ofThisThread.forEach(CommitObserver::beforeCommit);
+        try {
+            return transaction.get();
+        } finally {
+            ofThisThread.forEach(CommitObserver::afterCommit);
+        }
+    }
+
+    /** Shows the observer each transaction that this thread ends, until the thread runs the result. */
+    public Runnable observeCommits(CommitObserver observer) {
+        List<CommitObserver> outer = observers.get();
+        List<CommitObserver> all = new ArrayList<>(outer);
+        all.add(observer);
+        observers.set(all);
+        return () -> observers.set(outer);
     }
 
     void unlockAfter(Runnable rollBack) {
