@@ -10,7 +10,8 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An immutable selection of rows by key and by id, with a direction. Every call narrows it, except {@link #reversed}.
+ * An immutable selection of rows by key and by id, with a direction. Every call narrows it, except {@link #reversed}
+ * and {@link #anyId}.
  *
  * <p>A bound with fewer parts than the index's key compares on those parts alone, so {@code through(Key.of(now))}
  * includes {@code (now, "ada")}. Bounds are in key order whatever the direction: {@code from} is always the low end.
@@ -83,6 +84,11 @@ public final class Range {
     /** Only rows written after {@link IndexReader#lastId} was {@code id}. */
     public Range idAbove(long id) {
         return narrowed(bounds.withIds(id, Long.MAX_VALUE), types);
+    }
+
+    /** The same keys, with no bound on ids. */
+    public Range anyId() {
+        return narrowed(new Bounds(bounds.low(), bounds.high(), 0, Long.MAX_VALUE), types);
     }
 
     /** The same rows in the opposite order. */

@@ -21,7 +21,13 @@ import java.util.List;
 record AttemptRows(String name) {
     private static final Key HEADER = Key.of(0);
 
-    record Begun(long rowId, Key dueKey, boolean isOnTrial) {}
+    record Begun(long rowId, Key dueKey, boolean isOnTrial) {
+        /** Whether this attempt is the timer's. A new payload from {@code repeat} can have given it a later row. */
+        boolean isOf(ScheduledTimer timer) {
+            return timer.rowId() == rowId
+                    || (timer.dueKey().equals(dueKey) && Math.max(timer.id(), timer.schedulingId()) <= rowId);
+        }
+    }
 
     static AttemptRows of(String queueName) {
         return new AttemptRows(StoredName.TIMERS_RUNNING.of(queueName));

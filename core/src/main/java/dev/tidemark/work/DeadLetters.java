@@ -3,6 +3,7 @@ package dev.tidemark.work;
 import dev.tidemark.Column;
 import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
+import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Transaction;
 import java.time.Instant;
@@ -40,7 +41,7 @@ record DeadLetters(String letters, String histories) {
         StoredValue.Reader in =
                 StoredValue.reader(indexes.apply(histories).get(id(letter)).orElseThrow());
         return new ScheduledTimer(
-                letter.key().slice(0, letter.key().size() - 1),
+                identity(letter),
                 in.key().getInstant(0),
                 letter.id(),
                 StoredValue.reader(letter).bytes(),
@@ -48,9 +49,25 @@ record DeadLetters(String letters, String histories) {
                 true);
     }
 
+    boolean isWithin(Transaction tx, Row letter, SchedulingRange range) {
+        return range.admits(() -> read(tx::index, letter).schedulingId());
+    }
+
+    /** Whether the range holds a later letter of the same identity. */
+    boolean hasNewer(Transaction tx, Row letter, SchedulingRange range) {
+        IndexReader index = tx.index(letters);
+        Range newer = range.rows().prefix(identity(letter)).after(letter.key());
+        return Rows.firstKey(index, newer, key -> isWithin(tx, index.get(key).orElseThrow(), range))
+                .isPresent();
+    }
+
     void remove(Transaction tx, Row letter) {
         tx.index(letters).delete(letter.key());
         tx.index(histories).delete(id(letter));
+    }
+
+    private static Key identity(Row letter) {
+        return letter.key().slice(0, letter.key().size() - 1);
     }
 
     private static Key id(Row letter) {

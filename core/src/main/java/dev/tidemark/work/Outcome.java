@@ -6,6 +6,7 @@ import dev.tidemark.Transaction;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,19 +18,25 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Outcome {
     /** The work is finished: the row or timer is removed, or the parent is recorded as done. */
-    public static final Outcome DONE = new Outcome(true, null, null);
+    public static final Outcome DONE = new Outcome(true, null, null, null);
 
     /** The work is not finished, and is offered again later. */
-    public static final Outcome KEEP = new Outcome(false, null, null);
+    public static final Outcome KEEP = new Outcome(false, null, null, null);
 
     private final boolean done;
     private final @Nullable Instant againAt;
     private final @Nullable Consumer<Transaction> writes;
+    private final @Nullable Predicate<Transaction> settlement;
 
-    private Outcome(boolean done, @Nullable Instant againAt, @Nullable Consumer<Transaction> writes) {
+    private Outcome(
+            boolean done,
+            @Nullable Instant againAt,
+            @Nullable Consumer<Transaction> writes,
+            @Nullable Predicate<Transaction> settlement) {
         this.done = done;
         this.againAt = againAt;
         this.writes = writes;
+        this.settlement = settlement;
     }
 
     /**
@@ -37,7 +44,7 @@ public final class Outcome {
      * timer can be given a time: a drain's or a backfill's handler that returns this fails.
      */
     public static Outcome again(Instant dueAt) {
-        return new Outcome(true, requireNonNull(dueAt, "dueAt"), null);
+        return new Outcome(true, requireNonNull(dueAt, "dueAt"), null, null);
     }
 
     /**
@@ -48,7 +55,7 @@ public final class Outcome {
      */
     public Outcome with(Consumer<Transaction> moreWrites) {
         requireNonNull(moreWrites, "writes");
-        return new Outcome(done, againAt, writes == null ? moreWrites : writes.andThen(moreWrites));
+        return new Outcome(done, againAt, writes == null ? moreWrites : writes.andThen(moreWrites), settlement);
     }
 
     /** Tells {@code DONE} and {@code again} from {@code KEEP}, with or without writes. */
@@ -79,9 +86,14 @@ public final class Outcome {
         return Optional.ofNullable(againAt);
     }
 
-    /** {@code DONE}, with these writes and then this outcome's. */
-    Outcome doneAfter(Consumer<Transaction> first) {
-        return new Outcome(true, null, writes == null ? first : first.andThen(writes));
+    /** For a drain whose work can move to another row. The settlement applies the decision if the work is the same. */
+    Outcome settledBy(Predicate<Transaction> ownSettlement) {
+        return new Outcome(done, null, writes, ownSettlement);
+    }
+
+    /** Applies the decision, in the usual way unless it has its own. Returns false if the work has changed. */
+    boolean settle(Transaction tx, Predicate<Transaction> usual) {
+        return (settlement == null ? usual : settlement).test(tx);
     }
 
     /** Runs the writes. What they throw is wrapped, to tell it from a failure of the commit around them. */

@@ -55,17 +55,17 @@ final class Rounds {
     /** Records the attempts that an earlier worker left under way. */
     void recover() {
         committer.writeIfRoom(tx -> FairOrder.dropUnlessFor(tx, queue, tenantColumns));
-        if (!queue.store.indexNames().contains(queue.attempts.name())) {
+        if (!queue.store.hasIndex(queue.attempts.name())) {
             return;
         }
         List<AttemptRows.Begun> all = AttemptRows.all(queue.store.index(queue.attempts.name()));
         List<Attempt> crashed = new ArrayList<>();
         for (AttemptRows.Begun begun : all) {
             ScheduledTimer timer = queue.get(TimerRows.identity(begun.dueKey())).orElse(null);
-            if (timer == null || timer.rowId() != begun.rowId()) {
+            if (timer == null || !begun.isOf(timer)) {
                 committer.writeIfRoom(tx -> queue.attempts.remove(tx, begun.rowId()));
             } else if (queue.timetable.inHand.take(timer.identity())) {
-                Attempt attempt = new Attempt(timer, begun.isOnTrial(), queue.timetable.inHand);
+                Attempt attempt = new Attempt(timer.inRow(begun.rowId()), begun.isOnTrial(), queue.timetable.inHand);
                 attempt.stop(new Attempt.Crashed(all.size() == 1));
                 crashed.add(attempt);
             }

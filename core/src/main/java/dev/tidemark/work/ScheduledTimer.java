@@ -5,8 +5,9 @@ import java.time.Instant;
 import java.util.Optional;
 
 /**
- * One scheduling of a timer in a {@link TimerQueue}. Scheduling the same identity again makes a new one, and so does
- * each occurrence of a recurring timer. A retry does not.
+ * A timer in a {@link TimerQueue}, as it was at one moment. Its <em>scheduling</em> lasts from {@code schedule} or the
+ * first {@code repeat} until it is done, cancelled or replaced: through retries, {@link Outcome#again}, occurrences and
+ * new payloads from {@code repeat}. Every id bound on timers goes by the {@link #id} that the scheduling began with.
  *
  * <pre>{@code
  * timers.get(Key.of("ada", "acme")).map(ScheduledTimer::dueAt);
@@ -25,7 +26,7 @@ public final class ScheduledTimer {
         this.dueAt = dueAt;
         this.rowId = rowId;
         this.payload = payload;
-        this.history = history.id() == 0 ? history.withId(rowId) : history;
+        this.history = history.ofRow(rowId);
         this.isDead = isDead;
     }
 
@@ -44,7 +45,10 @@ public final class ScheduledTimer {
         return history.firstDueAt();
     }
 
-    /** Tells this scheduling from earlier and later ones, and lasts through retries. It suits an idempotency key. */
+    /**
+     * Tells this piece of work from earlier and later ones, so it suits an idempotency key. It lasts through retries and
+     * redrives. Each occurrence has its own, as has each run after {@link Outcome#again}.
+     */
     public long id() {
         return history.id();
     }
@@ -78,6 +82,15 @@ public final class ScheduledTimer {
 
     long rowId() {
         return rowId;
+    }
+
+    long schedulingId() {
+        return history.schedulingId();
+    }
+
+    /** This timer, as an attempt knew it that began before {@code repeat} gave it a new row. */
+    ScheduledTimer inRow(long earlierRowId) {
+        return new ScheduledTimer(identity, dueAt, earlierRowId, payload, history, isDead);
     }
 
     History history() {

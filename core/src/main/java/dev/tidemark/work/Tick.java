@@ -196,9 +196,11 @@ final class Tick {
 
     private void apply(Transaction tx, Handled one) {
         Index index = tx.index(laps.drainedIndex());
-        one.isSuperseded = !(one.outcome.isDone()
-                ? index.delete(one.row.key(), one.row.id())
-                : Rows.isUnchanged(index, one.row.key(), one.row.id()));
+        one.isSuperseded = !one.outcome.settle(
+                tx,
+                same -> one.outcome.isDone()
+                        ? index.delete(one.row.key(), one.row.id())
+                        : Rows.isUnchanged(index, one.row.key(), one.row.id()));
         if (!one.isSuperseded) {
             one.outcome.write(tx);
         }

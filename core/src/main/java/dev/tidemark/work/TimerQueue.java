@@ -47,8 +47,8 @@ public final class TimerQueue extends TimerReader {
     /**
      * A decision to discard timers, made by {@link #planCleanup}. It can be saved, repeated and run at any later time.
      *
-     * @param before timers due before this go
-     * @param idAtMost timers that were scheduled after the decision have higher ids, and stay
+     * @param before timers that are due before this when the cleanup runs go
+     * @param idAtMost timers that were scheduled or redriven after the decision have higher ids, and stay
      */
     public record Cleanup(Instant before, long idAtMost) {}
 
@@ -160,7 +160,7 @@ public final class TimerQueue extends TimerReader {
     /**
      * Makes this a recurring timer, first due at the next occurrence by the system's clock. One that already recurs in
      * this way keeps its due time, so call this at every start-up; only a function that now gives an earlier time moves
-     * it. {@code cancel} or {@code schedule} ends it.
+     * it. A new payload is for the runs that have not begun. {@code cancel} or {@code schedule} ends it.
      */
     public ScheduledTimer repeat(Key identity, Recurrence recurrence, byte[] payload) {
         return repeat(identity, recurrence, payload, Instant.now());
@@ -183,16 +183,21 @@ public final class TimerQueue extends TimerReader {
         return owner.computeIn(tx, owned -> rows.remove(owned, identity));
     }
 
-    /** Removes this timer unless it has been scheduled again, and tells whether it did. */
+    /** Removes this {@linkplain ScheduledTimer scheduling} unless it has been replaced, and tells whether it did. */
     public boolean cancel(ScheduledTimer timer) {
-        return committer.computeOnAnyDisk(tx ->
-                get(tx, timer.identity()).filter(now -> now.id() == timer.id()).isPresent()
-                        && rows.remove(tx, timer.identity()));
+        return committer.computeOnAnyDisk(tx -> get(tx, timer.identity())
+                        .filter(now -> now.schedulingId() == timer.schedulingId() || now.id() == timer.id())
+                        .isPresent()
+                && rows.remove(tx, timer.identity()));
     }
 
-    /** Removes the timers in a range of identities, in short commits, and returns how many. It spares later ones. */
+    /**
+     * Removes the timers in a range of identities, in short commits, and returns how many. It spares those that are
+     * scheduled meanwhile, but no retry or later occurrence of an earlier one.
+     */
     public long cancelAll(Range identities) {
-        return sweep(rows.lookup(), identities.idAtMost(due().lastId()), (tx, row) -> rows.remove(tx, row.key()));
+        SchedulingRange soFar = SchedulingRange.of(identities.idAtMost(due().lastId()));
+        return sweep(rows.lookup(), soFar.rows(), (tx, row) -> rows.isWithin(tx, row, soFar) && rows.remove(tx, row.key()));
     }
 
     /**
@@ -204,11 +209,24 @@ public final class TimerQueue extends TimerReader {
         requireNonNull(handler, "handler");
         return drain.tick(TimerRows.dueBy(now), limit, row -> {
             ScheduledTimer timer = rows.timerOfDue(store::index, row);
+            if (timer.id() != row.id() && !Rows.isUnchanged(due(), row.key(), row.id())) {
+                return Outcome.KEEP; // The history that was just read can be that of a replacement.
+            }
             Outcome outcome = Outcome.ofAny(handler, timer);
-            return outcome.isDone()
-                    ? outcome.doneAfter(tx -> timetable.finish(tx, timer, outcome.againAt(), now))
-                    : outcome;
+            return outcome.settledBy(tx -> settle(tx, timer, outcome, now));
         });
+    }
+
+    /** Returns false if the timer has been cancelled or replaced. */
+    private boolean settle(Transaction tx, ScheduledTimer fired, Outcome outcome, Instant now) {
+        Optional<ScheduledTimer> timer = outcome.isDone() ? timetable.takeOut(tx, fired) : timetable.current(tx, fired);
+        if (timer.isPresent() && outcome.isDone()) {
+            // As a handler's writes, since a recurrence's function is the user's code.
+            Outcome.DONE
+                    .with(same -> timetable.finish(same, timer.get(), outcome.againAt(), now))
+                    .write(tx);
+        }
+        return timer.isPresent();
     }
 
     /** Decides to discard, without firing them, the timers that are now due before the cutoff. */
@@ -218,8 +236,10 @@ public final class TimerQueue extends TimerReader {
 
     /** Runs a cleanup in short commits, and returns how many timers it removed. */
     public long cleanUp(Cleanup cleanup) {
-        Range range = Range.all().before(Key.of(cleanup.before())).idAtMost(cleanup.idAtMost());
-        return sweep(rows.due(), range, (tx, row) -> {
+        return sweep(rows.due(), Range.all().before(Key.of(cleanup.before())), (tx, row) -> {
+            if (row.id() > cleanup.idAtMost() && rows.timerOfDue(tx::index, row).schedulingId() > cleanup.idAtMost()) {
+                return false;
+            }
             rows.removeLookup(tx, TimerRows.identity(row.key()));
             return tx.index(rows.due()).delete(row.key());
         });
@@ -227,10 +247,13 @@ public final class TimerQueue extends TimerReader {
 
     /**
      * Makes the {@linkplain #deadLetters dead letters} in a range due again, with their ids and no attempts, and returns
-     * how many. A letter stays dead while another timer has its identity, unless that is just its next occurrence.
+     * how many. Of an identity's letters in the range, only the newest is revived. A letter stays dead while another
+     * timer has its identity, unless that is just its next occurrence, whose payload it then runs with.
      */
     public long redrive(Range range) {
-        return sweepDead(range, (tx, row) -> timetable.revive(tx, dead.read(tx::index, row)));
+        SchedulingRange letters = SchedulingRange.of(range);
+        return sweepDead(
+                range, (tx, row) -> !dead.hasNewer(tx, row, letters) && timetable.revive(tx, dead.read(tx::index, row)));
     }
 
     /** Deletes the {@linkplain #deadLetters dead letters} in a range, and returns how many. */
@@ -240,13 +263,14 @@ public final class TimerQueue extends TimerReader {
 
     /** Spares letters that die meanwhile, or a redrive could chase a worker for ever. */
     private long sweepDead(Range range, BiPredicate<Transaction, Row> goes) {
-        Range soFar = range.idAtMost(due().lastId());
+        SchedulingRange letters = SchedulingRange.of(range);
+        Range soFar = letters.rows().idAtMost(due().lastId());
         committer.checkMayWrite(dead.letters());
         if (!hasDeadLetters()) {
             return 0;
         }
         return sweep(dead.letters(), soFar, (tx, row) -> {
-            boolean isGone = goes.test(tx, row);
+            boolean isGone = dead.isWithin(tx, row, letters) && goes.test(tx, row);
             if (isGone) {
                 dead.remove(tx, row);
             }

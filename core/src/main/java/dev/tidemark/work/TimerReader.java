@@ -20,7 +20,8 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 
 /**
- * Looks into a {@link TimerQueue} without taking it over. It writes nothing and never waits for a writer.
+ * Looks into a {@link TimerQueue} without taking it over. It writes nothing and never waits for a writer. A range's id
+ * bounds go by each timer's {@linkplain ScheduledTimer scheduling}.
  *
  * <pre>{@code
  * TimerReader hooks = TimerReader.of(store, "hooks");
@@ -50,9 +51,8 @@ public sealed class TimerReader permits TimerQueue {
      * @throws IllegalArgumentException if there is none
      */
     public static TimerReader of(Store store, String name) {
-        List<String> names = names(store);
-        if (!names.contains(name)) {
-            throw new IllegalArgumentException("There is no timer queue '" + name + "'. The store has " + names);
+        if (!store.hasIndex(StoredName.TIMERS_DUE.of(name))) {
+            throw new IllegalArgumentException("There is no timer queue '" + name + "'. The store has " + names(store));
         }
         return new TimerReader(store, name);
     }
@@ -102,13 +102,13 @@ public sealed class TimerReader permits TimerQueue {
     /** The timers that a worker is running, or was running when its process ended. */
     public final List<ScheduledTimer> running() {
         try (Snapshot snapshot = store.snapshot()) {
-            if (!snapshot.indexNames().contains(attempts.name())) {
+            if (!snapshot.hasIndex(attempts.name())) {
                 return List.of();
             }
             return AttemptRows.all(snapshot.index(attempts.name())).stream()
                     .flatMap(begun -> rows
                             .get(snapshot::index, TimerRows.identity(begun.dueKey()))
-                            .filter(timer -> timer.rowId() == begun.rowId())
+                            .filter(begun::isOf)
                             .stream())
                     .toList();
         }
@@ -121,7 +121,7 @@ public sealed class TimerReader permits TimerQueue {
     public final Map<Key, FailedAttempts> failedFirings() {
         String laps = StoredName.TIMERS_LAPS.of(name);
         try (Snapshot snapshot = store.snapshot()) {
-            if (!snapshot.indexNames().contains(laps)) {
+            if (!snapshot.hasIndex(laps)) {
                 return Map.of();
             }
             return FailingRows.all(snapshot.index(laps))
@@ -174,41 +174,51 @@ public sealed class TimerReader permits TimerQueue {
                 : TimerPage.EMPTY;
     }
 
-    private interface Paging {
-        Page read(IndexReader index, int limit);
+    private record Paging(SchedulingRange range, Optional<PageToken> token) {
+        Page read(IndexReader index, int limit) {
+            return token.isPresent() ? index.page(range.rows(), token.get(), limit) : index.page(range.rows(), limit);
+        }
     }
 
     private static Paging first(Range range) {
-        requireNonNull(range, "range");
-        return (index, limit) -> index.page(range, limit);
+        return new Paging(SchedulingRange.of(requireNonNull(range, "range")), Optional.empty());
     }
 
     private static Paging following(Range range, PageToken token) {
-        return (index, limit) -> index.page(range, token, limit);
+        return new Paging(first(range).range(), Optional.of(requireNonNull(token, "token")));
     }
 
-    private TimerPage list(String index, Paging paging, int limit, BiFunction<Snapshot, Row, ScheduledTimer> read) {
+    private TimerPage list(String name, Paging start, int limit, BiFunction<Snapshot, Row, ScheduledTimer> read) {
         try (Snapshot snapshot = store.snapshot()) {
-            Page page = paging.read(snapshot.index(index), limit);
+            IndexReader index = snapshot.index(name);
+            SchedulingRange range = start.range();
             List<ScheduledTimer> timers = new ArrayList<>();
             long bytes = 0;
-            for (Row row : page.rows()) {
-                // The store's own budget does not see payloads that lie in another index.
-                if (bytes >= PAGE_PAYLOAD_BYTES) {
-                    return new TimerPage(
-                            timers,
-                            paging.read(snapshot.index(index), timers.size()).next());
+            for (Paging paging = start; ; ) {
+                Page page = paging.read(index, limit);
+                for (int i = 0; i < page.rows().size(); i++) {
+                    ScheduledTimer timer = read.apply(snapshot, page.rows().get(i));
+                    if (!range.admits(timer::schedulingId)) {
+                        continue;
+                    }
+                    // The store's own budget does not see payloads that lie in another index.
+                    if (timers.size() == limit || bytes >= PAGE_PAYLOAD_BYTES) {
+                        return new TimerPage(timers, i == 0 ? paging.token() : paging.read(index, i).next());
+                    }
+                    timers.add(timer);
+                    bytes += timer.payload().length;
                 }
-                ScheduledTimer timer = read.apply(snapshot, row);
-                timers.add(timer);
-                bytes += timer.payload().length;
+                // With a bound on ids, another row need not be another timer of the range.
+                if (!page.truncated() || !range.boundsIds()) {
+                    return new TimerPage(timers, page.next());
+                }
+                paging = new Paging(range, page.next());
             }
-            return new TimerPage(timers, page.next());
         }
     }
 
     final boolean hasDeadLetters() {
-        return store.indexNames().contains(dead.letters());
+        return store.hasIndex(dead.letters());
     }
 
     final IndexReader due() {

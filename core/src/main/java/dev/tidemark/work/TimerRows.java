@@ -106,6 +106,16 @@ record TimerRows(String due, String lookup) {
         return new ScheduledTimer(identity, dueAt, id, payload.clone(), history, false);
     }
 
+    /** Whether the timer of a lookup row is within the range's id bounds. It reads no payload. */
+    boolean isWithin(Transaction tx, Row lookupRow, SchedulingRange range) {
+        StoredValue.Reader in = StoredValue.reader(lookupRow);
+        Range dueRow = Range.all().prefix(in.key().concat(lookupRow.key()));
+        long storedId = in.hasMore() ? History.read(in).schedulingId() : 0;
+        return storedId != 0
+                ? range.admits(() -> Math.min(storedId, lookupRow.id()))
+                : tx.index(due).count(dueRow.idAbove(range.idAbove()).idAtMost(range.idAtMost())) > 0;
+    }
+
     boolean remove(Transaction tx, Key identity) {
         tx.index(lookup).get(identity).map(TimerRows::dueKey).ifPresent(tx.index(due)::delete);
         return tx.index(lookup).delete(identity);

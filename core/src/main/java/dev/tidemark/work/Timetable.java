@@ -65,6 +65,24 @@ final class Timetable {
         return timer;
     }
 
+    /**
+     * The timer that an attempt was for, as it is now. It is the same work if it has the same id, whatever has moved it
+     * or given it a new payload. Empty if it has been cancelled or replaced.
+     */
+    Optional<ScheduledTimer> current(Transaction tx, ScheduledTimer attempted) {
+        return rows.get(tx::index, attempted.identity()).filter(now -> now.id() == attempted.id());
+    }
+
+    /** Deletes the due row of the {@link #current} timer, and returns that timer. */
+    Optional<ScheduledTimer> takeOut(Transaction tx, ScheduledTimer attempted) {
+        if (tx.index(rows.due()).delete(attempted.dueKey(), attempted.rowId())) {
+            return Optional.of(attempted);
+        }
+        Optional<ScheduledTimer> current = current(tx, attempted);
+        current.ifPresent(timer -> tx.index(rows.due()).delete(timer.dueKey()));
+        return current;
+    }
+
     /** Follows the deletion of a timer's due row: schedules what comes next, or removes the rest of it. */
     void finish(Transaction tx, ScheduledTimer timer, Optional<Instant> againAt, Instant now) {
         if (againAt.isPresent() || timer.history().recurs()) {
@@ -73,36 +91,36 @@ final class Timetable {
             Instant occurrence = againAt.isPresent() && timer.history().recurs()
                     ? timer.history().firstDueAt()
                     : next;
-            put(
-                    tx,
-                    timer.identity(),
-                    next,
-                    timer.payload(),
-                    History.fresh(occurrence, timer.history().rule()));
+            put(tx, timer.identity(), next, timer.payload(), timer.history().next(occurrence));
         } else {
             rows.removeLookup(tx, timer.identity());
         }
     }
 
-    /** Schedules a dead letter again, unless that would replace a timer. Returns whether it did. */
+    /** Schedules a dead letter again, unless that would replace other work. Returns whether it did. */
     boolean revive(Transaction tx, ScheduledTimer letter) {
-        Optional<ScheduledTimer> live = rows.get(tx::index, letter.identity());
-        if (live.isPresent() && !isNextOccurrence(live.get(), letter)) {
+        ScheduledTimer live = rows.get(tx::index, letter.identity()).orElse(null);
+        if (live == null) {
+            // This is a new scheduling, so a recurrence that was cancelled meanwhile stays so.
+            History history = letter.history().redrivenInto(History.none(letter.dueAt()));
+            put(tx, letter.identity(), letter.dueAt(), letter.payload(), history);
+            return true;
+        }
+        if (!isNextOccurrence(live, letter) || inHand.holds(live.identity())) {
             return false;
         }
-        // A recurrence that was cancelled meanwhile stays so.
-        String rule = live.map(timer -> timer.history().rule()).orElse("");
-        History history = History.fresh(letter.history().firstDueAt(), rule).withId(letter.id());
-        put(tx, letter.identity(), letter.dueAt(), letter.payload(), history);
+        // The later occurrences get their payload from this one, so it must be the latest.
+        put(tx, live.identity(), letter.dueAt(), live.payload(), letter.history().redrivenInto(live.history()));
         return true;
     }
 
     /** Such a timer can give way to the letter, because finishing that schedules it again. */
-    private boolean isNextOccurrence(ScheduledTimer live, ScheduledTimer letter) {
-        return live.history().recurs()
-                && live.history().rule().equals(letter.history().rule())
-                && live.id() == live.rowId()
-                && !inHand.holds(live.identity())
-                && Arrays.equals(live.payload(), letter.payload());
+    private static boolean isNextOccurrence(ScheduledTimer live, ScheduledTimer letter) {
+        History history = live.history();
+        return history.recurs()
+                && history.rule().equals(letter.history().rule())
+                && history.attempts() == 0
+                && !history.isRedriven()
+                && live.dueAt().equals(history.firstDueAt());
     }
 }

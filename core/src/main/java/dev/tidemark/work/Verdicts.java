@@ -48,10 +48,13 @@ final class Verdicts {
     }
 
     Verdict write(Transaction tx, Attempt attempt, Instant now) {
-        ScheduledTimer timer = attempt.timer;
         Attempt.Ending ending = attempt.ending();
-        queue.attempts.remove(tx, timer.rowId());
-        if (ending instanceof Attempt.Skipped || !tx.index(queue.rows.due()).delete(timer.dueKey(), timer.rowId())) {
+        queue.attempts.remove(tx, attempt.timer.rowId());
+        if (ending instanceof Attempt.Skipped) {
+            return Verdict.NONE;
+        }
+        ScheduledTimer timer = queue.timetable.takeOut(tx, attempt.timer).orElse(null);
+        if (timer == null) {
             return Verdict.NONE;
         }
         if (ending instanceof Attempt.Returned returned) {
@@ -64,7 +67,7 @@ final class Verdicts {
                     : retryAt(tx, timer, history, now.plus(retry.delayAfter(history)));
         }
         if (ending instanceof Attempt.Crashed crashed) {
-            return afterCrash(tx, attempt, crashed.wasAlone(), now);
+            return afterCrash(tx, timer, attempt.isOnTrial, crashed.wasAlone(), now);
         }
         return retryAt(tx, timer, timer.history().cutShort("The worker closed during the attempt"), timer.dueAt());
     }
@@ -80,16 +83,15 @@ final class Verdicts {
         return outcome.isDone() ? Verdict.DONE : Verdict.NONE;
     }
 
-    private Verdict afterCrash(Transaction tx, Attempt attempt, boolean wasAlone, Instant now) {
-        ScheduledTimer timer = attempt.timer;
+    private Verdict afterCrash(Transaction tx, ScheduledTimer timer, boolean isOnTrial, boolean wasAlone, Instant now) {
         History history = timer.history().crashed();
-        boolean isConvicted = attempt.isOnTrial && crashesLeft(history) + (wasAlone ? 0 : MORE_CRASHES_IN_COMPANY) <= 0;
+        boolean isConvicted = isOnTrial && crashesLeft(history) + (wasAlone ? 0 : MORE_CRASHES_IN_COMPANY) <= 0;
         if (isConvicted || history.crashes() >= MAX_CRASHES) {
             return bury(tx, timer, history, now);
         }
         // Most crashes are no handler's doing, so the first costs a timer nothing. One that was on trial stays ahead of
         // those that ran beside it, to be alone next time.
-        boolean keepsItsPlace = history.crashes() == 1 || attempt.isOnTrial;
+        boolean keepsItsPlace = history.crashes() == 1 || isOnTrial;
         return retryAt(tx, timer, history, keepsItsPlace ? timer.dueAt() : now);
     }
 

@@ -187,7 +187,7 @@ class WorkerRetryTest extends WorkerTestBase {
             assertThat(timers.redrive(ALL)).isOne();
             worker().runDue(this::succeed);
         }
-        assertThat(ran).map(timer -> (int) timer.payload()[0]).containsExactly(1, 2);
+        assertThat(ran).map(timer -> (int) timer.payload()[0]).containsExactly(2, 1);
     }
 
     @Test
