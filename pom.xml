@@ -26,6 +26,8 @@
     <project.build.outputTimestamp>2026-12-31T00:00:00Z</project.build.outputTimestamp>
     <!-- -DfailOnWarning=false lists every warning at once. -->
     <failOnWarning>true</failOnWarning>
+    <!-- -DprintSummary=true names each test class as it runs, with its time. -->
+    <printSummary>false</printSummary>
     <jmh.version>1.37</jmh.version>
     <sqlite.version>3.54.1.0</sqlite.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone>
@@ -97,6 +99,7 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <printSummary>${printSummary}</printSummary>
           </configuration>
         </plugin>
         <plugin>
