@@ -111,6 +111,35 @@ record Entries<K, V>(Access access, KeyCodec<K> keys, ValueCodec<V> values, Span
         access.write(index -> index.put(stored, bytes));
     }
 
+    /** Writes over any value, or if {@code mayAdd} over none. Returns the old one, unless it no longer decodes. */
+    @Nullable
+    V overwrite(K key, V value, boolean mayAdd) {
+        Key stored = writable(key);
+        byte[] bytes = values.encode(value);
+        return access.<@Nullable V>write(index -> {
+            Row row = index.get(stored).orElse(null);
+            V old = row == null ? null : values.decodeOrNull(row.value());
+            if (mayAdd || row != null) {
+                index.put(stored, bytes);
+            }
+            return old;
+        });
+    }
+
+    /** Deletes any value, and returns it unless it no longer decodes. */
+    @Nullable
+    V remove(Object key) {
+        return this.<@Nullable V>compute(inside -> {
+            Row row = inside.row(key);
+            if (row == null) {
+                return null;
+            }
+            V old = values.decodeOrNull(row.value());
+            inside.delete(row);
+            return old;
+        });
+    }
+
     /** Writes if {@code condition} accepts the old value, which is null if there is none, and returns that value. */
     @Nullable
     V putIf(K key, V value, Predicate<@Nullable V> condition) {

@@ -31,6 +31,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Any thread may use it, and each call that writes is one atomic commit. A time to live must be positive.
  *
+ * <p>{@code put}, {@code compute} and {@code remove(key)} take a value that no longer decodes for absent, and replace or
+ * remove it. Other calls that need the value throw what the codec threw.
+ *
  * @param <K> the type of the keys
  * @param <V> the type of the values
  */
@@ -80,7 +83,7 @@ public final class ExpiringMap<K, V> {
         requireNonNull(values, "The value codec is null");
         requireNonNull(clock, "The clock is null");
         ExpiringRows rows = ExpiringRows.of(name);
-        if (!store.indexNames().contains(rows.entries())) {
+        if (!store.hasIndex(rows.entries())) {
             if (store.isReadOnly()) {
                 throw new IllegalArgumentException(
                         "There is no expiring map '" + name + "', and the store is read-only");
@@ -144,7 +147,7 @@ public final class ExpiringMap<K, V> {
         requirePositive(timeToLive);
         byte[] bytes = entries.values().encode(value);
         return this.<@Nullable V>write((inside, tx) -> {
-            V old = inside.get(key);
+            V old = mayReplace ? outgoing(inside.live(key)) : inside.get(key);
             if (old == null || mayReplace) {
                 set(tx, key, bytes, expiryAfter(timeToLive));
             }
@@ -162,10 +165,12 @@ public final class ExpiringMap<K, V> {
         requirePositive(timeToLive);
         return this.<@Nullable V>write((inside, tx) -> {
             Stored old = inside.live(key);
-            V value = function.apply(key, valueOf(old));
+            V before = outgoing(old);
+            V value = function.apply(key, before);
             if (value != null) {
-                set(tx, key, entries.values().encode(value), old == null ? expiryAfter(timeToLive) : old.expiry());
-            } else {
+                Instant expiry = old == null || before == null ? expiryAfter(timeToLive) : old.expiry();
+                set(tx, key, entries.values().encode(value), expiry);
+            } else if (old != null) {
                 inside.remove(key);
             }
             return value;
@@ -188,7 +193,7 @@ public final class ExpiringMap<K, V> {
     public @Nullable V remove(K key) {
         return this.<@Nullable V>write((inside, tx) -> {
             Stored old = inside.live(key);
-            V value = valueOf(old);
+            V value = outgoing(old);
             if (old != null) {
                 rows.remove(tx, old);
             }
@@ -233,6 +238,10 @@ public final class ExpiringMap<K, V> {
 
     private @Nullable V valueOf(@Nullable Stored entry) {
         return entry == null ? null : entries.values().decode(entry.value());
+    }
+
+    private @Nullable V outgoing(@Nullable Stored entry) {
+        return entry == null ? null : entries.values().decodeOrNull(entry.value());
     }
 
     private void set(Transaction tx, K key, byte[] value, Instant expiry) {

@@ -70,7 +70,7 @@ record ExpiringRows(String name, String entries, String due) {
     }
 
     void createIfMissing(Transaction tx, List<Column> keyColumns) {
-        if (!tx.indexNames().contains(entries)) {
+        if (!tx.hasIndex(entries)) {
             tx.index(entries, keyColumns.toArray(Column[]::new));
             tx.index(due, Column.instant("expiresAt"), Column.int64("entryId"));
         }

@@ -35,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  * passed to such a call runs inside the commit, once, and must not write to the store. Iterators read a page at a time
  * and never throw {@code ConcurrentModificationException}. Values are copies: to change one, put it back.
  *
+ * <p>{@code put}, {@code replace(key, value)} and {@code remove(key)} work on a value that no longer decodes, and return
+ * null for it. A call that depends on the value throws what the codec threw.
+ *
  * @param <K> the type of the keys
  * @param <V> the type of the values
  */
@@ -52,13 +55,13 @@ public final class IndexMap<K, V> extends AbstractMap<K, V> implements Concurren
      * @throws IllegalArgumentException if the index has other column types than the key codec
      */
     public static <K, V> IndexMap<K, V> open(Store store, String name, KeyCodec<K> keys, ValueCodec<V> values) {
-        Index index = store.indexNames().contains(name) ? store.index(name) : store.index(name, columnsOf(keys));
+        Index index = store.hasIndex(name) ? store.index(name) : store.index(name, columnsOf(keys));
         return new IndexMap<>(Entries.of(new Access.Committing(store, index), keys, values));
     }
 
     /** As on a store, but its changes commit with the transaction, and it ends with it. */
     public static <K, V> IndexMap<K, V> open(Transaction tx, String name, KeyCodec<K> keys, ValueCodec<V> values) {
-        Index index = tx.indexNames().contains(name) ? tx.index(name) : tx.index(name, columnsOf(keys));
+        Index index = tx.hasIndex(name) ? tx.index(name) : tx.index(name, columnsOf(keys));
         return new IndexMap<>(Entries.of(new Access.InTransaction(index), keys, values));
     }
 
@@ -98,7 +101,7 @@ public final class IndexMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     @Override
     public @Nullable V put(K key, V value) {
-        return entries.putIf(key, value, old -> true);
+        return entries.overwrite(key, value, true);
     }
 
     @Override
@@ -108,7 +111,7 @@ public final class IndexMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     @Override
     public @Nullable V replace(K key, V value) {
-        return entries.putIf(key, value, Objects::nonNull);
+        return entries.overwrite(key, value, false);
     }
 
     @Override
@@ -132,7 +135,7 @@ public final class IndexMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     @Override
     public @Nullable V remove(Object key) {
-        return entries.removeIf(key, old -> true);
+        return entries.remove(key);
     }
 
     @Override

@@ -125,7 +125,7 @@ final class Sweeper {
 
     private boolean isGone(Store store) {
         try {
-            return !store.indexNames().contains(rows.due());
+            return !store.hasIndex(rows.due());
         } catch (IllegalStateException closed) {
             return true;
         }

@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a map's values into bytes and back. Numbers are big-endian. Stored bytes of the wrong length, or malformed text, are
@@ -128,5 +129,15 @@ public final class ValueCodec<V> {
     /** The value as the map has it. */
     public V decode(byte[] bytes) {
         return Objects.requireNonNull(decoder.apply(bytes), "The codec decoded a value as null");
+    }
+
+    /** For a value that is being overwritten or removed, which must succeed even if it no longer decodes. */
+    @Nullable
+    V decodeOrNull(byte[] bytes) {
+        try {
+            return decode(bytes);
+        } catch (RuntimeException undecodable) {
+            return null;
+        }
     }
 }

@@ -61,6 +61,10 @@ class ExpirySweepTest {
             open(swept, "m").put(1L, new byte[1], ofSeconds(1));
             now = now.plusSeconds(5);
             await(() -> swept.stats().rows() == 0);
+            // A second sweep shows that the round of the first has ended.
+            open(swept, "m").put(1L, new byte[1], ofSeconds(1));
+            now = now.plusSeconds(5);
+            await(() -> swept.stats().rows() == 0);
             assertThat(looks).as("looks by the sweeper").hasValue(0);
         }
     }
@@ -127,7 +131,10 @@ class ExpirySweepTest {
     void aFullDiskIsSweptInSmallCommitsAndThenTakesWrites() {
         SimulatedDisk disk = new SimulatedDisk(1);
         try (Store store = FullDisk.open(disk)) {
-            ExpiringMap<Long, byte[]> map = open(store, "cache");
+            // The background sweeper sees nothing expire, so the writer alone has to make room.
+            Thread writer = Thread.currentThread();
+            ExpiringMap<Long, byte[]> map =
+                    open(store, "cache", () -> Thread.currentThread().equals(writer) ? now : Instant.EPOCH);
             // The entries that go first are scattered over more pages than the reserve has.
             for (int life = 1; life <= 6; life++) {
                 load(store, map, 1000, ofSeconds(life));
@@ -156,7 +163,10 @@ class ExpirySweepTest {
             open(store, "expired").put(1L, new byte[0], ofSeconds(1));
             long commits = store.stats().commits();
             now = now.plusSeconds(1);
-            await(() -> store.stats().rows() == 2 && looks.get() >= 2);
+            await(() -> store.stats().rows() == 2);
+            // Three more looks at one map span the end of that commit, and a whole round with nothing to do.
+            int seen = looks.get();
+            await(() -> looks.get() >= seen + 3);
             assertThat(store.stats().commits() - commits).isOne();
         }
     }
