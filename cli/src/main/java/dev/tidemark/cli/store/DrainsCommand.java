@@ -52,7 +52,7 @@ public final class DrainsCommand extends WorkflowCommand {
     @Override
     Fields summary(Store store, String workflow) {
         DrainReader drain = DrainReader.of(store, workflow);
-        boolean hasIndex = store.indexNames().contains(drain.indexName());
+        boolean hasIndex = store.hasIndex(drain.indexName());
         Optional<Key> first = drain.waiting(1).stream().findFirst().map(DrainReader.Waiting::key);
         return new Fields()
                 .text("drain", workflow)

@@ -51,6 +51,7 @@ public final class ImportCommand extends StoreCommand {
 
     @Override
     void execute(Progress progress) throws IOException {
+        WorkflowIndexes.refuse(indexName);
         List<Column> columns = keyColumns == null ? List.of() : KeyText.parseColumns(keyColumns);
         long added;
         try (InputFile file = InputFile.open(path, input)) {
@@ -63,7 +64,7 @@ public final class ImportCommand extends StoreCommand {
     }
 
     private Index indexIn(Transaction tx, List<Column> columns) {
-        if (!tx.indexNames().contains(indexName)) {
+        if (!tx.hasIndex(indexName)) {
             if (columns.isEmpty()) {
                 throw new BadInputException("the index " + Terminal.quote(indexName)
                         + " is new, so name its key, as in --key dueAt:instant,user:text");

@@ -24,7 +24,10 @@ abstract class RangeCommand extends StoreCommand {
     @Override
     final void execute(Progress progress) throws IOException {
         try (Store store = writes() ? open() : openReadOnly()) {
-            Index index = store.index(existing(indexName, "index", store.indexNames()));
+            Index index = store.index(existingIndex(store, indexName));
+            if (writes()) {
+                WorkflowIndexes.refuse(indexName);
+            }
             execute(index, bounds.toRange(index.columns()), progress);
         }
     }

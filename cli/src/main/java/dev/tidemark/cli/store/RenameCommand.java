@@ -14,7 +14,7 @@ public final class RenameCommand extends IndexCommand {
 
     @Override
     void execute(Store store, String index) {
-        if (store.indexNames().contains(newName)) {
+        if (store.hasIndex(newName)) {
             throw new BadInputException(
                     "the store already has an index " + Terminal.quote(newName) + ". Drop or rename that one first");
         }

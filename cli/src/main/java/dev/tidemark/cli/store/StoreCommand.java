@@ -59,6 +59,10 @@ abstract class StoreCommand implements Callable<Integer> {
         return spec.commandLine().getErr();
     }
 
+    static String existingIndex(Store store, String name) {
+        return store.hasIndex(name) ? name : existing(name, "index", store.indexNames());
+    }
+
     /** Returns a name that the user gave for {@code what}, if the store has it. */
     static String existing(String name, String what, List<String> names) {
         if (!names.contains(name)) {

@@ -10,15 +10,43 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs commands as a user does, on the index "jobs" of a store in a scratch directory. */
 abstract class CommandFixture {
     static final String JOBS_KEY = "dueAt:instant,user:text";
 
+    private static final Logger LOG = Logger.getLogger("dev.tidemark");
+
+    /** By thread, since a worker beside a command logs its own handlers' exceptions. */
+    private static final ThreadLocal<List<String>> LOGGED = ThreadLocal.withInitial(ArrayList::new);
+
     @TempDir
     Path scratch;
+
+    @BeforeAll
+    static void noteStackTracesAndPrintNothing() {
+        LOG.setLevel(Level.INFO);
+        LOG.setFilter(entry -> {
+            if (entry.getThrown() != null) {
+                LOGGED.get().add(entry.getMessage() + ": " + entry.getThrown());
+            }
+            return false;
+        });
+    }
+
+    @AfterAll
+    static void restoreTheLog() {
+        LOG.setLevel(null);
+        LOG.setFilter(null);
+    }
 
     record Result(int code, String out, String err) {
         String succeeded() {
@@ -41,7 +69,9 @@ abstract class CommandFixture {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         String[] words = Stream.of(args).map(Object::toString).toArray(String[]::new);
+        LOGGED.get().clear();
         int code = Main.run(new PrintWriter(out), new PrintWriter(err), words);
+        assertThat(LOGGED.get()).as("stack traces that a user would see").isEmpty();
         return new Result(code, out.toString(), err.toString());
     }
 

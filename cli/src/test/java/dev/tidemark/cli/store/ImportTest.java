@@ -145,6 +145,16 @@ class ImportTest extends CommandFixture {
     }
 
     @Test
+    void aRefusedImportIntoANewStorePrintsOneLine() throws IOException {
+        Result result = importText("k\n1\nx\n", "k:int64");
+        result.refused("line 3");
+        assertThat(result.err().lines().filter(line -> !line.startsWith("import: ")))
+                .as("all but lines of progress")
+                .hasSize(1);
+        assertThat(store()).doesNotExist();
+    }
+
+    @Test
     void wrongArgumentsAreNamed() throws IOException {
         onJobs("import", scratch.resolve("gone.csv"), "--key=k:text").refused("gone.csv: no such file");
         onJobs("import", scratch, "--key=k:text").refused("is a directory");

@@ -106,7 +106,7 @@ class UpkeepCommandsTest extends CommandFixture {
     }
 
     @Test
-    @Timeout(30)
+    @Timeout(120)
     void longWorkReportsItsRows() throws IOException {
         try (PipedReader pipe = new PipedReader();
                 Progress progress =

@@ -32,11 +32,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -45,19 +41,6 @@ class WorkflowCommandsTest extends CommandFixture {
     private static final Column[] IDENTITY = {Column.text("tenant"), Column.int64("n")};
     private static final String NASTY = "down\u001b[2J\nforged\u009b\u202e";
     private static final String NASTY_SHOWN = "down\\u001b[2J\\u000aforged\\u009b\\u202e";
-
-    private static final Logger LOG = Logger.getLogger("dev.tidemark");
-
-    /** A worker logs its handlers' exceptions, and these would clear the build's screen. */
-    @BeforeAll
-    static void silenceTheLog() {
-        LOG.setLevel(Level.OFF);
-    }
-
-    @AfterAll
-    static void restoreTheLog() {
-        LOG.setLevel(null);
-    }
 
     /** Acme's two hooks are dead, Bolt's has failed once, and Core's is due at the end of time. */
     @BeforeEach
