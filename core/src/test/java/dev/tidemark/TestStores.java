@@ -23,6 +23,22 @@ public final class TestStores {
         return Store.open(disk, options, tuning);
     }
 
+    /**
+     * The standard sizes, but no work on a timer or beside the writer: a flush ends when a writer needs it to. So the
+     * counters and the files change only in the test's own calls, however long those take.
+     */
+    public static Store openPaused(Disk disk, Options options) {
+        return open(disk, options, standard(new SeededBackground(1), MemoryPool.ofProcess()));
+    }
+
+    public static Store openPaused(Path directory, Options options) {
+        return openPaused(new LocalDisk(directory), options);
+    }
+
+    public static Store openPaused(Path directory) {
+        return openPaused(directory, Options.defaults());
+    }
+
     public static SalvageReport salvage(Disk from, Disk to) {
         return Salvaging.run(from, to, tiny(0));
     }

@@ -16,7 +16,7 @@ abstract class WithStore {
 
     @BeforeEach
     void open() {
-        store = Store.open(directory, TestStores.BUFFERED);
+        store = TestStores.openPaused(directory, TestStores.BUFFERED);
     }
 
     void reopen() {

@@ -6,7 +6,6 @@ import dev.tidemark.TestStores;
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.file.LocalDisk;
-import dev.tidemark.internal.store.Tuning;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
@@ -29,8 +28,9 @@ public final class HookedDisk {
         return disk;
     }
 
+    /** With no background work, which would run the hooks at moments of its own. */
     public Store open(Options options) {
-        return TestStores.open(disk, options, Tuning.standard());
+        return TestStores.openPaused(disk, options);
     }
 
     /** Runs {@code action} before each call of the {@link Disk} or {@link DiskFile} method, in place of any other. */

@@ -12,13 +12,14 @@ import dev.tidemark.Options;
 import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.PosixOnly;
 import dev.tidemark.Store;
+import dev.tidemark.TestStores;
+import dev.tidemark.internal.file.Uninterruptible;
 import dev.tidemark.StoreLockedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.OS;
@@ -45,7 +46,7 @@ class OneOwnerTest {
     }
 
     private Store open(Path path, int rows) {
-        Store store = Store.open(path);
+        Store store = TestStores.openPaused(path);
         loadTimers(store, 0, rows);
         return store;
     }
@@ -77,7 +78,7 @@ class OneOwnerTest {
         assertThatThrownBy(() -> {
                     for (; commits[0] < 100; commits[0]++) {
                         loadTimers(store, 1000 + commits[0], 1001 + commits[0]);
-                        LockSupport.parkNanos(10_000_000);
+                        Uninterruptible.sleep(10_000_000);
                     }
                 })
                 .isInstanceOf(OutcomeUnknownException.class)
@@ -212,7 +213,7 @@ class OneOwnerTest {
         Path copy = copy("copy");
         loadTimers(store, 10, 50_000);
         harm(how, copy, DATA);
-        LockSupport.parkNanos(250_000_000);
+        Uninterruptible.sleep(250_000_000);
         assertThatThrownBy(() -> store.watermark("progress").advance(Key.of(1)))
                 .isInstanceOf(OutcomeUnknownException.class)
                 .hasMessageContaining("was " + how);
@@ -225,7 +226,7 @@ class OneOwnerTest {
             case "replaced" -> Files.move(copy.resolve(file), directory.resolve(file), REPLACE_EXISTING);
             default -> Files.write(directory.resolve(file), Files.readAllBytes(copy.resolve(file)));
         }
-        LockSupport.parkNanos(5_000_000);
+        Uninterruptible.sleep(5_000_000);
     }
 
     @Test

@@ -15,7 +15,6 @@ import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
-import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SimulatedDisk;
 import dev.tidemark.sim.Step;
 import java.nio.ByteBuffer;
@@ -166,15 +165,15 @@ class CrashCasesTest {
 
     private static long bytesReadToRecover(int rows) {
         SimulatedDisk disk = new SimulatedDisk(rows);
-        try (Store loading = TestStores.open(disk, Options.defaults(), Tuning.standard())) {
+        try (Store loading = TestStores.openPaused(disk, Options.defaults())) {
             TestStores.loadTimers(loading, 0, rows);
         }
-        Store killed = TestStores.open(disk, Options.defaults(), Tuning.standard());
+        Store killed = TestStores.openPaused(disk, Options.defaults());
         for (int row = rows; row < rows + 20; row++) {
             TestStores.loadTimers(killed, row, row + 1);
         }
         SimulatedDisk survivor = disk.afterKill();
-        Store recovered = TestStores.open(survivor, Options.defaults(), Tuning.standard());
+        Store recovered = TestStores.openPaused(survivor, Options.defaults());
         assertEquals(rows + 20, recovered.stats().rows());
 
         return survivor.bytesRead() + recovered.stats().pagesRead() * BLOCK_BYTES;

@@ -22,7 +22,7 @@ class StatsTest {
 
     @Test
     void theSizesAreTheFilesAndFollowTheRows() {
-        try (Store store = Store.open(directory)) {
+        try (Store store = TestStores.openPaused(directory)) {
             Index timers = TestStores.loadTimers(store, 0, 100_000);
             store.index("names", Column.text("name")).put(Key.of("ada"), new byte[1]);
             Stats loaded = checkedStats(store);
@@ -58,7 +58,7 @@ class StatsTest {
 
     @Test
     void theCountersCountWorkAndNothingElse() {
-        try (Store store = Store.open(directory)) {
+        try (Store store = TestStores.openPaused(directory)) {
             Index timers = TestStores.loadTimers(store, 0, 10);
             Stats before = store.stats();
             assertThat(store.stats()).isEqualTo(before);
@@ -80,7 +80,7 @@ class StatsTest {
 
     @Test
     void theAgeIsThatOfTheOldestOpenSnapshot() {
-        try (Store store = Store.open(directory)) {
+        try (Store store = TestStores.openPaused(directory)) {
             Snapshot older = store.snapshot();
             long betweenNanos = System.nanoTime();
             TestStores.loadTimers(store, 0, 10);

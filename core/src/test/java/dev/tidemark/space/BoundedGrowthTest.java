@@ -29,7 +29,7 @@ class BoundedGrowthTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aMillionJobsThroughAThousandRowsStopGrowingTheFiles(boolean holdsSnapshot) {
-        try (Store store = Store.open(directory, BUFFERED)) {
+        try (Store store = TestStores.openPaused(directory, BUFFERED)) {
             TestStores.loadTimers(store, 0, 1000);
             Snapshot old = store.snapshot();
             if (!holdsSnapshot) {

@@ -1,9 +1,14 @@
 package dev.tidemark.space;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertSame;
+
 import com.sun.management.UnixOperatingSystemMXBean;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
-import java.util.concurrent.locks.LockSupport;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
 
 /** What this whole JVM holds once its garbage is collected. */
 record Footprint(long threads, long descriptors, long properties, long heapBytes, long directBytes, long mappedBytes) {
@@ -19,10 +24,9 @@ record Footprint(long threads, long descriptors, long properties, long heapBytes
     }
 
     private static Footprint afterCollection() {
-        System.gc();
+        collect();
         long heapBytes =
                 ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
-        LockSupport.parkNanos(20_000_000);
         return new Footprint(
                 ManagementFactory.getThreadMXBean().getThreadCount(),
                 ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
@@ -32,6 +36,14 @@ record Footprint(long threads, long descriptors, long properties, long heapBytes
                 heapBytes,
                 poolBytes("direct"),
                 poolBytes("mapped"));
+    }
+
+    /** The thread that frees buffers also queues this marker, so by then it has finished with the collection before. */
+    private static void collect() {
+        ReferenceQueue<Object> queue = new ReferenceQueue<>();
+        Reference<Object> marker = new PhantomReference<>(new Object(), queue);
+        System.gc();
+        assertSame(marker, assertDoesNotThrow(() -> queue.remove()));
     }
 
     private static long poolBytes(String name) {

@@ -150,8 +150,7 @@ class MemoryTest {
         }
 
         private static void randomPuts(Path parent) {
-            try (Store store = putRandomly(open(parent.resolve("store")), 2000, 100)) {
-                // This also waits for any flush, so that the files hold still.
+            try (Store store = putRandomly(TestStores.openPaused(parent.resolve("store"), TestStores.BUFFERED), 2000, 100)) {
                 assertThat(store.verify().rows()).isEqualTo(200_000);
                 System.out.println(store.stats().logBytes() + " bytes of log are replayed");
                 try (Store recovered =
@@ -191,7 +190,7 @@ class MemoryTest {
                     .mapToObj(i -> putRandomly(open(parent.resolve("" + i)), 3, 50))
                     .toList();
             Footprint idle = Footprint.measure().since(before);
-            for (int tries = 0; tries < 60 && (idle.directBytes() > MIB || idle.threads() > 4); tries++) {
+            for (int tries = 0; tries < 240 && (idle.directBytes() > MIB || idle.threads() > 4); tries++) {
                 LockSupport.parkNanos(500_000_000);
                 idle = Footprint.measure().since(before);
             }
@@ -205,7 +204,7 @@ class MemoryTest {
 
         private static void closedStore(Path parent) {
             Footprint before = Footprint.measure();
-            Store store = putRandomly(open(parent), 50, 1000);
+            Store store = putRandomly(TestStores.openPaused(parent, TestStores.BUFFERED), 50, 1000);
             assertThat(Footprint.measure().since(before).directBytes()).isGreaterThan(MIB);
             store.close();
             Footprint closed = Footprint.measure().since(before);

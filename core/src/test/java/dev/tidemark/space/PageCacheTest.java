@@ -14,9 +14,6 @@ import dev.tidemark.Range;
 import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
-import dev.tidemark.internal.file.LocalDisk;
-import dev.tidemark.internal.store.Tuning;
-import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -36,7 +33,7 @@ class PageCacheTest {
 
     /** No pause of the test is taken for an idle store. */
     private Store open(Options options) {
-        return TestStores.open(new LocalDisk(directory), options, TestStores.standard(new SeededBackground(1)));
+        return TestStores.openPaused(directory, options);
     }
 
     private static long pagesWrittenBy(Store store, Runnable work) {
@@ -116,7 +113,7 @@ class PageCacheTest {
     @Test
     void aDiskThatFillsHasRoomForTheCachedPagesAndTheWholeReserve() {
         SimulatedDisk disk = new SimulatedDisk(1);
-        Store store = TestStores.open(disk, BUFFERED, Tuning.standard());
+        Store store = TestStores.openPaused(disk, BUFFERED);
         Index timers = loadTimers(store, 0, ROWS);
         // More hot leaves than the reserve has pages.
         for (int leaf = 0; leaf < 360; leaf++) {

@@ -62,7 +62,7 @@ class RealFullDiskTest {
                 live += added - deleted;
             }
         }
-        try (Store store = Store.open(directory)) {
+        try (Store store = TestStores.openPaused(directory)) {
             assertThat(store.verify().rows()).isEqualTo(live);
         }
     }
@@ -71,7 +71,7 @@ class RealFullDiskTest {
     @ValueSource(booleans = {false, true})
     void aStoreOpensOnADiskWithNoRoomAtAllAndCanBeEmptied(boolean wasKilled, @TempDir Path elsewhere)
             throws IOException {
-        try (Store store = Store.open(elsewhere)) {
+        try (Store store = TestStores.openPaused(elsewhere)) {
             TestStores.loadTimers(store, 0, 10_000);
             if (wasKilled) {
                 StoreFiles.copyAsIfKilled(elsewhere, directory);
@@ -81,7 +81,7 @@ class RealFullDiskTest {
             StoreFiles.copyAsIfKilled(elsewhere, directory);
         }
         disk.fill(0);
-        try (Store store = Store.open(directory)) {
+        try (Store store = TestStores.openPaused(directory)) {
             assertThat(store.index("timers").deleteRange(Range.all()).deleted()).isEqualTo(10_000);
             TestStores.loadTimers(store, 0, 1000);
             assertThat(store.verify().rows()).isEqualTo(1000);
@@ -90,7 +90,7 @@ class RealFullDiskTest {
 
     @Test
     void aFullDiskCanBeDrainedRowByRow() throws IOException {
-        try (Store store = Store.open(directory)) {
+        try (Store store = TestStores.openPaused(directory)) {
             Index timers = TestStores.loadTimers(store, 0, 40_000);
             disk.fill(0);
             fill(store, 40_000, 500, 20);
@@ -104,7 +104,7 @@ class RealFullDiskTest {
 
     @Test
     void writesResumeWhenAnotherProgramMakesRoom() throws IOException {
-        try (Store store = Store.open(directory)) {
+        try (Store store = TestStores.openPaused(directory)) {
             TestStores.timers(store);
             Path ballast = disk.fill(100_000);
             long end = fill(store, 0, 500, 20);
@@ -117,20 +117,20 @@ class RealFullDiskTest {
     @Test
     void aCreationThatDoesNotFitCanBeTriedAgain() throws IOException {
         Path ballast = disk.fill(20_000);
-        try (Store store = Store.open(directory)) {
+        try (Store store = TestStores.openPaused(directory)) {
             assertThat(store.verify().rows()).isZero();
         } catch (StoreFullException full) {
             assertThat(full).hasMessageContaining(directory.toString());
         }
         Files.delete(ballast);
-        try (Store store = Store.open(directory)) {
+        try (Store store = TestStores.openPaused(directory)) {
             assertThat(TestStores.loadTimers(store, 0, 10).count(Range.all())).isEqualTo(10);
         }
     }
 
     @Test
     void aCompactionOrBackupThatDoesNotFitLeavesNothingBehind() throws IOException {
-        try (Store store = Store.open(directory)) {
+        try (Store store = TestStores.openPaused(directory)) {
             Index timers = TestStores.loadTimers(store, 0, 30_000);
             disk.fill(500_000);
             long usedBefore = disk.usedBytes();
@@ -148,7 +148,7 @@ class RealFullDiskTest {
     @ParameterizedTest
     @ValueSource(strings = {"no snapshot", "snapshot closed", "store closed"})
     void compactGivesTheSpaceBackToTheFileSystem(String ending) {
-        Store store = Store.open(directory);
+        Store store = TestStores.openPaused(directory);
         Index timers = TestStores.loadTimers(store, 0, 80_000);
         Snapshot snapshot = store.snapshot();
         if (ending.equals("no snapshot")) {
@@ -203,7 +203,7 @@ class RealFullDiskTest {
 
     @Test
     void aReaderOutsideDoesNotKeepADeleteFromTheRoomThatItWouldHave() throws IOException {
-        try (Store store = Store.open(directory)) {
+        try (Store store = TestStores.openPaused(directory)) {
             Index timers = TestStores.loadTimers(store, 0, 40_000);
             try (Store looking = Store.openReadOnly(directory)) {
                 timers.deleteRange(Range.all().before(Key.of(20_000)));

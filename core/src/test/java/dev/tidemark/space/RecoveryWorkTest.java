@@ -8,8 +8,6 @@ import dev.tidemark.Stats;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.concurrency.HookedDisk;
-import dev.tidemark.internal.file.LocalDisk;
-import dev.tidemark.sim.SeededBackground;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -42,9 +40,7 @@ class RecoveryWorkTest {
             TestStores.loadTimers(store, 0, rows);
         }
         HookedDisk killed;
-        // With no thread, so that no flush shortens the log.
-        try (Store store = TestStores.open(
-                new LocalDisk(directory), TestStores.BUFFERED, TestStores.standard(new SeededBackground(1)))) {
+        try (Store store = TestStores.openPaused(directory, TestStores.BUFFERED)) {
             Index timers = store.index("timers");
             for (long commit = 0; commit < commits; commit++) {
                 long row = commit * rows / commits;

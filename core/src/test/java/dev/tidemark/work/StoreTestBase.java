@@ -32,7 +32,7 @@ abstract class StoreTestBase {
 
     @BeforeEach
     void openStore() {
-        store = Store.open(dir, TestStores.BUFFERED);
+        store = TestStores.openPaused(dir, TestStores.BUFFERED);
     }
 
     @AfterEach
