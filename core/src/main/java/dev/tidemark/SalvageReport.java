@@ -13,12 +13,21 @@ import java.util.OptionalLong;
  * }</pre>
  *
  * @param rows the rows in the copy
- * @param losses none if the copy is whole
+ * @param losses none if every row of the original could be read
+ * @param doubtfulWatermarks those that were set after a missing commit, and so may be past work that is missing
+ * @param workLosses what the queues, expiring maps, drains and backfills lack, now that each is consistent again
  */
-public record SalvageReport(long rows, List<Loss> losses) {
-    /** Keeps its own copy of the list. */
+public record SalvageReport(long rows, List<Loss> losses, List<String> doubtfulWatermarks, List<WorkLoss> workLosses) {
+    /** Keeps its own copies of the lists. */
     public SalvageReport {
         losses = List.copyOf(losses);
+        doubtfulWatermarks = List.copyOf(doubtfulWatermarks);
+        workLosses = List.copyOf(workLosses);
+    }
+
+    /** A report in which no watermark or workflow is concerned. */
+    public SalvageReport(long rows, List<Loss> losses) {
+        this(rows, losses, List.of(), List.of());
     }
 
     /** What a loss means for the rows in its range. */
@@ -60,6 +69,45 @@ public record SalvageReport(long rows, List<Loss> losses) {
         /** No row concerned has a higher id. */
         public long idAtMost() {
             return range.bounds.idAtMost();
+        }
+    }
+
+    /** What a workflow has lost, and what the keys of that loss are. */
+    public enum WorkKind {
+        /** Timers, by identity. */
+        TIMERS,
+        /** The id, attempts and recurrence of timers, by identity. Each is left as a plain timer. */
+        TIMER_HISTORIES,
+        /** Dead letters, by id. */
+        DEAD_LETTERS,
+        /** The times, attempts and errors of dead letters, by identity and id. They can still be redriven. */
+        DEAD_LETTER_HISTORIES,
+        /** Entries of an expiring map, by key. */
+        ENTRIES,
+        /** A drain's positions and failures. It has no keys. */
+        DRAIN_POSITIONS,
+        /** Some of a backfill's progress, so that parents may run again. It has no keys. */
+        BACKFILL_PROGRESS,
+        /** Unknown, since the workflow has rows that this release cannot read. It was copied as it was found. */
+        UNCHECKED
+    }
+
+    /**
+     * All of one kind that one workflow is known to have lost. What left no row in any index cannot be named, and shows
+     * only in {@link #losses}.
+     *
+     * @param kind what was lost
+     * @param workflow the name of the queue, map, drain or backfill
+     * @param count how many keys there are
+     * @param keys the first 1,000
+     * @param listedIn if there are more, an index of the copy whose keys are all of them
+     * @param description what it means, for people
+     */
+    public record WorkLoss(
+            WorkKind kind, String workflow, long count, List<Key> keys, Optional<String> listedIn, String description) {
+        /** Keeps its own copy of the list. */
+        public WorkLoss {
+            keys = List.copyOf(keys);
         }
     }
 }

@@ -102,7 +102,7 @@ public final class Store implements AutoCloseable {
 
     /**
      * Copies what is left of a damaged store to a missing or empty directory, as a verified store, and reports what is lost
-     * or doubtful. It only reads the original, which no writer can open meanwhile.
+     * or doubtful. Each workflow in the copy is consistent. It only reads the original, which no writer can open meanwhile.
      *
      * @throws IllegalArgumentException if {@code from} has no data file, or {@code to} is not empty
      * @throws StoreLockedException if the original is open for writing

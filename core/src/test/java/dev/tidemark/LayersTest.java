@@ -20,6 +20,7 @@ class LayersTest {
     private static final List<String> TOP_DOWN = List.of(
             "dev.tidemark.work",
             "dev.tidemark.map",
+            "dev.tidemark.repair",
             "dev.tidemark",
             "dev.tidemark.internal.engine",
             "dev.tidemark.internal.salvage",

@@ -27,6 +27,8 @@ record ExpiringRows(String name, String entries, String due) {
     private static final byte VERSION = 1;
     private static final int HEADER_BYTES = 1 + Long.BYTES + Integer.BYTES;
     private static final int MAX_NAME_BYTES = 200;
+    private static final String ENTRIES = "tidemark.expiring.entries/";
+    private static final String DUE = "tidemark.expiring.due/";
 
     static final int MAX_VALUE_BYTES = Index.MAX_VALUE_BYTES - HEADER_BYTES;
 
@@ -41,6 +43,10 @@ record ExpiringRows(String name, String entries, String due) {
             }
             ByteBuffer header = ByteBuffer.wrap(bytes, 1, HEADER_BYTES - 1);
             return new Stored(row.key(), row.id(), Instant.ofEpochSecond(header.getLong(), header.getInt()), bytes);
+        }
+
+        Key dueKey() {
+            return Key.of(expiry, id);
         }
 
         boolean isLiveAt(Instant now) {
@@ -58,7 +64,17 @@ record ExpiringRows(String name, String entries, String due) {
             throw new IllegalArgumentException(
                     "An expiring map's name takes 1 to " + MAX_NAME_BYTES + " UTF-8 bytes, not " + bytes);
         }
-        return new ExpiringRows(name, "tidemark.expiring.entries/" + name, "tidemark.expiring.due/" + name);
+        return new ExpiringRows(name, ENTRIES + name, DUE + name);
+    }
+
+    /** The maps that have at least one of these indexes. */
+    static List<ExpiringRows> among(List<String> indexNames) {
+        return indexNames.stream()
+                .filter(index -> index.startsWith(ENTRIES) || index.startsWith(DUE))
+                .map(index -> index.substring(index.indexOf('/') + 1))
+                .distinct()
+                .map(name -> new ExpiringRows(name, ENTRIES + name, DUE + name))
+                .toList();
     }
 
     static Range expiredAt(Instant now) {
@@ -72,8 +88,12 @@ record ExpiringRows(String name, String entries, String due) {
     void createIfMissing(Transaction tx, List<Column> keyColumns) {
         if (!tx.hasIndex(entries)) {
             tx.index(entries, keyColumns.toArray(Column[]::new));
-            tx.index(due, Column.instant("expiresAt"), Column.int64("entryId"));
+            createDue(tx);
         }
+    }
+
+    Index createDue(Transaction tx) {
+        return tx.index(due, Column.instant("expiresAt"), Column.int64("entryId"));
     }
 
     /** Whatever is refused is refused before the first write, so a caller who catches that has both rows or none. */
@@ -99,7 +119,7 @@ record ExpiringRows(String name, String entries, String due) {
     }
 
     private void removeDue(Transaction tx, Stored entry) {
-        tx.index(due).delete(Key.of(entry.expiry(), entry.id()));
+        tx.index(due).delete(entry.dueKey());
     }
 
     /** Removes the entries that expired first, without reading their values, and returns how many. */

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * </pre>
  */
 record DeadLetters(String letters, String histories) {
-    private static final Column ID = Column.int64("tidemark.id");
+    static final Column ID = Column.int64("tidemark.id");
 
     static DeadLetters of(String queueName) {
         return new DeadLetters(StoredName.TIMERS_DEAD.of(queueName), StoredName.TIMERS_DEAD_HISTORY.of(queueName));
@@ -33,8 +33,11 @@ record DeadLetters(String letters, String histories) {
                 .put(
                         timer.identity().concat(id),
                         StoredValue.writer().bytes(timer.payload()).toBytes());
-        tx.index(histories, ID)
-                .put(id, history.writeTo(StoredValue.writer().key(Key.of(now))).toBytes());
+        tx.index(histories, ID).put(id, historyValue(history, now));
+    }
+
+    static byte[] historyValue(History history, Instant givenUpAt) {
+        return history.writeTo(StoredValue.writer().key(Key.of(givenUpAt))).toBytes();
     }
 
     ScheduledTimer read(Function<String, ? extends IndexReader> indexes, Row letter) {
@@ -70,7 +73,7 @@ record DeadLetters(String letters, String histories) {
         return letter.key().slice(0, letter.key().size() - 1);
     }
 
-    private static Key id(Row letter) {
+    static Key id(Row letter) {
         return letter.key().slice(letter.key().size() - 1, letter.key().size());
     }
 }

@@ -126,6 +126,18 @@ record TimerRows(String due, String lookup) {
         tx.index(lookup).delete(identity);
     }
 
+    /** For a due row whose lookup row was lost, and with it any history. */
+    void restoreLookup(Transaction tx, Key dueKey) {
+        tx.index(lookup)
+                .put(identity(dueKey), StoredValue.writer().key(dueKey.slice(0, 1)).toBytes());
+    }
+
+    /** Whether a due row was written with a history. One with the largest payload has no room to say. */
+    static boolean hasHistory(Row dueRow) {
+        StoredValue.Reader value = StoredValue.reader(dueRow);
+        return value.bytes().length == MAX_PAYLOAD_BYTES || value.hasMore();
+    }
+
     static Key identity(Key dueKey) {
         return dueKey.slice(1, dueKey.size());
     }
@@ -134,7 +146,7 @@ record TimerRows(String due, String lookup) {
         return Range.all().through(Key.of(now));
     }
 
-    private static Key dueKey(Row lookupRow) {
+    static Key dueKey(Row lookupRow) {
         return StoredValue.reader(lookupRow).key().concat(lookupRow.key());
     }
 }

@@ -2,6 +2,7 @@ package dev.tidemark.cli.store;
 
 import dev.tidemark.SalvageReport;
 import dev.tidemark.SalvageReport.Loss;
+import dev.tidemark.SalvageReport.WorkLoss;
 import dev.tidemark.Store;
 import dev.tidemark.cli.input.KeyText;
 import dev.tidemark.gate.support.Terminal;
@@ -24,13 +25,44 @@ public final class SalvageCommand extends StoreCommand {
     @Override
     void execute(Progress progress) {
         SalvageReport report = refusingMisuse(() -> Store.salvage(directory, target));
+        boolean isWhole = report.losses().isEmpty() && report.workLosses().isEmpty();
         out().println("Salvaged " + Terminal.count(report.rows(), "row") + " to " + Terminal.quote(target.toString())
-                + (report.losses().isEmpty() ? ". Nothing was lost." : ". The copy may differ from the store:"));
+                + (isWhole ? ". Nothing was lost." : ". The copy may differ from the store:"));
         for (Loss loss : report.losses()) {
             out().println(describe(loss));
             out().println("  Cause: " + Terminal.escape(loss.cause()) + ".");
+        }
+        for (String name : report.doubtfulWatermarks()) {
+            out().println("Perhaps past missing work: the watermark '" + Terminal.escape(name) + "'");
+        }
+        report.workLosses().forEach(this::print);
+        if (!isWhole) {
             exitCode = INCOMPLETE;
         }
+    }
+
+    private void print(WorkLoss loss) {
+        out().println(heading(loss) + " '" + Terminal.escape(loss.workflow()) + "'");
+        out().println("  " + Terminal.escape(loss.description()) + ".");
+        loss.keys().forEach(key -> out().println("    " + KeyText.of(key)));
+        loss.listedIn()
+                .ifPresent(index -> out().println("  For them all, run 'tidemark export' on the copy's index '"
+                        + Terminal.escape(index) + "'."));
+    }
+
+    private static String heading(WorkLoss loss) {
+        String timers = Terminal.count(loss.count(), "timer") + " of the queue";
+        String letters = Terminal.count(loss.count(), "dead letter") + " of the queue";
+        return switch (loss.kind()) {
+            case TIMERS -> "Lost: " + timers;
+            case TIMER_HISTORIES -> "Lost: the history of " + timers;
+            case DEAD_LETTERS -> "Lost: " + letters;
+            case DEAD_LETTER_HISTORIES -> "Lost: the history of " + letters;
+            case ENTRIES -> "Lost: " + Terminal.count(loss.count(), "key") + " of the expiring map";
+            case DRAIN_POSITIONS -> "Lost: the positions of the drain";
+            case BACKFILL_PROGRESS -> "Lost: progress of the backfill";
+            case UNCHECKED -> "Perhaps inconsistent: the workflow";
+        };
     }
 
     private static String describe(Loss loss) {

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tidemark.Column;
 import dev.tidemark.Key;
 import dev.tidemark.Store;
+import dev.tidemark.work.TimerQueue;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -29,10 +31,7 @@ class SalvageCommandTest extends CommandFixture {
                 store.index("jobs", Column.text("user")).put(Key.of(user), value);
             }
         }
-        Path data = store().resolve("tidemark.data");
-        byte[] bytes = Files.readAllBytes(data);
-        bytes[new String(bytes, StandardCharsets.ISO_8859_1).indexOf("value of b")] ^= 1;
-        Files.write(data, bytes);
+        byte[] bytes = damage("value of b");
         Path copy = scratch.resolve("copy");
 
         Result result = run("salvage", store(), copy);
@@ -43,9 +42,42 @@ class SalvageCommandTest extends CommandFixture {
                         "Salvaged 2 rows",
                         "Missing: up to 1 row of the index 'jobs' (after a\\u001b[2J; before c; id above 1; id at most 2)",
                         "Cause: tidemark.data is damaged at page");
-        assertThat(Files.readAllBytes(data)).isEqualTo(bytes);
+        assertThat(Files.readAllBytes(store().resolve("tidemark.data"))).isEqualTo(bytes);
         assertThat(run("verify", copy).succeeded()).contains("2 rows");
         run("verify", store()).failed(1, "index 'jobs'", "tidemark salvage");
+    }
+
+    @Test
+    void itNamesTheTimersThatAreLostAndLeavesAQueueThatCanBeListed() throws IOException {
+        try (Store store = Store.open(store())) {
+            TimerQueue queue = TimerQueue.open(store, "hooks", Column.text("user"));
+            for (String user : List.of("ada", "bo\u001b[2J")) {
+                byte[] payload = ("value of " + user).repeat(2000).getBytes(StandardCharsets.UTF_8);
+                queue.schedule(Key.of(user), Instant.EPOCH, payload);
+            }
+        }
+        damage("value of bo");
+        Path copy = scratch.resolve("copy");
+
+        Result result = run("salvage", store(), copy);
+
+        assertThat(run("timers", copy, "hooks", "--prefix", "bo\u001b[2J").succeeded())
+                .contains("timers: 1", "Nothing to list");
+        assertThat(result.code()).isEqualTo(1);
+        assertThat(result.out().lines())
+                .endsWith(
+                        "Lost: 1 timer of the queue 'hooks'",
+                        "  These timers are gone. Schedule them again.",
+                        "    bo\\u001b[2J");
+    }
+
+    /** Returns the data file's new bytes. */
+    private byte[] damage(String text) throws IOException {
+        Path data = store().resolve("tidemark.data");
+        byte[] bytes = Files.readAllBytes(data);
+        bytes[new String(bytes, StandardCharsets.ISO_8859_1).indexOf(text)] ^= 1;
+        Files.write(data, bytes);
+        return bytes;
     }
 
     @Test

@@ -34,6 +34,7 @@ final class Rebuild implements Changes, LogRemains.Visitor {
     /** The causes of those that no row has followed yet. */
     private final List<String> openGaps = new ArrayList<>();
 
+    private final Set<String> doubtfulWatermarks = new TreeSet<>();
     private long highestId;
 
     Rebuild(Draft draft, BiPredicate<IndexDefinition, byte[]> keyFits) {
@@ -78,6 +79,11 @@ final class Rebuild implements Changes, LogRemains.Visitor {
                 name -> all.add(new Finding(Kind.MISSING_INDEX, name, Bounds.ALL, Branch.UNKNOWN, noColumns)));
         byIndex.forEach((name, findings) -> findings.forEach(finding -> all.add(finding.in(name))));
         return all;
+    }
+
+    /** Those that were set after a missing commit. */
+    List<String> doubtfulWatermarks() {
+        return List.copyOf(doubtfulWatermarks);
     }
 
     private boolean has(String index) {
@@ -156,6 +162,9 @@ final class Rebuild implements Changes, LogRemains.Visitor {
 
     @Override
     public void setWatermark(String name, byte[] key) {
+        if (!gaps.isEmpty() || !openGaps.isEmpty()) {
+            doubtfulWatermarks.add(name);
+        }
         draft.setWatermark(name, key);
     }
 

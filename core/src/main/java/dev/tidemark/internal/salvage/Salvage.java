@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,8 @@ public final class Salvage {
     private final BiPredicate<IndexDefinition, byte[]> keyFits;
     private final Origin origin;
     private final List<Located> findings = new ArrayList<>();
+    private List<String> doubtfulWatermarks = List.of();
+    private Catalog copied = Catalog.EMPTY;
     private long rows;
 
     private Salvage(DamagedFile data, List<DamagedFile> logs, BiPredicate<IndexDefinition, byte[]> keyFits) {
@@ -50,20 +53,41 @@ public final class Salvage {
         origin = Origin.find(pages);
     }
 
-    /** {@code keyFits} tells whether the bytes are a key with the index's columns. */
-    public static Salvage run(Disk from, Disk to, Tuning tuning, BiPredicate<IndexDefinition, byte[]> keyFits) {
+    /**
+     * Returns what {@code finish} does.
+     *
+     * @param keyFits tells whether the bytes are a key with the index's columns
+     * @param finish may open the copy on the disk that it is given, and change it, before the copy takes its name
+     */
+    public static <T> T run(
+            Disk from,
+            Disk to,
+            Tuning tuning,
+            BiPredicate<IndexDefinition, byte[]> keyFits,
+            BiFunction<Salvage, Disk, T> finish) {
         try (StoreDirectory original = StoreDirectory.lockUnchanged(from);
                 DamagedFile data = DamagedFile.open(from, original.dataName());
                 DamagedFile log = DamagedFile.open(from, StoreDirectory.LOG);
                 DamagedFile secondLog = DamagedFile.open(from, StoreDirectory.SECOND_LOG)) {
             Salvage salvage = new Salvage(data, List.of(log, secondLog), keyFits);
             try (StoreDirectory copy = original.lockForCopy(to, "a salvaged store")) {
-                return Cleanup.onFailure(() -> salvage.writeTo(copy, tuning), copy::discardAllData);
+                return Cleanup.onFailure(
+                        () -> {
+                            salvage.writeTo(copy, tuning);
+                            T result;
+                            try (StagedDisk staged = new StagedDisk(to)) {
+                                result = finish.apply(salvage, staged);
+                                staged.requireClosedCleanly();
+                            }
+                            copy.installNewData();
+                            return result;
+                        },
+                        copy::discardAllData);
             }
         }
     }
 
-    private Salvage writeTo(StoreDirectory copy, Tuning tuning) {
+    private void writeTo(StoreDirectory copy, Tuning tuning) {
         long firstId = tuning.firstIdOfBackup(origin.idLimit());
         new StoreImage(
                         Catalog.EMPTY,
@@ -76,8 +100,6 @@ public final class Salvage {
         if (!Objects.equals(origin.header(), Origin.readHeader(pages))) {
             throw new StoreLockedException("The store was opened while it was being salvaged");
         }
-        copy.installNewData();
-        return this;
     }
 
     private void fill(Draft draft) {
@@ -102,6 +124,7 @@ public final class Salvage {
             draft.rebuildDeepTrees();
         }
         takeStock(draft, rebuild.finish());
+        doubtfulWatermarks = rebuild.doubtfulWatermarks();
     }
 
     /** Main − hidden + young, in key order, which packs the copy. */
@@ -138,7 +161,7 @@ public final class Salvage {
     }
 
     private void takeStock(Draft draft, List<Finding> found) {
-        Catalog copied = draft.catalogWithRoots();
+        copied = draft.catalogWithRoots();
         copied.indexes()
                 .forEach((name, index) ->
                         rows += copied.view(draft.pages(), index).count(Bounds.ALL));
@@ -158,6 +181,15 @@ public final class Salvage {
                         view.keyAt(Bounds.ALL.from(finding.bounds().high()), false, 0)));
             }
         }
+    }
+
+    /** The names in the copy. Its roots are not for reading. */
+    public Catalog catalog() {
+        return copied;
+    }
+
+    public List<String> doubtfulWatermarks() {
+        return doubtfulWatermarks;
     }
 
     public long rows() {

@@ -1,0 +1,166 @@
+package dev.tidemark.damage;
+
+import static dev.tidemark.internal.store.StoreDirectory.DATA;
+import static dev.tidemark.internal.store.StoreDirectory.LOG;
+import static dev.tidemark.internal.store.StoreDirectory.SECOND_LOG;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tidemark.Key;
+import dev.tidemark.SalvageReport;
+import dev.tidemark.SalvageReport.Kind;
+import dev.tidemark.SalvageReport.WorkKind;
+import dev.tidemark.Store;
+import dev.tidemark.TestStores;
+import dev.tidemark.damage.BusyService.Seen;
+import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.crash.Contents;
+import dev.tidemark.sim.SimulatedDisk;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.Function;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Loses blocks of a killed store that has every workflow. {@code -Dsalvage.seed} picks another store. */
+class SalvagedWorkflowsTest {
+    private static final long SEED = Long.getLong("salvage.seed", 1);
+    private static final int BLOCK_BYTES = 4096;
+
+    private static final List<Block> BLOCKS = new ArrayList<>();
+    private static SimulatedDisk original;
+    private static Map<Key, Seen> timers;
+    private static Map<Key, Seen> letters;
+    private static Map<Key, String> entries;
+
+    private final Set<WorkKind> seen = EnumSet.noneOf(WorkKind.class);
+
+    private record Block(String file, int number) {}
+
+    @BeforeAll
+    static void killABusyService() {
+        SimulatedDisk disk = new SimulatedDisk(SEED);
+        SplittableRandom random = new SplittableRandom(SEED);
+        try (Store store = disk.openStore()) {
+            BusyService service = new BusyService(store);
+            for (int round = 0; round < 4; round++) {
+                service.work(random, round);
+            }
+            timers = service.timers();
+            letters = service.deadLetters();
+            entries = service.entries();
+            original = disk.afterKill();
+        }
+        for (String file : List.of(DATA, LOG, SECOND_LOG)) {
+            for (int number = 0; number < original.contentsOf(file).length / BLOCK_BYTES; number++) {
+                BLOCKS.add(new Block(file, number));
+            }
+        }
+    }
+
+    @Test
+    void aSoundStoreKeepsEveryRowAndGuard() {
+        SimulatedDisk target = new SimulatedDisk(0);
+        SalvageReport report = TestStores.salvage(original.afterKill(), target);
+        assertThat(report.losses()).isEmpty();
+        assertThat(report.workLosses()).isEmpty();
+        assertThat(target.list()).doesNotContain("." + LOG, "." + SECOND_LOG);
+        try (Store store = original.afterKill().openStore();
+                Store copy = target.afterPowerCut().openStore()) {
+            assertThat(Contents.of(copy).indexes()).isEqualTo(Contents.of(store).indexes());
+            assertThat(copy.guardOf("tidemark.timers.due/hooks")).contains("tidemark.timers/hooks");
+        }
+    }
+
+    @Test
+    void whicheverBlockIsLostEachWorkflowGoesOnAndItsLossesAreNamed() {
+        BLOCKS.forEach(block -> check(List.of(block)));
+        assertThat(seen).containsAll(EnumSet.complementOf(EnumSet.of(WorkKind.UNCHECKED)));
+    }
+
+    @Test
+    void eachWorkflowGoesOnAfterManyBlocksAreLost() {
+        Random random = new Random(SEED);
+        List<Block> blocks = new ArrayList<>(BLOCKS);
+        for (int run = 0; run < 15; run++) {
+            Collections.shuffle(blocks, random);
+            check(blocks.subList(0, blocks.size() / (3 + run)));
+        }
+        assertThat(seen).isNotEmpty();
+    }
+
+    private void check(List<Block> lost) {
+        SimulatedDisk damaged = original.afterKill();
+        for (Block block : lost) {
+            try (DiskFile file = damaged.open(block.file())) {
+                file.write((long) block.number() * BLOCK_BYTES, ByteBuffer.allocate(BLOCK_BYTES));
+            }
+        }
+        SimulatedDisk target = new SimulatedDisk(0);
+        SalvageReport report = TestStores.salvage(damaged, target);
+        if (report.losses().isEmpty()) {
+            assertThat(report.workLosses()).isEmpty();
+            return;
+        }
+        report.workLosses().forEach(loss -> seen.add(loss.kind()));
+        try (Store copy = target.afterPowerCut().openStore(TestStores.BUFFERED)) {
+            assertThat(seen).doesNotContain(WorkKind.UNCHECKED);
+            assertThat(copy.stats().rows()).isEqualTo(report.rows());
+            BusyService service = new BusyService(copy);
+            if (lost.size() == 1 && report.losses().stream().noneMatch(loss -> loss.kind() == Kind.MISSING_COMMITS)) {
+                checkNames(service, report);
+            }
+            service.finish(report.losses().stream()
+                    .flatMap(loss -> loss.index().stream())
+                    .collect(toSet()));
+        } catch (RuntimeException | AssertionError failure) {
+            throw new AssertionError("With -Dsalvage.seed=" + SEED + " and " + lost + " lost: " + failure, failure);
+        }
+    }
+
+    /** One page belongs to one index, so its partner tells exactly what was lost, and what came back out of date. */
+    private static void checkNames(BusyService service, SalvageReport report) {
+        Map<Key, Seen> timersLeft = service.timers();
+        assertThat(named(report, WorkKind.TIMERS)).isEqualTo(gone(timers, timersLeft, Seen::work));
+        assertThat(named(report, WorkKind.TIMER_HISTORIES)).containsAll(changed(timers, timersLeft));
+
+        Map<Key, Seen> lettersLeft = service.deadLetters();
+        assertThat(named(report, WorkKind.DEAD_LETTERS))
+                .isEqualTo(gone(letters, lettersLeft, Seen::work).stream()
+                        .map(key -> key.slice(2, 3))
+                        .collect(toSet()));
+        assertThat(named(report, WorkKind.DEAD_LETTER_HISTORIES)).isEqualTo(changed(letters, lettersLeft));
+
+        assertThat(named(report, WorkKind.ENTRIES)).isEqualTo(gone(entries, service.entries(), entry -> entry));
+    }
+
+    private static Set<Key> named(SalvageReport report, WorkKind kind) {
+        return report.workLosses().stream()
+                .filter(loss -> loss.kind() == kind)
+                .flatMap(loss -> loss.keys().stream())
+                .collect(toSet());
+    }
+
+    /** Also checks that what is left is up to date. */
+    private static <V> Set<Key> gone(Map<Key, V> before, Map<Key, V> after, Function<V, String> contents) {
+        assertThat(before.keySet()).containsAll(after.keySet());
+        after.forEach((key, value) -> assertThat(contents.apply(value)).isEqualTo(contents.apply(before.get(key))));
+        Set<Key> gone = new HashSet<>(before.keySet());
+        gone.removeAll(after.keySet());
+        return gone;
+    }
+
+    private static Set<Key> changed(Map<Key, Seen> before, Map<Key, Seen> after) {
+        return after.keySet().stream()
+                .filter(key -> !after.get(key).equals(before.get(key)))
+                .collect(toSet());
+    }
+}
