@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import jnr.ffi.LibraryLoader;
 import jnr.ffi.types.off_t;
@@ -30,6 +31,7 @@ public final class PageCache {
     }
 
     private final Posix posix = LibraryLoader.create(Posix.class).load("c");
+    private List<String> liveMappings = List.of();
 
     /** Why files in the scratch folder cannot be made to come from a device, if they cannot. It tries one. */
     public static Optional<String> obstacle() throws IOException {
@@ -53,23 +55,32 @@ public final class PageCache {
 
     /** The kernel keeps a page that a mapping has touched. This makes this process's mappings forget, and changes no byte. */
     private void leaveMappings(Path folder) throws IOException {
-        String files = " " + folder.toRealPath() + "/";
-        for (String mapping : Files.readAllLines(Path.of("/proc/self/maps"))) {
-            if (mapping.contains(files)) {
-                String[] range = mapping.split("[- ]", 3);
-                long start = Long.parseUnsignedLong(range[0], 16);
-                if (posix.madvise(start, Long.parseUnsignedLong(range[1], 16) - start, DONT_NEED) != 0) {
-                    throw new IOException("A mapping keeps its pages: " + mapping);
-                }
+        // A growing file leaves old mappings to the collector. One that went after it was listed would fail the call
+        // below or, if its addresses were in use again, have that memory zeroed.
+        if (!mappingsUnder(folder).equals(liveMappings)) {
+            Garbage.unmap();
+            liveMappings = mappingsUnder(folder);
+        }
+        for (String mapping : liveMappings) {
+            String[] range = mapping.split("[- ]", 3);
+            long start = Long.parseUnsignedLong(range[0], 16);
+            if (posix.madvise(start, Long.parseUnsignedLong(range[1], 16) - start, DONT_NEED) != 0) {
+                throw new IOException("A mapping keeps its pages: " + mapping);
             }
         }
+    }
+
+    private static List<String> mappingsUnder(Path folder) throws IOException {
+        String files = " " + folder.toRealPath() + "/";
+        return Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                .filter(mapping -> mapping.contains(files))
+                .toList();
     }
 
     /** A store may have the files open, as long as it is not writing. */
     public void evict(Path folder) throws IOException {
         leaveMappings(folder);
         for (File file : FileUtils.listFiles(folder.toFile(), null, true)) {
-
             int descriptor = posix.open(file.getPath(), READ_ONLY);
             int error = posix.fsync(descriptor) | posix.posix_fadvise(descriptor, 0, 0, DONT_NEED);
             posix.close(descriptor);

@@ -17,6 +17,8 @@ class WriteCountersTest {
 
     @Test
     void whatAnotherThreadSyncsReachesEveryCounter() throws Exception {
+        // Unmapping a file that another test deleted takes its dirty pages off this process's count.
+        Garbage.unmap();
         Optional<WriteCounters> start = WriteCounters.read();
         assumeTrue(start.isPresent() && start.get().diskBytes().isPresent(), "no block device tells its writes");
         try (Scratch scratch = new Scratch()) {

@@ -62,7 +62,9 @@ class DriftRatesTest {
         long failed = IntStream.range(FIRST_SEED, FIRST_SEED + HISTORIES)
                 .filter(seed -> fails(machine, runs, firstBenchmark, new SplittableRandom(seed)))
                 .count();
-        System.out.printf("%s, %s, %d seeds from %d: %d fail%n", machine, title, HISTORIES, FIRST_SEED, failed);
+        if (System.getProperty("gate.histories") != null) {
+            System.out.printf("%s, %s, %d seeds from %d: %d fail%n", machine, title, HISTORIES, FIRST_SEED, failed);
+        }
         return (double) failed / HISTORIES;
     }
 

@@ -96,9 +96,11 @@ class BudgetTest {
                     method -> base.applyAsDouble(method) * (method.endsWith("b0") ? slowdown : 1);
             byExitCode[run(methods(benchmarks), base, next, threshold, seconds).exitCode()]++;
         }
-        System.out.printf(
-                "budget of %d forks, %d benchmarks, one x%s, threshold %s, seeds 0 to %d: %d pass, %d fail, %d inconclusive%n",
-                seconds, benchmarks, slowdown, threshold, SUITES - 1, byExitCode[0], byExitCode[1], byExitCode[3]);
+        if (System.getProperty("gate.suites") != null) {
+            System.out.printf(
+                    "budget of %d forks, %d benchmarks, one x%s, threshold %s, seeds 0 to %d: %d pass, %d fail, %d inconclusive%n",
+                    seconds, benchmarks, slowdown, threshold, SUITES - 1, byExitCode[0], byExitCode[1], byExitCode[3]);
+        }
         return (double) byExitCode[1] / SUITES;
     }
 

@@ -74,9 +74,11 @@ class ErrorRatesTest {
                     gate.apply(noisy(FIFTY, 1, random), noisy(FIFTY, slowdown, random))
                             .exitCode()]++;
         }
-        System.out.printf(
-                "%s, seeds 0 to %d: %d pass, %d fail, %d inconclusive%n",
-                title, SUITES - 1, byExitCode[0], byExitCode[1], byExitCode[3]);
+        if (System.getProperty("gate.suites") != null) {
+            System.out.printf(
+                    "%s, seeds 0 to %d: %d pass, %d fail, %d inconclusive%n",
+                    title, SUITES - 1, byExitCode[0], byExitCode[1], byExitCode[3]);
+        }
         return (double) byExitCode[1] / SUITES;
     }
 
