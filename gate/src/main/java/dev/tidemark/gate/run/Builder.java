@@ -89,6 +89,7 @@ public final class Builder {
         try {
             ProcessBuilder build = command.isEmpty() ? usualBuild(name, sources, folder) : inShell(folder);
             build.environment().put(INSIDE_GATE, "true");
+            new MavenSetup(repository.root(), sources).isolate(build.environment());
             workspace.require(build, name + " does not build");
             return findJar(name, folder);
         } catch (IOException e) {
@@ -130,12 +131,18 @@ public final class Builder {
         }
         List<String> maven =
                 project.maven().isEmpty() ? launcher("mvn", ".cmd", sources, top) : new ArrayList<>(project.maven());
+        maven.replaceAll(new MavenSetup(repository.root(), sources)::ownFile);
         maven.addAll(List.of("-B", "-q"));
         if (!top.equals(folder)) {
             maven.addAll(List.of("-pl", top.relativize(folder).toString(), "-am"));
         }
         maven.addAll(project.build().isEmpty() ? List.of("-DskipTests", "package") : project.build());
-        return new ProcessBuilder(maven).directory(top.toFile());
+        ProcessBuilder build = new ProcessBuilder(maven).directory(top.toFile());
+        if (!project.maven().isEmpty()) {
+            // Maven has read it into the gate's own command line, from which the project's options come.
+            build.environment().remove("MAVEN_ARGS");
+        }
+        return build;
     }
 
     private static boolean listsModule(Path parent, Path module) throws IOException {

@@ -97,6 +97,24 @@ class BuilderTest {
         }
     }
 
+    /** Maven looks upwards for its .mvn folder, and the copies are inside the checkout. */
+    @Test
+    void aBaseWithoutMavenConfigurationDoesNotFindTheWorkingCopys() throws IOException {
+        write(".mvn/maven.config", "-Dwork=10000");
+        try (Workspace workspace = new Workspace(root)) {
+            Builder builder = builder(BUILD, "*.jar", workspace);
+            assertThat(nearestMvn(builder.ofCommit(builder.commit("HEAD"), "HEAD")))
+                    .isEmptyDirectory();
+            assertThat(nearestMvn(builder.ofWorkingCopy()).resolve("maven.config"))
+                    .hasContent("-Dwork=10000");
+        }
+    }
+
+    private static Path nearestMvn(Path file) {
+        Path beside = file.resolveSibling(".mvn");
+        return Files.isDirectory(beside) ? beside : nearestMvn(file.getParent());
+    }
+
     @Test
     void whatWentWrongIsNamed() {
         Map<String, String> messages = Map.of("exit 1", "'HEAD' does not build", "echo", "Name the jar with --jar");
