@@ -17,7 +17,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import org.apache.maven.execution.MavenExecutionRequest;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.plugin.AbstractMojo;
 import org.apache.maven.plugin.MojoExecutionException;
@@ -102,7 +101,9 @@ public final class GateMojo extends AbstractMojo {
 
     void conclude(Outcome outcome, Path summary) throws MojoFailureException {
         String message = "Benchmark gate " + outcome.summary() + ". See " + summary;
-        if (outcome.exitCode() == Verdict.INCONCLUSIVE.exitCode() && !failOnInconclusive) {
+        // A warning ends in BUILD SUCCESS, which must not stand for a run that compared nothing.
+        boolean tolerated = !failOnInconclusive && !outcome.comparedNothing();
+        if (outcome.exitCode() == Verdict.INCONCLUSIVE.exitCode() && tolerated) {
             getLog().warn(message);
         } else if (outcome.exitCode() != 0) {
             throw new MojoFailureException(message);
@@ -123,31 +124,16 @@ public final class GateMojo extends AbstractMojo {
         return arguments.toArray(String[]::new);
     }
 
-    /** Both builds use this Maven, with its settings, repository, profiles and properties. */
-    private Project project() {
+    /** Both builds use this Maven and its local repository, with what the user typed. */
+    private Project project() throws IOException {
         MavenSession current = Objects.requireNonNull(session);
-        MavenExecutionRequest request = current.getRequest();
         String home = current.getSystemProperties().getProperty("maven.home");
         String mvn = Workspace.WINDOWS ? "mvn.cmd" : "mvn";
         List<String> maven = new ArrayList<>(
                 List.of(home == null ? mvn : Path.of(home, "bin", mvn).toString()));
-        add(maven, "--settings", existing(request.getUserSettingsFile()));
-        add(maven, "--global-settings", existing(request.getGlobalSettingsFile()));
         add(maven, "-Dmaven.repo.local", current.getLocalRepository().getBasedir());
-        if (request.isOffline()) {
-            maven.add("--offline");
-        }
-        request.getActiveProfiles().forEach(profile -> maven.add("-P" + profile));
-        request.getInactiveProfiles().forEach(profile -> maven.add("-P-" + profile));
-        request.getUserProperties().stringPropertyNames().stream()
-                .filter(name -> !name.equals("against") && !name.matches("(gate|session|maven\\.repo)\\..*"))
-                .forEach(name ->
-                        add(maven, "-D" + name, request.getUserProperties().getProperty(name)));
+        maven.addAll(TypedOptions.of(current.getRequest()));
         return Project.at(current.getCurrentProject().getBasedir().toPath(), maven);
-    }
-
-    private static @Nullable File existing(@Nullable File file) {
-        return file != null && file.isFile() ? file.getAbsoluteFile() : null;
     }
 
     private static void add(List<String> words, String option, @Nullable Object value) {

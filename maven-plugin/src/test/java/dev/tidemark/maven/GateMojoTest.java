@@ -39,6 +39,13 @@ class GateMojoTest {
     }
 
     @Test
+    void aRunThatComparedNothingFailsTheBuild() {
+        assertThatThrownBy(() -> new GateMojo().conclude(Comparison.ofFiles(oneFork(0), oneFork(0), new Rules()), dir))
+                .isInstanceOf(MojoFailureException.class)
+                .hasMessageContaining("nothing was compared");
+    }
+
+    @Test
     void theStoreIsNotOnTheClassPath() {
         assertThat(getClass().getResource("/dev/tidemark/Store.class")).isNull();
     }

@@ -55,10 +55,8 @@ final class SuiteRun {
             out.println("refused: " + e.getMessage());
             return BAD_REQUEST;
         }
-        if (request.profile() == Profile.SMOKE) {
-            // It times nothing, so another JMH run is no reason to stop.
-            System.setProperty("jmh.ignoreLock", "true");
-        }
+        // The command that started this JVM holds JMH's lock for the whole run.
+        System.setProperty("jmh.ignoreLock", "true");
         if (request.prepare()) {
             for (Cell cell : forks) {
                 buildDataSet(cell, request, out);

@@ -7,6 +7,7 @@ import dev.tidemark.gate.jmh.JmhFile;
 import dev.tidemark.gate.report.Output;
 import dev.tidemark.gate.support.BadInputException;
 import dev.tidemark.gate.support.Terminal;
+import dev.tidemark.gate.support.TimingLock;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.URL;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -107,7 +109,9 @@ public final class BenchCommand implements Callable<Integer> {
             createFolder("--data", data);
         }
         PrintWriter stdout = spec.commandLine().getOut();
-        int code = SuiteProcess.run(jar, request(), out, data, stdout);
+        Supplier<Integer> suite = () -> SuiteProcess.run(jar, request(), out, data, stdout);
+        // A smoke run times nothing, so another run is no reason to wait.
+        int code = smoke ? suite.get() : TimingLock.holding(line -> SuiteProcess.show(line, stdout), suite);
         if (prepare) {
             return code == ExitCode.OK ? code : ExitCode.SOFTWARE;
         }

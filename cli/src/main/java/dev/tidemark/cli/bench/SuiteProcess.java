@@ -6,6 +6,7 @@ import dev.tidemark.gate.support.Workspace;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -40,8 +41,7 @@ final class SuiteProcess {
      * Runs the suite, copies its progress to {@code progress}, and returns its exit code. Scratch files go in the data
      * folder or the output folder, since the temporary folder is often in memory, where a sync does nothing.
      */
-    static int run(Path jar, Map<String, Object> request, Path out, @Nullable Path data, PrintWriter progress)
-            throws IOException {
+    static int run(Path jar, Map<String, Object> request, Path out, @Nullable Path data, PrintWriter progress) {
         try (Workspace workspace = new Workspace(data == null ? out : data)) {
             Path requestFile = workspace.newPath();
             new ObjectMapper().writeValue(requestFile.toFile(), request);
@@ -61,14 +61,20 @@ final class SuiteProcess {
                 if (line.startsWith(REFUSAL)) {
                     refusals.add(line.substring(REFUSAL.length()));
                 } else {
-                    progress.println(line);
-                    progress.flush();
+                    show(line, progress);
                 }
             });
             if (exitCode == ExitCode.USAGE && !refusals.isEmpty()) {
                 throw new BadInputException(refusals.get(0));
             }
             return exitCode;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
+    }
+
+    static void show(String line, PrintWriter progress) {
+        progress.println(line);
+        progress.flush();
     }
 }

@@ -33,7 +33,13 @@ public final class FakeJmh {
         List<String> flags = List.of(args);
         Files.write(Path.of(System.getProperty("java.class.path").concat(".flags")), flags);
         if (flags.contains("-l")) {
-            System.out.println(flags.contains("SILENT") ? "" : "Benchmarks: \na.Suite.read");
+            System.out.println(flags.contains("SILENT") || flags.contains("NONE") ? "" : "Benchmarks: \na.Suite.read");
+            return;
+        }
+        if (flags.stream().anyMatch(flag -> flag.endsWith("THROWS"))) {
+            System.out.println("# Warmup Iteration   1: <failure>");
+        }
+        if (!flags.contains("-rff")) {
             return;
         }
         try (InputStream results = FakeJmh.class.getResourceAsStream("/results.json")) {

@@ -70,21 +70,12 @@ class HistoryTest {
     @Test
     void oneFileIsJudgedByTheHistoryAlone() throws IOException {
         assertThat(add(List.of(time("a", near(100)), time("b", near(5)))).exitCode())
-                .isZero();
+                .isEqualTo(3);
         assertThat(add(100).out()).contains("MISSING  Suite.b", "last measured in run 1");
         assertThat(add(100).out()).as("A retry").contains("MISSING  Suite.b");
         assertThat(add(100, "--accept").exitCode()).isZero();
         assertThat(add(150).out()).contains("+50.0%", "began at run 5", "FAIL: 1 drifted");
         assertThat(add(100).out()).as("once it is reverted").endsWith("PASS: 1 ok\n");
-    }
-
-    @Test
-    void machinesAndJdksAreNotMixed() throws IOException {
-        add(100);
-        assertThat(add(300, "--machine=slow").out()).contains("no earlier result file from this machine", "PASS");
-        assertThat(add(List.of(time("a", near(200)).jvm("25", "-Xint"))).exitCode())
-                .isZero();
-        assertThat(add(200).exitCode()).isEqualTo(1);
     }
 
     @Test

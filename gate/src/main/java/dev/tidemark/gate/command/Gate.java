@@ -20,6 +20,7 @@ import dev.tidemark.gate.run.Project;
 import dev.tidemark.gate.run.Repository;
 import dev.tidemark.gate.stats.Noise;
 import dev.tidemark.gate.support.BadInputException;
+import dev.tidemark.gate.support.TimingLock;
 import dev.tidemark.gate.support.Workspace;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -96,7 +97,10 @@ public final class Gate {
         require(forks == null || (forks >= 1 && forks <= Noise.MAX_FORKS), "--forks must be from 1 to 1000.");
         rules.check();
         Job job = new Job(operands, jmhFlags, project, progress);
-        Outcome outcome = revision != null ? against(revision, job) : jars ? runJars(job) : compareFiles(job);
+        Outcome judged = isPaired()
+                ? TimingLock.holding(progress, () -> revision != null ? against(revision, job) : runJars(job))
+                : compareFiles(job);
+        Outcome outcome = judged.withGaps(rules.unmetCounts(judged.findings()));
         return outcome.drifts().stream().anyMatch(drift -> drift.verdict() == Verdict.DRIFTED)
                 ? outcome.with(List.of(), List.of("If the new level is intended, run once with --accept."))
                 : outcome;

@@ -92,6 +92,9 @@ final class Recording {
         }
         List<String> notes = new ArrayList<>(before.damage());
         notes.addAll(history.notes());
+        if (alone && before.runs().isEmpty() && !accept) {
+            notes.add(file + " held no run, so this one sets the level. To start a history with a pass, add --accept.");
+        }
         return (accept ? outcome.accepted() : outcome).with(drifts, notes);
     }
 }

@@ -1,6 +1,6 @@
 package dev.tidemark.gate.history;
 
-import dev.tidemark.gate.history.Track.Setting;
+import dev.tidemark.gate.history.Track.Time;
 import dev.tidemark.gate.judge.Drift;
 import dev.tidemark.gate.judge.Rules;
 import dev.tidemark.gate.judge.Series;
@@ -8,12 +8,16 @@ import dev.tidemark.gate.judge.Verdict;
 import dev.tidemark.gate.stats.Samples;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Runs, sorted into tracks. */
 public final class History {
@@ -27,14 +31,15 @@ public final class History {
     private static final int MIN_SUITE = 5;
 
     private final Map<Track.Key, Track> tracks = new LinkedHashMap<>();
+    private final Map<Time, List<Track>> tracksOfTime = new HashMap<>();
     private final Map<Setting, List<Double>> suiteVariances = new HashMap<>();
     private final Map<Setting, List<Track>> latestTracks = new HashMap<>();
 
     /** Those measured since the last accepted run, so that a retry does not forget one that is missing. */
-    private final Map<Setting, Set<Track>> expectedTracks = new HashMap<>();
+    private final Map<Setting, Map<Time, Track>> expectedTracks = new HashMap<>();
 
     private final Set<Setting> latestSettings = new LinkedHashSet<>();
-    private final List<Track> vanished = new ArrayList<>();
+    private final Map<Time, Track> vanished = new LinkedHashMap<>();
     private int runs;
     private boolean isAccepted;
 
@@ -48,25 +53,53 @@ public final class History {
         runs++;
         isAccepted = run.accepted();
         Map<Setting, List<Track>> measured = new LinkedHashMap<>();
+        Set<Time> times = new HashSet<>();
         for (Score score : run.results()) {
             Setting setting = new Setting(run.machine(), score.jdk(), run.paired());
-            Track track = tracks.computeIfAbsent(new Track.Key(setting, score.id(), score.metric()), Track::new);
+            if (!expectedTracks.containsKey(setting)) {
+                expectedTracks.put(setting, expectedInClosest(setting));
+            }
+            Track track = tracks.computeIfAbsent(new Track.Key(setting, score.id(), score.metric()), this::newTrack);
             track.add(runs, run, score);
+            times.add(track.key().time());
             measured.computeIfAbsent(setting, unused -> new ArrayList<>()).add(track);
         }
         latestSettings.clear();
         vanished.clear();
         measured.forEach((setting, suite) -> {
             latestSettings.add(setting);
-            Set<Track> expected = expectedTracks.computeIfAbsent(setting, unused -> new LinkedHashSet<>());
-            expected.stream().filter(track -> track.last().number() < runs).forEach(vanished::add);
+            Map<Time, Track> expected = expectedTracks.computeIfAbsent(setting, unused -> new LinkedHashMap<>());
+            vanished.putAll(expected);
             if (isAccepted) {
                 expected.clear();
             }
-            expected.addAll(suite);
+            suite.forEach(track -> expected.put(track.key().time(), track));
             latestTracks.put(setting, suite);
             noteNoise(setting, suite);
         });
+        vanished.keySet().removeAll(times);
+    }
+
+    private Track newTrack(Track.Key key) {
+        List<Track> others = tracksOfTime.computeIfAbsent(key.time(), unused -> new ArrayList<>());
+        Track track = closest(key.setting(), others.stream())
+                .map(other -> other.continuedIn(key.setting()))
+                .orElseGet(() -> new Track(key));
+        others.add(track);
+        return track;
+    }
+
+    private Map<Time, Track> expectedInClosest(Setting setting) {
+        return new LinkedHashMap<>(
+                closest(setting, latestTracks.values().stream().flatMap(List::stream))
+                        .map(other -> expectedTracks.get(other.key().setting()))
+                        .orElse(Map.of()));
+    }
+
+    /** The latest of the tracks whose setting is most like this one. */
+    private static Optional<Track> closest(Setting setting, Stream<Track> others) {
+        return others.max(Comparator.comparing((Track other) -> other.key().setting(), setting.likeness())
+                .thenComparingInt(other -> other.last().number()));
     }
 
     private void noteNoise(Setting setting, List<Track> suite) {
@@ -82,15 +115,16 @@ public final class History {
 
     /** The verdict on each time of the latest run. */
     public List<Drift> drifts() {
-        return latestSettings.stream()
-                .flatMap(setting -> latestTracks.getOrDefault(setting, List.of()).stream())
-                .map(this::drift)
-                .toList();
+        return latest().map(this::drift).toList();
+    }
+
+    private Stream<Track> latest() {
+        return latestSettings.stream().flatMap(setting -> latestTracks.getOrDefault(setting, List.of()).stream());
     }
 
     /** The verdict on each time that a comparable run has had since the last accepted one, and the latest lacks. */
     public List<Drift> missing(Rules rules) {
-        return vanished.stream()
+        return vanished.values().stream()
                 .map(track -> {
                     Track.Key key = track.key();
                     Verdict verdict = isAccepted || rules.allowsMissing(Series.label(key.id(), key.metric()))
@@ -102,27 +136,24 @@ public final class History {
                 .toList();
     }
 
-    /** Says so when the latest run starts afresh, since a pass then means less than it seems to. */
+    /** Names a change of setting since the accepted level: in the first run after it, and in each that fails. */
     public List<String> notes() {
-        return latestSettings.stream()
-                .filter(setting -> runs > 1
-                        && tracks.values().stream()
-                                .filter(track -> track.key().setting().equals(setting))
-                                .allMatch(track -> track.points().get(0).number() == runs))
-                .map(setting -> "The history has no earlier " + (setting.paired() ? "paired run" : "result file")
-                        + " from this machine (" + setting.machine() + ") and JDK (" + setting.jdk()
-                        + "), so this run sets their level.")
+        return latest().filter(track -> track.points().get(0).number() == runs
+                        || !drift(track).verdict().passes())
+                .flatMap(track -> track.key().setting().changesSince(track.levelSetting()).stream())
+                .distinct()
                 .toList();
     }
 
     Drift drift(Track track) {
         Trend trend = trend(track, track.periods() - 1);
-        Verdict verdict = track.last().run().accepted() ? Verdict.ACCEPTED : trend.verdict();
+        Verdict verdict =
+                track.last().run().accepted() ? Verdict.ACCEPTED : track.isNew() ? Verdict.ADDED : trend.verdict();
         return new Drift(
                 track.key().id(),
                 track.key().metric(),
                 verdict,
-                trend.change(),
+                track.isNew() ? Double.NaN : trend.change(),
                 track.limit(),
                 (int) trend.points().stream().mapToInt(Point::number).distinct().count(),
                 trend.began().map(Point::number).orElse(0),

@@ -1,6 +1,5 @@
 package dev.tidemark.gate.history;
 
-import dev.tidemark.gate.history.Track.Setting;
 import dev.tidemark.gate.history.Trend.Step;
 import dev.tidemark.gate.judge.Drift;
 import dev.tidemark.gate.judge.Series;
@@ -88,11 +87,15 @@ public final class HistoryReport {
         String[] remark = drift.remark().split("; ", 2);
         return List.of(
                 Cell.of(name(one.track())),
-                new Cell(drift.verdict().label(), "", drift.verdict().passes() ? Tone.GOOD : Tone.BAD),
+                new Cell(drift.verdict().label(), "", tone(drift.verdict())),
                 Cell.of(Change.percent(drift.change())),
                 Cell.of(Change.percent(drift.limit())),
                 Cell.of(Integer.toString(drift.runs())),
                 Cell.of(remark[0], remark.length > 1 ? remark[1] : ""));
+    }
+
+    private static Tone tone(Verdict verdict) {
+        return verdict == Verdict.ADDED ? Tone.PLAIN : verdict.passes() ? Tone.GOOD : Tone.BAD;
     }
 
     private static List<List<Cell>> steps(Track track, List<Trend> trends) {
@@ -144,7 +147,7 @@ public final class HistoryReport {
         }
         return new Chart(
                 name(one.track()),
-                Change.percent(drift.change()) + " since the accepted level"
+                (one.track().isNew() ? "the first run" : Change.percent(drift.change()) + " since the accepted level")
                         + (drift.verdict() == Verdict.DRIFTED ? " · " + drift.remark() : ""),
                 Chart.Kind.HISTORY,
                 false,

@@ -1,7 +1,6 @@
 package dev.tidemark.gate.history;
 
 import dev.tidemark.gate.jmh.BenchmarkId;
-import dev.tidemark.gate.jmh.JmhResult;
 import dev.tidemark.gate.jmh.Mode;
 import dev.tidemark.gate.judge.Rules;
 import dev.tidemark.gate.judge.Series;
@@ -19,7 +18,7 @@ import java.util.Map;
  * @param metric {@code time}, or the member of a group
  * @param threshold as a fraction
  * @param nanos each fork's time per operation
- * @param baseNanos the same for the base; empty if there was none that compares
+ * @param baseNanos the same for the base; empty if there was none
  */
 public record Score(
         String benchmark,
@@ -47,10 +46,7 @@ public record Score(
         List<Score> scores = new ArrayList<>();
         for (BenchmarkId id : next.ids()) {
             String jdk = next.get(id).get(0).setup().jdk();
-            List<JmhResult> before = base.get(id).stream()
-                    .filter(result -> result.setup().jdk().equals(jdk))
-                    .toList();
-            for (Series time : rules.gatedTimes(id, before, next.get(id))) {
+            for (Series time : rules.gatedTimes(id, base.get(id), next.get(id))) {
                 List<Double> nanos = stored(time.next());
                 List<Double> baseNanos = stored(time.base());
                 if (!nanos.isEmpty() && (!paired || baseNanos.size() == nanos.size())) {

@@ -31,7 +31,8 @@ record Counts(BenchmarkId id, List<JmhResult> base, List<JmhResult> next, Rules 
     List<Series> series(Consumer<String> notes) {
         Map<String, String> units = new LinkedHashMap<>();
         Stream.concat(base.stream(), next.stream())
-                .forEach(result -> result.secondaries().forEach((name, metric) -> units.put(name, metric.unit())));
+                .forEach(result ->
+                        result.secondaries().forEach((name, metric) -> units.putIfAbsent(name, metric.unit())));
         List<Series> found = new ArrayList<>();
         units.forEach((name, unit) -> {
             if (rules.skips(name) || !isCount(name, unit)) {
@@ -39,7 +40,7 @@ record Counts(BenchmarkId id, List<JmhResult> base, List<JmhResult> next, Rules 
             }
             Samples before = samples(base, name, unit);
             Samples after = samples(next, name, unit);
-            if (before.size() == 0 || after.size() == 0) {
+            if (before.size() == 0) {
                 notes.accept(name + " is not gated where only one side measured it in " + unit + ".");
             } else {
                 double floor = rules.floor(name).orElse(unit.equals("B/op") ? FLOOR_BYTES : FLOOR_EVENTS);
@@ -106,11 +107,13 @@ record Counts(BenchmarkId id, List<JmhResult> base, List<JmhResult> next, Rules 
     }
 
     private boolean isConstant(String name) {
+        // A side that lacks the counter says nothing against it.
         return Stream.of(base, next).allMatch(side -> {
             DoubleSummaryStatistics iterations = iterations(
                             side.stream().flatMap(result -> result.secondary(name).stream()))
                     .summaryStatistics();
-            return iterations.getCount() > 1 && iterations.getMin() == iterations.getMax();
+            return iterations.getCount() == 0
+                    || (iterations.getCount() > 1 && iterations.getMin() == iterations.getMax());
         });
     }
 

@@ -32,9 +32,7 @@ public final class Judge {
             return Finding.untested(series, Verdict.ADDED, "");
         }
         if (series.next().size() == 0) {
-            return rules.allowsMissing(series.label())
-                    ? Finding.untested(series, Verdict.REMOVED, "")
-                    : Finding.untested(series, Verdict.MISSING, "removed, or it threw; see --allow-missing");
+            return missing(series);
         }
         if (!series.base().allFinite() || !series.next().allFinite()) {
             return unusable(series);
@@ -43,10 +41,16 @@ public final class Judge {
         return fewestForks(series) >= MIN_FORKS ? test(series, limit) : withTooFewForks(series, limit);
     }
 
-    private static Finding unusable(Series series) {
-        if (series.base().sameAs(series.next())) {
-            return Finding.untested(series, Verdict.OK, "the same unusable score on both sides");
+    private Finding missing(Series series) {
+        if (rules.allowsMissing(series.label())) {
+            return Finding.untested(series, Verdict.REMOVED, "");
         }
+        return series.isTime()
+                ? Finding.untested(series, Verdict.MISSING, "removed, or it threw; see --allow-missing")
+                : Finding.untested(series, Verdict.INCONCLUSIVE, "only the base has this count; see --skip-count");
+    }
+
+    private static Finding unusable(Series series) {
         if (series.base().allFinite() && series.next().min() == Double.POSITIVE_INFINITY) {
             return Finding.untested(series, Verdict.REGRESSION, "no operation completed");
         }

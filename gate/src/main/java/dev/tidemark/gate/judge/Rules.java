@@ -117,16 +117,21 @@ public final class Rules {
         return skippedCounts.contains(metric);
     }
 
-    /** Points out the options that had no effect, which are likely typing mistakes. */
+    /** Points out the thresholds that had no effect, which are likely typing mistakes. */
     List<String> unused(List<Series> all) {
-        List<String> notes = new ArrayList<>();
-        thresholds.stream()
+        return thresholds.stream()
                 .filter(threshold -> all.stream().map(Series::label).noneMatch(threshold::covers))
-                .forEach(threshold -> notes.add("--threshold " + threshold.benchmarks() + " matches no benchmark."));
-        floors.keySet().stream()
-                .filter(metric ->
-                        all.stream().noneMatch(series -> series.metric().equals(metric)))
-                .forEach(metric -> notes.add("--count " + metric + " names no metric that both sides have."));
-        return notes;
+                .map(threshold -> "--threshold " + threshold.benchmarks() + " matches no benchmark.")
+                .toList();
+    }
+
+    /** A sentence for each count that an option asks for, and that has no finding. */
+    public List<String> unmetCounts(List<Finding> findings) {
+        return floors.keySet().stream()
+                .filter(metric -> !skips(metric))
+                .filter(metric -> findings.stream()
+                        .noneMatch(finding -> finding.series().metric().equals(metric)))
+                .map(metric -> "--count " + metric + " names no metric that both sides have.")
+                .toList();
     }
 }

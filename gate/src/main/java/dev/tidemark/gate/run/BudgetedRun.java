@@ -155,7 +155,7 @@ public final class BudgetedRun {
         }
         List<String> notes = new ArrayList<>(comparison.notes());
         notes.add(account(benchmarks, unsettled.size(), untested.size(), surelyCaught));
-        return pairs.outcome(findings, notes);
+        return pairs.outcome(findings, notes, rules);
     }
 
     private static double surelyCaught(Finding finding) {

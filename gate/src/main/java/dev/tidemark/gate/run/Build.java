@@ -17,6 +17,9 @@ public interface Build {
 
     Optional<JmhResult> fork(BenchmarkId id);
 
+    /** How many modes and combinations of parameters threw or crashed in the latest run. */
+    int lastFailures();
+
     /** The end of the latest run's output, which says why a fork gave no result. */
     String lastOutput();
 }

@@ -25,6 +25,11 @@ public final class JmhJar implements Build {
     private static final String JVM_OPTIONS = "JAVA_TOOL_OPTIONS";
     private static final Pattern METHOD = Pattern.compile("(\\p{javaJavaIdentifierPart}+\\.)+\\S+");
 
+    /** JMH leaves a failed benchmark out of its result file and exits with 0, so only its output tells. */
+    private static final Pattern FAILURE = Pattern.compile("<failure>|<forked VM failed");
+
+    private static final Pattern NEXT_BENCHMARK = Pattern.compile("^# Benchmark: ", Pattern.MULTILINE);
+
     private final String name;
     private final Path jar;
     private final String pattern;
@@ -32,6 +37,7 @@ public final class JmhJar implements Build {
     private final Workspace workspace;
     private final List<String> unset;
     private String lastOutput = "";
+    private int lastFailures;
 
     /** @param unset the environment variables that its forks must not see */
     public JmhJar(String name, Path jar, String pattern, JmhFlags flags, Workspace workspace, List<String> unset) {
@@ -102,6 +108,11 @@ public final class JmhJar implements Build {
     }
 
     @Override
+    public int lastFailures() {
+        return lastFailures;
+    }
+
+    @Override
     public String lastOutput() {
         return lastOutput;
     }
@@ -122,11 +133,16 @@ public final class JmhJar implements Build {
         command.addAll(options);
         ProcessBuilder process = new ProcessBuilder(command);
         unset.forEach(process.environment()::remove);
+        // The gate holds JMH's lock for the whole run.
+        String jvmOptions = "-Djmh.ignoreLock=true -Djava.io.tmpdir=\"" + workspace.folder() + "\"";
         // Unlike a flag, this reaches a fork whose annotation sets jvmArgs. It goes first, so that the user's wins.
-        process.environment()
-                .merge(JVM_OPTIONS, "-Djava.io.tmpdir=\"" + workspace.folder() + "\"", (own, ours) -> ours + " " + own);
+        process.environment().merge(JVM_OPTIONS, jvmOptions, (own, ours) -> ours + " " + own);
         int exitCode = workspace.run(process);
         lastOutput = workspace.outputTail();
+        lastFailures = (int) NEXT_BENCHMARK
+                .splitAsStream(workspace.output())
+                .filter(FAILURE.asPredicate())
+                .count();
         if (exitCode != 0) {
             throw new BadInputException(
                     name + ": did not run as a JMH jar (exit code " + exitCode + "):\n" + lastOutput);

@@ -45,7 +45,7 @@ public final class PairedRun {
             findings.add(isSuspect(finding) ? confirm(finding.series(), fresh, judge) : finding);
         }
         screening.addAll(fresh);
-        return screening.outcome(findings, comparison.notes());
+        return screening.outcome(findings, comparison.notes(), rules);
     }
 
     private Comparison screen() {

@@ -9,9 +9,12 @@ import dev.tidemark.gate.judge.Rules;
 import dev.tidemark.gate.judge.Series;
 import dev.tidemark.gate.judge.Side;
 import dev.tidemark.gate.support.BadInputException;
+import dev.tidemark.gate.support.Terminal;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -26,6 +29,10 @@ public final class Pairs {
     private final Consumer<String> progress;
     private final Side before;
     private final Side after;
+
+    /** For each method, how many of its variants threw in the new build and have no result in the base either. */
+    private final Map<String, Long> unlisted = new LinkedHashMap<>();
+
     private List<String> baseMethods = List.of();
     private List<String> nextMethods = List.of();
 
@@ -79,6 +86,12 @@ public final class Pairs {
         }
         if (nextMethods.contains(method) && !discover(next, method, after)) {
             reportFailure(method);
+        }
+        if (nextMethods.contains(method)) {
+            long missing = before.ids().stream()
+                    .filter(id -> id.name().equals(method) && after.get(id).isEmpty())
+                    .count();
+            unlisted.put(method, next.lastFailures() - missing);
         }
     }
 
@@ -140,8 +153,13 @@ public final class Pairs {
         return Comparison.of(before, after, rules);
     }
 
-    Outcome outcome(List<Finding> findings, List<String> notes) {
-        return new Outcome(base.name(), next.name(), findings, notes);
+    Outcome outcome(List<Finding> findings, List<String> notes, Rules rules) {
+        List<String> gaps = unlisted.entrySet().stream()
+                .filter(method -> method.getValue() > 0 && !rules.allowsMissing(method.getKey()))
+                .map(method -> next.name() + " gave no result for " + Terminal.count(method.getValue(), "variant")
+                        + " of " + method.getKey() + ", and the base has none either. See --allow-missing-only.")
+                .toList();
+        return new Outcome(base.name(), next.name(), findings, notes).withGaps(gaps);
     }
 
     void report(String message) {

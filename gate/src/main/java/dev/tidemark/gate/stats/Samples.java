@@ -52,10 +52,6 @@ public final class Samples {
         return Arrays.stream(values).allMatch(Double::isFinite);
     }
 
-    public boolean sameAs(Samples other) {
-        return Arrays.equals(values, other.values);
-    }
-
     /** The difference within each pair of forks. */
     public Samples minus(Samples other) {
         return new Samples(IntStream.range(0, size()).mapToDouble(i -> values[i] - other.values[i]));

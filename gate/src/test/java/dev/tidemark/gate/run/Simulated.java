@@ -41,6 +41,11 @@ record Simulated(String name, List<String> methods, ToDoubleFunction<String> nan
     }
 
     @Override
+    public int lastFailures() {
+        return 0;
+    }
+
+    @Override
     public String lastOutput() {
         return "it threw";
     }
