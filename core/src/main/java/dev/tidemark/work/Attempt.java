@@ -8,8 +8,10 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of a timer's handler. The first ending that it is given stands, so what a handler returns after its timeout
- * is ignored. The timer stays in hand until the ending is recorded <em>and</em> the handler has returned.
+ * One run of a timer's handler. A timeout or the worker's closing can end it from outside, but the timer stays in hand
+ * until the ending is recorded <em>and</em> the handler has returned. So no other attempt can have begun, and what the
+ * handler returns still counts: a success replaces an ending that is not yet being recorded, and any other late outcome
+ * is recorded after it.
  */
 final class Attempt {
     sealed interface Ending {}
@@ -34,7 +36,12 @@ final class Attempt {
 
     private @Nullable Ending ending;
     private @Nullable Thread thread;
+    private @Nullable Outcome lateOutcome;
+    private boolean isOver;
     private boolean isRecorded;
+    private boolean isLate;
+    private boolean isAbandoned;
+    private boolean isReleased;
     private long startedNanos;
     private long interruptedNanos;
 
@@ -72,10 +79,15 @@ final class Attempt {
             ending = result;
         } else {
             Thread.interrupted(); // It was meant for the handler, and the thread may be someone else's.
+            if (result instanceof Returned returned) {
+                if (returned.outcome().isDone() && !isOver) {
+                    ending = result;
+                } else {
+                    lateOutcome = returned.outcome();
+                }
+            }
         }
-        if (isRecorded) {
-            inHand.release(List.of(timer.identity()));
-        }
+        releaseIfFinished();
     }
 
     /** Ends the attempt from outside, unless it has ended, and interrupts its handler. */
@@ -106,7 +118,30 @@ final class Attempt {
 
     /** Whether there is an ending to record: the handler is out, or has ignored its interrupt for too long. */
     synchronized boolean isOver(long patienceNanos, long nowNanos) {
-        return ending != null && (thread == null || nowNanos - interruptedNanos >= patienceNanos);
+        isOver = ending != null && (thread == null || nowNanos - interruptedNanos >= patienceNanos);
+        return isOver;
+    }
+
+    /** Whether an attempt that is over has a late outcome, or can still get one. */
+    synchronized boolean mayEndAgain() {
+        return thread != null || lateOutcome != null;
+    }
+
+    synchronized boolean hasLateOutcome() {
+        return isRecorded && lateOutcome != null;
+    }
+
+    /** Makes the late outcome the ending to record next. */
+    synchronized void endAgain() {
+        ending = new Returned(Objects.requireNonNull(lateOutcome));
+        lateOutcome = null;
+        isRecorded = false;
+        isLate = true;
+    }
+
+    /** Whether an earlier ending of this attempt has been recorded. */
+    synchronized boolean isLate() {
+        return isLate;
     }
 
     synchronized boolean runsOn(Thread other) {
@@ -122,11 +157,22 @@ final class Attempt {
         ending = new Failed(cause);
     }
 
-    /** Lets the timer be chosen again, once its handler is out. */
+    /** Lets the timer be chosen again, once its handler is out and has left no late outcome. */
     synchronized void letGo() {
-        if (!isRecorded && thread == null) {
+        isRecorded = true;
+        releaseIfFinished();
+    }
+
+    /** As {@link #letGo}, when no worker is left to record a late outcome. */
+    synchronized void abandon() {
+        isAbandoned = true;
+        letGo();
+    }
+
+    private void releaseIfFinished() {
+        if (isRecorded && thread == null && (lateOutcome == null || isAbandoned) && !isReleased) {
+            isReleased = true;
             inHand.release(List.of(timer.identity()));
         }
-        isRecorded = true;
     }
 }

@@ -8,6 +8,7 @@ import dev.tidemark.Row;
 import dev.tidemark.Transaction;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -50,6 +51,13 @@ record DeadLetters(String letters, String histories) {
                 StoredValue.reader(letter).bytes(),
                 History.read(in),
                 true);
+    }
+
+    /** The letter that this timer has become, if it has. */
+    Optional<Row> find(Transaction tx, ScheduledTimer timer) {
+        return tx.hasIndex(letters)
+                ? tx.index(letters).get(timer.identity().concat(Key.of(timer.id())))
+                : Optional.empty();
     }
 
     boolean isWithin(Transaction tx, Row letter, SchedulingRange range) {

@@ -82,6 +82,10 @@ public final class Outcome {
         }
     }
 
+    boolean hasWrites() {
+        return writes != null;
+    }
+
     Optional<Instant> againAt() {
         return Optional.ofNullable(againAt);
     }

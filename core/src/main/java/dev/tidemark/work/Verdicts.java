@@ -1,5 +1,6 @@
 package dev.tidemark.work;
 
+import dev.tidemark.Row;
 import dev.tidemark.Transaction;
 import java.lang.System.Logger.Level;
 import java.time.Instant;
@@ -21,13 +22,16 @@ final class Verdicts {
         DONE,
         RETRIED,
         DEAD,
-        /** Kept, skipped, or replaced meanwhile. */
+        /** Cancelled or replaced meanwhile. */
+        SUPERSEDED,
+        /** Kept or skipped, or left as an earlier ending left it. */
         NONE
     }
 
     final LongAdder done = new LongAdder();
     final LongAdder retried = new LongAdder();
     final LongAdder dead = new LongAdder();
+    final LongAdder superseded = new LongAdder();
 
     private final TimerQueue queue;
     private final Retry retry;
@@ -53,9 +57,15 @@ final class Verdicts {
         if (ending instanceof Attempt.Skipped) {
             return Verdict.NONE;
         }
+        if (attempt.isLate()) {
+            // Writes that throw are no second failure of the same attempt.
+            return ending instanceof Attempt.Returned returned
+                    ? afterLateReturn(tx, attempt.timer, returned.outcome(), now)
+                    : Verdict.NONE;
+        }
         ScheduledTimer timer = queue.timetable.takeOut(tx, attempt.timer).orElse(null);
         if (timer == null) {
-            return Verdict.NONE;
+            return Verdict.SUPERSEDED;
         }
         if (ending instanceof Attempt.Returned returned) {
             return afterReturn(tx, timer, returned.outcome(), now);
@@ -81,6 +91,27 @@ final class Verdicts {
         }
         outcome.write(tx);
         return outcome.isDone() ? Verdict.DONE : Verdict.NONE;
+    }
+
+    /** The timeout has been recorded, as a retry or a dead letter. A success undoes that, and {@code KEEP} does not. */
+    private Verdict afterLateReturn(Transaction tx, ScheduledTimer attempted, Outcome outcome, Instant now) {
+        Optional<ScheduledTimer> live = queue.get(tx, attempted.identity());
+        boolean isSameScheduling = live.map(timer -> timer.schedulingId() == attempted.schedulingId())
+                .orElse(!attempted.history().recurs());
+        Optional<Row> letter = isSameScheduling ? queue.dead.find(tx, attempted) : Optional.empty();
+        if (letter.isEmpty() && queue.timetable.current(tx, attempted).isEmpty()) {
+            return Verdict.SUPERSEDED;
+        }
+        if (!outcome.isDone()) {
+            outcome.write(tx);
+            return Verdict.NONE;
+        }
+        if (letter.isPresent()) {
+            queue.dead.remove(tx, letter.get());
+            byte[] payload = live.orElse(attempted).payload();
+            queue.timetable.put(tx, attempted.identity(), attempted.dueAt(), payload, attempted.history());
+        }
+        return afterReturn(tx, queue.timetable.takeOut(tx, attempted).orElseThrow(), outcome, now);
     }
 
     private Verdict afterCrash(Transaction tx, ScheduledTimer timer, boolean isOnTrial, boolean wasAlone, Instant now) {
@@ -109,7 +140,12 @@ final class Verdicts {
     /** Counts and logs a verdict that has been committed. */
     void announce(Attempt attempt, Verdict verdict) {
         switch (verdict) {
-            case DONE -> done.increment();
+            case DONE -> {
+                if (attempt.isLate()) {
+                    log(Level.INFO, attempt, "is done after all");
+                }
+                done.increment();
+            }
             case RETRIED -> {
                 retried.increment();
                 log(Level.WARNING, attempt, "will be tried again");
@@ -118,22 +154,41 @@ final class Verdicts {
                 dead.increment();
                 log(Level.ERROR, attempt, "is now a dead letter");
             }
+            case SUPERSEDED -> {
+                if (attempt.ending() instanceof Attempt.Returned returned) {
+                    superseded.increment();
+                    // Scheduling a running timer again is everyday use, and worth a warning only if writes are lost.
+                    if (returned.outcome().hasWrites()) {
+                        log(Level.WARNING, attempt, "has been cancelled or replaced, so the writes are left out");
+                    }
+                } else if (attempt.ending() instanceof Attempt.Failed) {
+                    log(Level.WARNING, attempt, "has been cancelled or replaced");
+                }
+            }
             case NONE -> {
                 if (attempt.ending() instanceof Attempt.Failed) {
-                    log(Level.WARNING, attempt, "has been cancelled or replaced");
+                    log(Level.WARNING, attempt, "stays as its timeout left it");
                 }
             }
         }
     }
 
     private void log(Level level, Attempt attempt, String fate) {
-        Throwable cause = attempt.ending() instanceof Attempt.Failed failed ? failed.cause() : null;
-        String cutter = attempt.ending() instanceof Attempt.Crashed ? "a crash or a takeover" : "the worker's closing";
+        Attempt.Ending ending = attempt.ending();
         LOG.log(
                 level,
                 () -> "Attempt " + attempt.timer.attempt() + " of timer " + attempt.timer.identity() + " in '"
-                        + queue.name() + (cause == null ? "' was cut off by " + cutter : "' failed") + ". The timer "
-                        + fate,
-                cause);
+                        + queue.name() + "' " + describe(ending) + ". The timer " + fate,
+                ending instanceof Attempt.Failed failed ? failed.cause() : null);
+    }
+
+    private static String describe(Attempt.Ending ending) {
+        if (ending instanceof Attempt.Returned returned) {
+            return "returned " + returned.outcome();
+        }
+        if (ending instanceof Attempt.Failed) {
+            return "failed";
+        }
+        return "was cut off by " + (ending instanceof Attempt.Crashed ? "a crash or a takeover" : "the worker's closing");
     }
 }

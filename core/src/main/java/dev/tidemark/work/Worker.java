@@ -74,8 +74,9 @@ public final class Worker implements AutoCloseable {
     }
 
     /**
-     * Interrupts a handler that runs for longer, in real time, and counts that as a failure. One that ignores the
-     * interrupt gives up its place after a second, and its timer waits until it returns. The default is no timeout.
+     * Interrupts a handler that runs for longer, in real time, and counts that as a failure unless it still returns
+     * {@code DONE} or {@code again}. One that ignores the interrupt gives up its place after a second, and its timer
+     * waits until it returns. The default is no timeout.
      */
     public Worker withTimeout(Duration timeout) {
         if (timeout.isNegative() || timeout.isZero()) {
@@ -120,7 +121,7 @@ public final class Worker implements AutoCloseable {
         if (loop != null || isClosed) {
             throw new IllegalStateException("A worker starts only once. Make another with Worker.on");
         }
-        WorkerLoop started = new WorkerLoop(queue, settings, verdicts, handler);
+        WorkerLoop started = new WorkerLoop(queue, settings, verdicts, handler, WorkerLoop.LINGER_NANOS);
         started.start();
         loop = started;
         return this;
@@ -177,7 +178,8 @@ public final class Worker implements AutoCloseable {
     /** Time passes between the choice of a timer and the start of its handler. */
     static boolean isStillWanted(TimerQueue queue, ScheduledTimer timer) {
         return Rows.isUnchanged(queue.due(), timer.dueKey(), timer.rowId())
-                && queue.owner().isCurrent();
+                && queue.owner().isCurrent()
+                && queue.store.failure().isEmpty();
     }
 
     /** How many timers are due, running ones included. */
@@ -212,6 +214,14 @@ public final class Worker implements AutoCloseable {
         return verdicts.dead.sum();
     }
 
+    /**
+     * How many outcomes this worker has left out, with their writes, because the timer was cancelled or replaced while
+     * its handler ran.
+     */
+    public long superseded() {
+        return verdicts.superseded.sum();
+    }
+
     /** Whether it has been started, and has neither finished closing nor {@linkplain #failure failed}. */
     public boolean isRunning() {
         WorkerLoop started = loop;
@@ -231,7 +241,7 @@ public final class Worker implements AutoCloseable {
 
     /**
      * As {@link #close()}, but interrupts the handlers that are still running after this long, and waits about a second
-     * more. Their timers stay due, and are not charged with a failure. Called by a handler, neither method waits.
+     * more. Unless they finish by then, their timers stay due, and are not charged with a failure. Called by a handler, neither method waits.
      *
      * @return whether every handler ended in time
      * @throws IllegalStateException inside a transaction, which the worker's last commit would wait for

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.tidemark.FencedException;
+import dev.tidemark.OutcomeUnknownException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,25 +23,29 @@ import org.jspecify.annotations.Nullable;
 /** The thread of a started {@link Worker}. It decides when a round is worth its commit, and watches the handlers. */
 final class WorkerLoop {
     private static final System.Logger LOG = System.getLogger("dev.tidemark");
-    /** A sleeping thread is not told when the clock is set or its owner fenced, so it glances at both this often. */
+    /** A sleeping thread is not told when the clock is set, its owner fenced or its store failed, so it looks this often. */
     private static final long GLANCE_NANOS = MILLISECONDS.toNanos(500);
     /** How long an interrupted handler has to return before its place is given to another. */
     private static final long PATIENCE_NANOS = MILLISECONDS.toNanos(1000);
     /** How long, under a backlog, an ending waits for others to share its commit. */
-    private static final long LINGER_NANOS = MILLISECONDS.toNanos(5);
-    /** A handler that has run for longer than this is not waited for. */
-    private static final long QUICK_NANOS = 4 * LINGER_NANOS;
+    static final long LINGER_NANOS = MILLISECONDS.toNanos(5);
+    /** A handler that has run for this many times as long is not waited for. */
+    private static final int LINGERS_TO_BE_SLOW = 4;
 
     private final TimerQueue queue;
     private final WorkerSettings settings;
     private final Rounds rounds;
     private final Handler<ScheduledTimer> handler;
+    private final long lingerNanos;
     private final Thread thread;
     private final ExecutorService ownThreads;
     private final Executor executor;
 
     private final Set<Attempt> running = ConcurrentHashMap.newKeySet();
     private final List<Attempt> ended = new ArrayList<>();
+    /** Ended from outside. Their handlers have given up their places, and may yet return an outcome. */
+    private final List<Attempt> overdue = new ArrayList<>();
+
     private final List<Attempt> rejected = new ArrayList<>();
     private long firstEndedNanos;
     private long glancedNanos = System.nanoTime();
@@ -52,12 +57,13 @@ final class WorkerLoop {
     private volatile boolean hasCutShort;
     private volatile @Nullable Throwable failure;
 
-    WorkerLoop(TimerQueue queue, WorkerSettings settings, Verdicts verdicts, Handler<ScheduledTimer> handler) {
+    WorkerLoop(TimerQueue queue, WorkerSettings settings, Verdicts verdicts, Handler<ScheduledTimer> handler, long lingerNanos) {
         this.queue = queue;
         this.settings = settings;
         this.rounds =
                 new Rounds(queue, verdicts, settings.clock()::instant, System::nanoTime, settings.tenantColumns());
         this.handler = handler;
+        this.lingerNanos = lingerNanos;
         String name = "tidemark-worker-" + queue.name();
         this.thread = new Thread(this::run, name);
         this.ownThreads = Executors.newCachedThreadPool(task -> {
@@ -85,22 +91,33 @@ final class WorkerLoop {
 
     private void run() {
         try {
-            while (!isClosing || !running.isEmpty() || !ended.isEmpty()) {
+            while (!isClosing || !running.isEmpty() || !ended.isEmpty() || overdue.stream().anyMatch(Attempt::hasLateOutcome)) {
                 step();
             }
             rounds.retryUnrecorded();
         } catch (Throwable e) {
             failure = e;
-            String hint =
-                    e instanceof FencedException ? ". Each TimerQueue.open takes the queue over, so open it once" : "";
-            LOG.log(Level.ERROR, "The worker of '" + queue.name() + "' has stopped" + hint, e);
+            logStop(e);
         } finally {
             running.forEach(attempt -> attempt.stop(new Attempt.CutShort()));
-            running.forEach(Attempt::letGo);
-            ended.forEach(Attempt::letGo);
+            running.forEach(Attempt::abandon);
+            ended.forEach(Attempt::abandon);
+            overdue.forEach(Attempt::abandon);
             running.clear();
             ownThreads.shutdown();
             rounds.end();
+        }
+    }
+
+    private void logStop(Throwable cause) {
+        String stopped = "The worker of '" + queue.name() + "' has stopped";
+        if (cause instanceof FencedException) {
+            LOG.log(Level.ERROR, stopped + ". Each TimerQueue.open takes the queue over, so open it once", cause);
+        } else if (queue.store.failure().isPresent()) {
+            // The store has logged the error itself.
+            LOG.log(Level.WARNING, stopped + ", since its store has failed", cause);
+        } else {
+            LOG.log(Level.ERROR, stopped, cause);
         }
     }
 
@@ -121,6 +138,9 @@ final class WorkerLoop {
     }
 
     private void glance() {
+        queue.store.failure().ifPresent(cause -> {
+            throw new OutcomeUnknownException("The store refuses writes until it is reopened: " + cause, cause);
+        });
         queue.committer.checkMayWrite(queue.rows.due());
         if (wasHeldUp) {
             rounds.endOutlivedTrial();
@@ -147,20 +167,34 @@ final class WorkerLoop {
             }
             untilTimeout = Math.min(untilTimeout, attempt.enforce(settings.timeoutNanos(), nowNanos));
             if (attempt.isOver(PATIENCE_NANOS, nowNanos)) {
-                firstEndedNanos = ended.isEmpty() ? nowNanos : firstEndedNanos;
-                ended.add(attempt);
+                collect(attempt, nowNanos);
                 each.remove();
+                if (attempt.mayEndAgain()) {
+                    overdue.add(attempt);
+                }
             }
         }
+        for (Attempt attempt : overdue) {
+            if (attempt.hasLateOutcome()) {
+                attempt.endAgain();
+                collect(attempt, nowNanos);
+            }
+        }
+        overdue.removeIf(attempt -> !attempt.mayEndAgain());
         return untilTimeout;
+    }
+
+    private void collect(Attempt attempt, long nowNanos) {
+        firstEndedNanos = ended.isEmpty() ? nowNanos : firstEndedNanos;
+        ended.add(attempt);
     }
 
     private long nanosUntilRound(long nowNanos) {
         if (!ended.isEmpty()) {
             boolean isWorthWaiting = rounds.hasBacklog()
                     && 2 * ended.size() < settings.concurrency()
-                    && running.stream().anyMatch(attempt -> nowNanos - attempt.chosenNanos < QUICK_NANOS);
-            return isWorthWaiting ? firstEndedNanos + LINGER_NANOS - nowNanos : 0;
+                    && running.stream().anyMatch(attempt -> nowNanos - attempt.chosenNanos < LINGERS_TO_BE_SLOW * lingerNanos);
+            return isWorthWaiting ? firstEndedNanos + lingerNanos - nowNanos : 0;
         }
         if (room() == 0) {
             return Long.MAX_VALUE;

@@ -5,10 +5,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Stands at the epoch until a test moves it. */
 final class ManualClock extends Clock {
     private volatile Instant now = Instant.EPOCH;
+    private final AtomicLong readings = new AtomicLong();
 
     void set(Instant time) {
         now = time;
@@ -18,8 +20,13 @@ final class ManualClock extends Clock {
         set(now.plus(by));
     }
 
+    long readings() {
+        return readings.get();
+    }
+
     @Override
     public Instant instant() {
+        readings.incrementAndGet();
         return now;
     }
 

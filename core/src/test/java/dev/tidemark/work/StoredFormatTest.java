@@ -108,6 +108,18 @@ class StoredFormatTest extends StoreTestBase {
     }
 
     @Test
+    void aLaterOccurrenceStoresTheIdOfItsScheduling() {
+        TimerQueue timers = TimerQueue.open(store, "q", Column.text("user"));
+        long id = timers.repeat(Key.of("ada"), Recurrence.every(Duration.ofSeconds(1)), EMPTY, Instant.EPOCH)
+                .id();
+        timers.fire(Instant.ofEpochSecond(1), 1, timer -> Outcome.DONE);
+        String next = key(Instant.ofEpochSecond(2));
+        String rule = bytes(HEX.formatHex("every PT1S".getBytes(UTF_8)));
+        assertThat(stored("tidemark.timers.lookup/q", "ada"))
+                .isEqualTo(VERSION + next + number(0) + next + number(0).repeat(3) + bytes("") + rule + number(id) + NO);
+    }
+
+    @Test
     void aTimerQueueStoresWhatItsGuideSays() {
         TimerQueue timers = TimerQueue.open(store, "q", Column.text("user"));
         timers.schedule(Key.of("ada"), Instant.EPOCH, new byte[] {7});

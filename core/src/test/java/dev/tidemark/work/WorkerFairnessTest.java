@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tidemark.Key;
 import dev.tidemark.TestStores;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
@@ -48,26 +49,24 @@ class WorkerFairnessTest extends WorkerTestBase {
         scheduleMany("busy", BACKLOG, EPOCH.minusSeconds(60));
         scheduleNow(LONE);
         AtomicLong turns = new AtomicLong();
-        AtomicLong loneTurn = new AtomicLong();
-        try (Worker worker = worker().withConcurrency(16).withFairness(1).start(timer -> {
-            long turn = turns.incrementAndGet();
-            if (timer.identity().equals(LONE)) {
-                loneTurn.set(turn);
-            }
-            return Outcome.DONE;
-        })) {
-            until(() -> loneTurn.get() > 0);
-            long first = loneTurn.getAndSet(0);
-            long scheduledAtTurn = store.compute(tx -> {
-                timers.schedule(tx, LONE, EPOCH.minusSeconds(600), EMPTY);
-                return turns.get();
+        AtomicLong waitingSince = new AtomicLong();
+        List<Long> waits = new CopyOnWriteArrayList<>();
+        // On the worker's own thread, handlers run in the order in which they were chosen.
+        Worker worker = worker().withConcurrency(16).withFairness(1).withExecutor(Runnable::run);
+        try (worker) {
+            worker.start(timer -> {
+                long turn = turns.incrementAndGet();
+                if (timer.identity().equals(LONE)) {
+                    waits.add(turn - waitingSince.get());
+                } else if (turn == 1000) {
+                    timers.schedule(LONE, EPOCH.minusSeconds(600), EMPTY);
+                    waitingSince.set(turn);
+                }
+                return Outcome.DONE;
             });
-            until(() -> loneTurn.get() > 0);
-            long second = loneTurn.get() - scheduledAtTurn;
-            System.out.println("Turns behind " + BACKLOG + " timers, at the start and later: " + first + ", " + second);
-            assertThat(List.of(first, second)).allMatch(waited -> waited < 300);
-            assertThat(worker.backlog()).isPositive();
+            until(() -> waits.size() == 2);
         }
+        assertThat(waits).allMatch(waited -> waited < 300);
     }
 
     @Test

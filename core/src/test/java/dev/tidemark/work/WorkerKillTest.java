@@ -16,7 +16,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -28,6 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 class WorkerKillTest {
     private static final Retry RETRY = Retry.fixed(Duration.ZERO).atMost(8);
     private static final int HALTED = 9;
+    private static final String STUCK = "stuck";
 
     @TempDir
     Path dir;
@@ -44,44 +47,48 @@ class WorkerKillTest {
         int kills = Integer.getInteger("worker.kills", 3);
         SplittableRandom random = new SplittableRandom(kills);
         WorkerLedger ledger = new WorkerLedger();
-        long cutOff = 0;
         for (long life = 0; life < kills; life++) {
-            Process service = start(Service.class, dir, life * 1_000_000);
+            Process service = start(Service.class, dir, life * 1_000_000, 50 + random.nextInt(750));
             try (BufferedReader lines = service.inputReader()) {
-                int left = 100 + random.nextInt(1500);
+                boolean isKilled = false;
                 for (String line = lines.readLine(); line != null; line = lines.readLine()) {
                     String[] fields = line.split(" ", -1);
-                    if (fields.length == 1) {
+                    if (line.equals(STUCK)) {
+                        isKilled = service.toHandle().destroyForcibly(); // Leaves the pipe open, with its last lines.
+                    } else if (fields.length == 1) {
                         ledger.scheduled(Long.parseLong(fields[0]));
                     } else {
                         ledger.began(Long.parseLong(fields[0]), Integer.parseInt(fields[1]));
                     }
-                    if (--left == 0) {
-                        service.toHandle().destroyForcibly(); // Leaves the pipe open, with its last lines.
-                    }
                 }
-                assertThat(left).as("lines until the kill").isNotPositive();
+                assertThat(isKilled).as("the service lived until the kill").isTrue();
             } finally {
                 service.destroyForcibly().waitFor();
             }
             try (Store store = Store.open(dir)) {
                 ledger.check(store);
-                cutOff += TimerReader.of(store, "q").running().size();
+                assertThat(TimerReader.of(store, "q").running()).as("attempts that the kill cut off").isNotEmpty();
                 store.verify();
             }
         }
-        assertThat(cutOff).as("attempts that a kill cut off").isPositive();
-        System.out.printf("%d kills cut off %d attempts, of %d timers%n", kills, cutOff, ledger.timersRun());
     }
 
-    /** Prints each timer's number once it is scheduled, and again with the attempt when it starts. */
+    /**
+     * Prints each timer's number once it is scheduled, and again with the attempt when it starts. After so many starts
+     * one handler sticks, and asks for the kill while the others go on.
+     */
     static final class Service {
         private static final FileOutputStream OUT = new FileOutputStream(FileDescriptor.out);
 
         public static void main(String[] arguments) throws IOException {
             TimerQueue timers = WorkerLedger.open(Store.open(Path.of(arguments[0])));
+            AtomicInteger startsLeft = new AtomicInteger(Integer.parseInt(arguments[2]));
             Worker.on(timers).withConcurrency(16).withRetry(RETRY).start(timer -> {
                 print(timer.identity().getLong(0) + " " + timer.attempt());
+                if (startsLeft.decrementAndGet() == 0) {
+                    print(STUCK);
+                    new CountDownLatch(1).await();
+                }
                 LockSupport.parkNanos(ThreadLocalRandom.current().nextInt(3_000_000));
                 return WorkerLedger.handle(timer);
             });
@@ -136,7 +143,8 @@ class WorkerKillTest {
                         if (timer.identity().equals(Key.of(2))) {
                             Runtime.getRuntime().halt(HALTED);
                         }
-                        Thread.sleep(200);
+                        WorkerTestBase.until(() -> TimerReader.of(store, "q").running().stream()
+                                .noneMatch(other -> other.identity().equals(Key.of(2))));
                         return WorkerLedger.handle(timer);
                     })) {
                 while (worker.backlog() > 0) {

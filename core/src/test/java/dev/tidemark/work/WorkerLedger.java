@@ -65,8 +65,4 @@ final class WorkerLedger {
                 .as("run, then lost")
                 .isEmpty();
     }
-
-    synchronized int timersRun() {
-        return lastAttempts.size();
-    }
 }

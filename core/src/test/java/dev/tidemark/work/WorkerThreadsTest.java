@@ -11,6 +11,7 @@ import dev.tidemark.FencedException;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.TestStores;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -75,23 +76,21 @@ class WorkerThreadsTest extends WorkerTestBase {
 
     @Test
     void aTimerThatIsScheduledAgainAndAgainNeverRunsTwiceAtOnceAndItsLastVersionRuns() {
-        Set<Key> inside = ConcurrentHashMap.newKeySet();
-        AtomicInteger overlaps = new AtomicInteger();
+        long firstId = scheduleNow(A).id();
         long lastId = 0;
-        try (Worker worker = worker().start(timer -> {
-            overlaps.addAndGet(inside.add(timer.identity()) ? 0 : 1);
-            LockSupport.parkNanos(300_000);
-            inside.remove(timer.identity());
-            return succeed(timer);
-        })) {
-            for (long i = 0; ran.size() < 100; i++) {
+        try (Worker worker = worker().start(timer -> timer.identity().equals(A) ? block(timer) : Outcome.DONE)) {
+            until(() -> ran.size() == 1);
+            for (int i = 1; i <= 6; i++) {
                 lastId = timers.schedule(A, EPOCH.minusSeconds(i % 3), EMPTY).id();
-                LockSupport.parkNanos(50_000);
+                scheduleNow(B); // It is behind A, so the worker has passed A over once this is done.
+                int count = i;
+                until(() -> worker.done() == count);
+                assertThat(worker.running()).isOne();
             }
+            release.countDown();
             until(() -> worker.backlog() == 0);
         }
-        assertThat(overlaps).hasValue(0);
-        assertThat(ran).map(ScheduledTimer::id).contains(lastId).doesNotHaveDuplicates();
+        assertThat(ran).map(ScheduledTimer::id).containsExactly(firstId, lastId);
     }
 
     @Test
@@ -101,13 +100,9 @@ class WorkerThreadsTest extends WorkerTestBase {
                 worker().withTimeout(ofMillis(20)).withRetry(AT_ONCE.atMost(2)).start(this::block)) {
             until(() -> worker.dead() == 1);
         }
-        assertThat(ran).hasSize(2);
-        assertThat(timers.deadLetters(Range.all(), 1)
-                        .timers()
-                        .get(0)
-                        .lastError()
-                        .orElseThrow())
-                .contains("TimeoutException", "PT0.02S");
+        ScheduledTimer letter = timers.deadLetters(Range.all(), 1).timers().get(0);
+        assertThat(letter.attempt()).isEqualTo(2);
+        assertThat(letter.lastError().orElseThrow()).contains("TimeoutException", "PT0.02S");
     }
 
     @Test
@@ -115,15 +110,17 @@ class WorkerThreadsTest extends WorkerTestBase {
         Semaphore deaf = new Semaphore(0);
         scheduleNow(A);
         try (Worker worker = worker().withConcurrency(1)
-                .withTimeout(ofMillis(300))
+                .withTimeout(ofMillis(1))
                 .withRetry(AT_ONCE)
                 .start(timer -> {
                     ran.add(timer);
-                    if (ran.size() == 1) {
+                    if (timer.identity().equals(A) && timer.attempt() == 1) {
                         deaf.acquireUninterruptibly();
+                        throw new IOException("too late");
                     }
                     return Outcome.DONE;
                 })) {
+            until(() -> ran.size() == 1);
             scheduleNow(B);
             until(() -> worker.done() == 1);
             assertThat(ran).map(ScheduledTimer::identity).containsExactly(A, B);
@@ -135,15 +132,24 @@ class WorkerThreadsTest extends WorkerTestBase {
 
     @Test
     void anIdleWorkerReadsNothingAndWakesForAnEarlierTimer() {
-        timers.schedule(B, Instant.now().plus(ofHours(1)), EMPTY);
-        try (Worker worker = Worker.on(timers).start(this::succeed)) {
-            Instant dueAt = Instant.now().plusMillis(30);
-            timers.schedule(A, dueAt, EMPTY);
+        timers.schedule(B, EPOCH.plus(ofHours(1)), EMPTY);
+        try (Worker worker = worker().start(this::succeed)) {
+            awaitTwoLooksAtTheClock();
+            timers.schedule(A, EPOCH.plusMillis(1), EMPTY);
+            awaitTwoLooksAtTheClock();
+            assertThat(timers.get(A).map(ScheduledTimer::attempt)).contains(1);
+            assertThat(ran).isEmpty();
+            clock.advance(ofMillis(1));
             until(() -> worker.done() == 1);
-            assertThat(Instant.now()).isAfterOrEqualTo(dueAt);
-            until(() -> TestStores.pagesReadBy(store, () -> sleepUninterruptibly(ofMillis(1100))) == 0);
+            until(() -> TestStores.pagesReadBy(store, this::awaitTwoLooksAtTheClock) == 0);
         }
         assertThat(ran).map(ScheduledTimer::identity).containsExactly(A);
+    }
+
+    /** Between them, the worker has been through all that it does when it wakes. */
+    private void awaitTwoLooksAtTheClock() {
+        long before = clock.readings();
+        until(() -> clock.readings() >= before + 2);
     }
 
     @Test
@@ -183,7 +189,7 @@ class WorkerThreadsTest extends WorkerTestBase {
         Worker worker = worker().withRetry(AT_ONCE.atMost(1)).start(this::block);
         until(() -> ran.size() == 1);
         assertThat(worker.close(Duration.ZERO)).isFalse();
-        assertThat(worker().runDue(this::succeed)).isOne();
+        until(() -> worker().runDue(this::succeed) == 1); // Once the first handler has seen its interrupt.
         assertThat(ran).map(ScheduledTimer::attempt).containsExactly(1, 2);
     }
 
