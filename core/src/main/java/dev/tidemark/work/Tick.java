@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Handles one page of a drain, then commits the outcomes together with the new position. */
 final class Tick {
@@ -227,9 +228,12 @@ final class Tick {
                         || notes.anySuspectIn(index, range, spentNotes));
     }
 
-    /** Looks for rows that were written behind the position. A row that its own handler rewrote has had its turn. */
+    /** Looks for rows that were written behind the position. One that this page offered has had its turn in the lap. */
     private boolean missedRowsBehind(IndexReader index, Key position) {
-        Set<Key> offered = passed.stream().map(Row::key).collect(toSet());
+        Set<Key> offered = Stream.concat(
+                        handled.stream().map(one -> one.row), failures.stream().map(DrainReport.Failure::row))
+                .map(Row::key)
+                .collect(toSet());
         Range newer = Rows.upTo(range, position).idAbove(lap.offeredThroughId());
         return Rows.firstKey(index, newer, key -> !offered.contains(key)).isPresent();
     }

@@ -54,6 +54,36 @@ class StaleWorkTest extends StoreTestBase {
     }
 
     @Test
+    void aRowThatIsGoneAtItsTurnAndBackBeforeTheCommitLeavesTheDrainIncomplete() {
+        put("jobs", numbers(0, 3));
+        DrainReport report = Drain.open(store, "d", "jobs").tick(Range.all(), 50, row -> {
+            if (row.key().equals(Key.of(0))) {
+                store.index("jobs").delete(Key.of(1));
+            } else {
+                put("jobs", 1);
+            }
+            return Outcome.DONE;
+        });
+        assertThat(contents("jobs")).containsExactly(1L);
+        assertThat(report.truncated()).as("truncated").isTrue();
+    }
+
+    @Test
+    void theWritesOfAKeptRowAreLeftOutIfAnOlderRowWasSwappedIn() {
+        put("rebuilt", 1);
+        put("jobs", 1);
+        DrainReport report = Drain.open(store, "d", "jobs").tick(Range.all(), 50, row -> {
+            store.write(tx -> {
+                tx.dropIndex("jobs");
+                tx.renameIndex("rebuilt", "jobs");
+            });
+            return Outcome.KEEP.with(tx -> tx.index("jobs").put(Key.of(2), EMPTY));
+        });
+        assertThat(report.superseded()).as("superseded").isEqualTo(1);
+        assertThat(contents("jobs")).containsExactly(1L);
+    }
+
+    @Test
     void aFencedQueueStartsNoMoreTimers() {
         TimerQueue timers = TimerQueue.open(store, "q", N);
         numbers(0, 50).forEach(n -> timers.schedule(Key.of(n), EPOCH, EMPTY));
