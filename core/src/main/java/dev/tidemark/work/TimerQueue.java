@@ -48,7 +48,8 @@ public final class TimerQueue extends TimerReader {
      * A decision to discard timers, made by {@link #planCleanup}. It can be saved, repeated and run at any later time.
      *
      * @param before timers that are due before this when the cleanup runs go
-     * @param idAtMost timers that were scheduled or redriven after the decision have higher ids, and stay
+     * @param idAtMost timers that were scheduled or redriven after the decision have higher ids, and stay. A letter
+     *     that is redriven in place of its next occurrence goes by the scheduling of that.
      */
     public record Cleanup(Instant before, long idAtMost) {}
 
