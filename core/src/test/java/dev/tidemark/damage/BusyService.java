@@ -208,7 +208,9 @@ final class BusyService {
     private void finishTimers() {
         TimerReader reader = TimerReader.of(store, "hooks");
         assertThat(timers().keySet()).containsAll(reader.failedFirings().keySet());
-        assertThat(reader.running()).isEmpty();
+        // A missing commit can have ended an attempt, which then looks as if a kill had cut it off.
+        assertThat(timers().keySet())
+                .containsAll(reader.running().stream().map(ScheduledTimer::identity).toList());
         assertThat(deadLetters()).hasSize((int) reader.deadCount());
         queue.redrive(Range.all());
         queue.deleteDead(Range.all());

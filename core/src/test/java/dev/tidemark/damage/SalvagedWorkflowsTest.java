@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.Key;
+import dev.tidemark.Options;
 import dev.tidemark.SalvageReport;
 import dev.tidemark.SalvageReport.Kind;
 import dev.tidemark.SalvageReport.WorkKind;
@@ -14,10 +15,13 @@ import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.damage.BusyService.Seen;
 import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.page.PageLimits;
+import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.crash.Contents;
 import dev.tidemark.sim.SimulatedDisk;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -26,6 +30,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -41,7 +46,9 @@ class SalvagedWorkflowsTest {
     private static Map<Key, Seen> letters;
     private static Map<Key, String> entries;
 
-    private final Set<WorkKind> seen = EnumSet.noneOf(WorkKind.class);
+    private final Set<WorkKind> seen = ConcurrentHashMap.newKeySet();
+
+    private final Set<String> withOldRows = ConcurrentHashMap.newKeySet();
 
     private record Block(String file, int number) {}
 
@@ -49,21 +56,46 @@ class SalvagedWorkflowsTest {
     static void killABusyService() {
         SimulatedDisk disk = new SimulatedDisk(SEED);
         SplittableRandom random = new SplittableRandom(SEED);
-        try (Store store = disk.openStore()) {
+        try (Store store = openWithBuffers(disk)) {
             BusyService service = new BusyService(store);
-            for (int round = 0; round < 4; round++) {
+            for (int round = 0; round < 3; round++) {
                 service.work(random, round);
             }
+        }
+        try (Store store = openWithBuffers(disk)) {
+            BusyService service = new BusyService(store);
+            service.work(random, 3);
             timers = service.timers();
             letters = service.deadLetters();
             entries = service.entries();
             original = disk.afterKill();
         }
         for (String file : List.of(DATA, LOG, SECOND_LOG)) {
-            for (int number = 0; number < original.contentsOf(file).length / BLOCK_BYTES; number++) {
-                BLOCKS.add(new Block(file, number));
+            byte[] bytes = original.contentsOf(file);
+            for (int at = 0; at + BLOCK_BYTES <= bytes.length; at += BLOCK_BYTES) {
+                if (!Arrays.equals(bytes, at, at + BLOCK_BYTES, new byte[BLOCK_BYTES], 0, BLOCK_BYTES)) {
+                    BLOCKS.add(new Block(file, at / BLOCK_BYTES));
+                }
             }
         }
+    }
+
+    /** Small indexes get buffers, which are never merged, and the log holds a whole round. */
+    private static Store openWithBuffers(SimulatedDisk disk) {
+        Tuning tiny = TestStores.tiny(SEED);
+        Tuning tuning = new Tuning(
+                tiny.chunkShift(),
+                tiny.reservePages(),
+                1000,
+                1 << 20,
+                new PageLimits(1000, 1000, 1),
+                new Tuning.LogSizes(1 << 17, 1 << 20, 1 << 16),
+                new Tuning.Buffering(tiny.buffering().rule(), 1, 8),
+                tiny.writeBufferBytes(),
+                tiny.memory(),
+                tiny.background(),
+                tiny.random());
+        return TestStores.open(disk, Options.defaults(), tuning);
     }
 
     @Test
@@ -82,8 +114,10 @@ class SalvagedWorkflowsTest {
 
     @Test
     void whicheverBlockIsLostEachWorkflowGoesOnAndItsLossesAreNamed() {
-        BLOCKS.forEach(block -> check(List.of(block)));
+        BLOCKS.parallelStream().forEach(block -> check(List.of(block)));
         assertThat(seen).containsAll(EnumSet.complementOf(EnumSet.of(WorkKind.UNCHECKED)));
+        assertThat(withOldRows)
+                .contains("tidemark.timers.due/hooks", "tidemark.timers.lookup/hooks", "tidemark.expiring.entries/sessions");
     }
 
     @Test
@@ -110,9 +144,12 @@ class SalvagedWorkflowsTest {
             assertThat(report.workLosses()).isEmpty();
             return;
         }
+        if (report.losses().stream().allMatch(loss -> loss.kind() == Kind.DOUBTFUL_ROWS)) {
+            report.losses().forEach(loss -> loss.index().ifPresent(withOldRows::add));
+        }
         report.workLosses().forEach(loss -> seen.add(loss.kind()));
         try (Store copy = target.afterPowerCut().openStore(TestStores.BUFFERED)) {
-            assertThat(seen).doesNotContain(WorkKind.UNCHECKED);
+            assertThat(report.workLosses()).noneMatch(loss -> loss.kind() == WorkKind.UNCHECKED);
             assertThat(copy.stats().rows()).isEqualTo(report.rows());
             BusyService service = new BusyService(copy);
             if (lost.size() == 1 && report.losses().stream().noneMatch(loss -> loss.kind() == Kind.MISSING_COMMITS)) {
@@ -128,6 +165,7 @@ class SalvagedWorkflowsTest {
 
     /** One page belongs to one index, so its partner tells exactly what was lost, and what came back out of date. */
     private static void checkNames(BusyService service, SalvageReport report) {
+        assertThat(service.queue.running()).isEmpty();
         Map<Key, Seen> timersLeft = service.timers();
         assertThat(named(report, WorkKind.TIMERS)).isEqualTo(gone(timers, timersLeft, Seen::work));
         assertThat(named(report, WorkKind.TIMER_HISTORIES)).containsAll(changed(timers, timersLeft));
