@@ -33,7 +33,8 @@ final class Salvaging {
             List<Loss> losses = salvage.findings().stream().map(Salvaging::loss).toList();
             SalvageReport report = new SalvageReport(salvage.rows(), losses, salvage.doubtfulWatermarks(), List.of());
             Catalog names = salvage.catalog();
-            boolean hasWorkflows = Stream.of(names.indexes().names(), names.watermarks().names())
+            boolean hasWorkflows = Stream.of(
+                            names.indexes().names(), names.watermarks().names())
                     .flatMap(List::stream)
                     .anyMatch(name -> name.startsWith(WORKFLOW_PREFIX));
             return hasWorkflows ? repair(copy, tuning, names, report) : report;

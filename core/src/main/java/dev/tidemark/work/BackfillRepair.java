@@ -51,9 +51,11 @@ record BackfillRepair(Repair repair, Writing view, BackfillRecords records) {
         });
         // One that came back behind the frontier would excuse its parent when that next turns up late.
         if (!repair.lossesIn(finished).isEmpty()) {
-            records.frontier(view).ifPresent(frontier -> view.index(finished).stream(Range.all().through(frontier))
-                    .filter(row -> repair.isDoubtful(finished, row))
-                    .forEach(row -> records.finished.remove(view, row.key())));
+            records.frontier(view)
+                    .ifPresent(
+                            frontier -> view.index(finished).stream(Range.all().through(frontier))
+                                    .filter(row -> repair.isDoubtful(finished, row))
+                                    .forEach(row -> records.finished.remove(view, row.key())));
         }
         missingFrom(records.owed.name()).map(Loss::after).forEach(this::rewindTo);
         if (missingFrom(records.roster.name()).findAny().isPresent()) {

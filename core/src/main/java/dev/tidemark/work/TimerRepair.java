@@ -50,7 +50,8 @@ record TimerRepair(Repair repair, TimerRows rows, Index due, Index lookup) {
             lookup.stream(Range.all()).forEach(this::removeIfStray);
         }
         lookup.stream(rebuilt)
-                .filter(row -> TimerRows.hasHistory(due.get(TimerRows.dueKey(row)).orElseThrow()))
+                .filter(row ->
+                        TimerRows.hasHistory(due.get(TimerRows.dueKey(row)).orElseThrow()))
                 .forEach(row -> repair.lose(
                         WorkKind.TIMER_HISTORIES,
                         row.key(),

@@ -27,8 +27,9 @@ final class WorkRepair implements BiFunction<Store, SalvageReport, List<WorkLoss
                         jobs(copy.indexNames(), WorkRepair::mendDrain, List.of(StoredName.DRAIN_LAPS)),
                         jobs(names, BackfillRepair::mend, BackfillRepair.NAMED_BY))
                 .flatMap(List::stream)
-                .flatMap(job -> Repair.run(copy, report, job.workflow, repair -> job.mend.accept(repair, job.workflow))
-                        .stream())
+                .flatMap(job ->
+                        Repair.run(copy, report, job.workflow, repair -> job.mend.accept(repair, job.workflow))
+                                .stream())
                 .toList();
     }
 

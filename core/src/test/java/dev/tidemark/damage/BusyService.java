@@ -210,7 +210,8 @@ final class BusyService {
         assertThat(timers().keySet()).containsAll(reader.failedFirings().keySet());
         // A missing commit can have ended an attempt, which then looks as if a kill had cut it off.
         assertThat(timers().keySet())
-                .containsAll(reader.running().stream().map(ScheduledTimer::identity).toList());
+                .containsAll(
+                        reader.running().stream().map(ScheduledTimer::identity).toList());
         assertThat(deadLetters()).hasSize((int) reader.deadCount());
         queue.redrive(Range.all());
         queue.deleteDead(Range.all());

@@ -16,11 +16,12 @@ import dev.tidemark.SalvageReport.WorkLoss;
 import dev.tidemark.Store;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.TestStores;
+import dev.tidemark.concurrency.ChildJvm;
 import dev.tidemark.map.ExpiringMap;
 import dev.tidemark.map.KeyCodec;
 import dev.tidemark.map.ValueCodec;
-import dev.tidemark.concurrency.ChildJvm;import dev.tidemark.space.StoreFiles;
 import dev.tidemark.sim.SimulatedDisk;
+import dev.tidemark.space.StoreFiles;
 import dev.tidemark.work.Outcome;
 import dev.tidemark.work.Recurrence;
 import dev.tidemark.work.TimerQueue;
@@ -202,8 +203,9 @@ class SalvageRepairTest {
             }
             tenantsServed(queue, 1);
             // A mark by which to find the page that has the second tenant's next turns.
-            queue.owner().write(tx -> tx.index("tidemark.timers.ready/hooks")
-                    .put(Key.of(1, EPOCH, 1001), "the mark".getBytes(ISO_8859_1)));
+            queue.owner()
+                    .write(tx -> tx.index("tidemark.timers.ready/hooks")
+                            .put(Key.of(1, EPOCH, 1001), "the mark".getBytes(ISO_8859_1)));
             store.compact();
         }
         byte[] data = Files.readAllBytes(StoreFiles.dataIn(original));

@@ -13,11 +13,11 @@ import dev.tidemark.SalvageReport.Kind;
 import dev.tidemark.SalvageReport.WorkKind;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
+import dev.tidemark.crash.Contents;
 import dev.tidemark.damage.BusyService.Seen;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.page.PageLimits;
 import dev.tidemark.internal.store.Tuning;
-import dev.tidemark.crash.Contents;
 import dev.tidemark.sim.SimulatedDisk;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -117,7 +117,10 @@ class SalvagedWorkflowsTest {
         BLOCKS.parallelStream().forEach(block -> check(List.of(block)));
         assertThat(seen).containsAll(EnumSet.complementOf(EnumSet.of(WorkKind.UNCHECKED)));
         assertThat(withOldRows)
-                .contains("tidemark.timers.due/hooks", "tidemark.timers.lookup/hooks", "tidemark.expiring.entries/sessions");
+                .contains(
+                        "tidemark.timers.due/hooks",
+                        "tidemark.timers.lookup/hooks",
+                        "tidemark.expiring.entries/sessions");
     }
 
     @Test

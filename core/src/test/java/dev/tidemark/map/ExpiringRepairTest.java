@@ -71,7 +71,9 @@ class ExpiringRepairTest {
     void anOldValueDoesNotStandInForALostOne() {
         Row old = putAndRead(ENTRIES);
         store.index(DUE)
-                .put(Key.of(Instant.EPOCH.plus(ofHours(2)), old.id() + 9), old.key().toBytes());
+                .put(
+                        Key.of(Instant.EPOCH.plus(ofHours(2)), old.id() + 9),
+                        old.key().toBytes());
         damage.add(Kind.DOUBTFUL_ROWS, ENTRIES).add(Kind.MISSING_ROWS, ENTRIES);
 
         assertThat(repairAndListLost()).containsExactly(Key.of(1));

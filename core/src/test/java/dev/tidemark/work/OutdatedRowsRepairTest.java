@@ -141,8 +141,8 @@ class OutdatedRowsRepairTest {
     @ValueSource(strings = {"tidemark.backfill.finished/job", "tidemark.backfill.positions/job"})
     void aParentThatTurnsUpLateRunsFromItsStartWhateverCameBack(String index) {
         queue.owner().release();
-        List.of(A, Key.of(2)).forEach(key -> store.index("parents", Column.int64("n"))
-                .put(key, new byte[0]));
+        List.of(A, Key.of(2))
+                .forEach(key -> store.index("parents", Column.int64("n")).put(key, new byte[0]));
         Backfill job = Backfill.open(store, "job");
         job.run(Parents.inIndex("parents"), Slice.ofParents(1), parent -> Outcome.DONE);
         StoredValue.Writer fields = StoredValue.writer();
