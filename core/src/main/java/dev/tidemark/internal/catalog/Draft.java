@@ -122,12 +122,8 @@ public final class Draft implements Changes {
     /** Adds an index, in place of any of its name, with a packed copy of these rows. */
     public void copyIndex(IndexDefinition definition, IndexView source) {
         IndexEditor copy = new IndexEditor(pages, Root.EMPTY, Root.EMPTY, Buffer.EMPTY, bufferRule);
-        try {
-            for (RowCursor row = source.cursor(Bounds.ALL, false); row.next(); ) {
-                copy.put(row.key(), row.id(), row.value(), IndexEditor.ANY_ID, false);
-            }
-        } catch (CorruptStoreException damage) {
-            throw damage.inIndex(definition.name());
+        for (RowCursor row = source.cursor(Bounds.ALL, false); row.next(); ) {
+            copy.put(row.key(), row.id(), row.value(), IndexEditor.ANY_ID, false);
         }
         leavesDeepTree |= copy.checkAndTellIfTooDeep();
         catalog =

@@ -121,6 +121,7 @@ public final class IndexEditor {
                 && main.isFoundPlaceCold(bufferRule.minLeaves(), bufferRule.maxRowBytes())
                 && !main.isFoundRowLarge()
                 && (value == null || !TreeWriter.isLarge(key, value))) {
+            main.checkFoundRow();
             return buffer(key, liveId, id, value);
         }
         if (isHidden) {
@@ -215,7 +216,7 @@ public final class IndexEditor {
 
     /** Goes by the rows within the bounds, since a bound that is longer than a key can lie between a row and its pieces. */
     private void deletePieces(Bounds bounds) {
-        TreeReader rows = new TreeReader(pages, main.root());
+        TreeReader rows = new TreeReader(pages.checking(), main.root());
         Bounds keys = Bounds.ALL.from(bounds.low()).before(bounds.high());
         byte[] first = rows.keyAt(keys, false, 0);
         byte[] last = rows.keyAt(keys, true, 0);
@@ -260,7 +261,7 @@ public final class IndexEditor {
 
     private List<RowChange> changesIn(TreeWriter tree, Bounds keys, boolean withValues) {
         List<RowChange> changes = new ArrayList<>();
-        for (RowCursor row = new TreeReader(pages, tree.root()).cursor(keys, false); row.next(); ) {
+        for (RowCursor row = new TreeReader(pages.checking(), tree.root()).cursor(keys, false); row.next(); ) {
             changes.add(new RowChange(row.key(), row.id(), withValues ? row.value() : null));
         }
         return changes;

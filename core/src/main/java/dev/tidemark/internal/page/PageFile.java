@@ -158,11 +158,16 @@ public final class PageFile implements PageSource {
         if (misses.hasAny()) {
             check(page);
         } else {
-            byte[] copy = SCRATCH.get();
-            chunk.mapping.get(index * SIZE, copy);
-            requireIntact(copy, page);
+            check(chunk.mapping, index * SIZE, page);
         }
         chunk.checked[index >>> 5] |= 1 << index;
+    }
+
+    /** Checks a page as it is mapped now, even if it was checked before. */
+    void check(ByteBuffer mapping, int base, int page) {
+        byte[] copy = SCRATCH.get();
+        mapping.get(base, copy);
+        requireIntact(copy, page);
     }
 
     /** As {@link #read}, but reads the page from the file and checks it, even if it was checked before. */
@@ -183,8 +188,18 @@ public final class PageFile implements PageSource {
 
     private void requireIntact(byte[] copy, int page) {
         if (!PageFormat.isIntact(copy, page)) {
-            throw damaged(page, "its checksum does not match");
+            throw badChecksum(page);
         }
+    }
+
+    /** Also makes the page's next touch a first one, so that no later read trusts it. */
+    CorruptStoreException badChecksum(int page) {
+        Chunk[] mapped = chunks;
+        int index = page & chunkMask;
+        if (page >>> chunkShift < mapped.length) {
+            mapped[page >>> chunkShift].checked[index >>> 5] &= ~(1 << index);
+        }
+        return damaged(page, "its checksum does not match");
     }
 
     /** Writes {@code count} sealed pages that lie side by side in both {@code source} and the file. */

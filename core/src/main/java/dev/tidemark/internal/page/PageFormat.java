@@ -51,9 +51,13 @@ public final class PageFormat {
 
     static void seal(ByteBuffer buffer, int base, int page, long generation) {
         setGeneration(buffer, base, generation);
+        buffer.putInt(base + CHECKSUM, checksum(buffer, base, page));
+    }
+
+    private static int checksum(ByteBuffer buffer, int base, int page) {
         CRC32C crc = new CRC32C();
         crc.update(buffer.slice(base, CHECKSUM));
-        buffer.putInt(base + CHECKSUM, (int) crc.getValue() ^ page);
+        return (int) crc.getValue() ^ page;
     }
 
     /** Takes a copy, because {@code CRC32C} on a mapping whose file was truncated kills the JVM. */
@@ -61,5 +65,10 @@ public final class PageFormat {
         CRC32C crc = new CRC32C();
         crc.update(copy, 0, CHECKSUM);
         return (int) INT.get(copy, CHECKSUM) == ((int) crc.getValue() ^ page);
+    }
+
+    /** The same for a copy off the heap. */
+    static boolean isIntact(ByteBuffer copy, int base, int page) {
+        return copy.getInt(base + CHECKSUM) == checksum(copy, base, page);
     }
 }

@@ -11,6 +11,9 @@ import java.util.Arrays;
  *
  * <p>Pages that commits keep rewriting go to the {@link PageCache} and not to the file.
  *
+ * <p>A page of the file can rot after its first touch, and what is copied out of it gets a new checksum. So {@link
+ * #makePrivate} checks its copy, and whatever else takes rows or pointers from a page must {@link #check} it first.
+ *
  * <p>Work runs from {@link #begin} to the next {@code begin} or to {@link #rollBack}.
  */
 public final class PageWriter implements PageSource {
@@ -35,6 +38,10 @@ public final class PageWriter implements PageSource {
     private final int budgetPages;
     private final Finisher finisher;
     private final PageSource uncounted = this::locate;
+    private final PageSource checking = (page, expectedGeneration, view) -> {
+        read(page, expectedGeneration, view);
+        check(view);
+    };
     private final Frames frames;
     private final EvictionWatch evictions = new EvictionWatch();
 
@@ -153,6 +160,18 @@ public final class PageWriter implements PageSource {
         return uncounted;
     }
 
+    /** Reads pages and {@linkplain #check checks} each. */
+    public PageSource checking() {
+        return checking;
+    }
+
+    /** Throws {@code CorruptStoreException} if the page is in the file, and its checksum no longer matches. */
+    public void check(PageView view) {
+        if (!isPrivate(view) && !PageCache.isCached(view.page())) {
+            file.check(view.buffer, view.base, view.page());
+        }
+    }
+
     private void locate(int page, long expectedGeneration, PageView view) {
         if (expectedGeneration == generation && !PageCache.isCached(page)) {
             point(view, frames.find(page));
@@ -216,7 +235,12 @@ public final class PageWriter implements PageSource {
         // The copy may need the room that the page had claimed, but must not take the page's own place.
         releaseClaim(page);
         place(view, isCached);
-        view.buffer.put(view.base, source, sourceBase, PageFormat.GENERATION);
+        view.buffer.put(view.base, source, sourceBase, PageFormat.SIZE);
+        boolean isIntact = PageCache.isCached(page) || PageFormat.isIntact(view.buffer, view.base, page);
+        PageFormat.setGeneration(view.buffer, view.base, generation);
+        if (!isIntact) {
+            throw file.badChecksum(page);
+        }
         discard(page, birth);
     }
 

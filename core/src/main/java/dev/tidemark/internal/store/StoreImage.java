@@ -1,5 +1,6 @@
 package dev.tidemark.internal.store;
 
+import dev.tidemark.CorruptStoreException;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.Draft;
@@ -7,6 +8,7 @@ import dev.tidemark.internal.catalog.Manifest;
 import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.index.BufferRule;
+import dev.tidemark.internal.page.CheckedCopy;
 import dev.tidemark.internal.page.FreeSpace;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.HeaderSlots;
@@ -27,7 +29,7 @@ import java.util.stream.IntStream;
  * A whole, tightly packed data file, written under a temporary name. Creating, backing up and compacting a store each
  * write one and then rename it, which makes them atomic.
  *
- * @param source has the pages of the catalog's trees
+ * @param source has the pages of the catalog's trees, and checks each whenever it is read
  * @param lastGeneration of the source. The copy starts above it, so that no page of the old file passes for a new one.
  */
 public record StoreImage(Catalog catalog, PageSource source, long lastGeneration, long storeId, long idReservation) {
@@ -75,7 +77,13 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
         writer.begin((firstPage, count, birth) ->
                 IntStream.range(firstPage, firstPage + count).forEach(space::free));
         Draft draft = new Draft(writer, catalog, BufferRule.NEVER);
-        catalog.indexes().forEach((name, index) -> draft.copyIndex(index.definition(), catalog.view(source, index)));
+        catalog.indexes().forEach((name, index) -> {
+            try {
+                CheckedCopy.run(source, checked -> draft.copyIndex(index.definition(), catalog.view(checked, index)));
+            } catch (CorruptStoreException damage) {
+                throw damage.inIndex(name);
+            }
+        });
         edit.accept(draft);
         Catalog copied = draft.finish();
         space.reserveForManifest(Manifest.maxPages(copied, space.pageCount()));

@@ -49,7 +49,7 @@ final class LeafRewrite {
         LeafRows rows = path.noRows();
         long rowsBefore = 0;
         do {
-            old.loadChild(pages, parent, endSlot++);
+            old.loadChild(pages.checking(), parent, endSlot++);
             int kept = 0;
             while (takesNext(rows, changes, endSlot, parentEnd)) {
                 kept = apply(changes.remove(), rows, kept);
@@ -110,10 +110,10 @@ final class LeafRewrite {
             return;
         }
         if (left < right) {
-            old.loadChild(pages, parent, --firstSlot);
+            old.loadChild(pages.checking(), parent, --firstSlot);
             rows.addFirst(old);
         } else {
-            old.loadChild(pages, parent, endSlot++);
+            old.loadChild(pages.checking(), parent, endSlot++);
             rows.add(old, 0, old.count);
         }
         pages.free(old.page(), old.generation());

@@ -26,6 +26,7 @@ final class Merger {
             return false;
         }
         left.makePrivate(pages);
+        pages.check(right);
         int seam = left.count - 1;
         if (left.isLeaf()) {
             appendRows(left, right);
@@ -62,6 +63,7 @@ final class Merger {
     /** Drops top pages that have one child or none, and returns the root that is left. */
     Root shorten(Node top) {
         while (top.count == 0 || (top.count == 1 && !top.isLeaf())) {
+            pages.check(top);
             int page = top.page();
             long generation = top.generation();
             if (top.count == 0) {

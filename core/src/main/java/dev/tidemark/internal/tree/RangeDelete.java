@@ -53,10 +53,10 @@ final class RangeDelete {
         while (runEnd > from) {
             int runStart = runEnd;
             while (runStart > from && bounds.admits(leaf.id(runStart - 1))) {
+                leaf.makePrivate(pages);
                 releaseValue(pages, leaf, --runStart);
             }
             if (runStart < runEnd) {
-                leaf.makePrivate(pages);
                 leaf.remove(runStart, runEnd);
                 deleted += runEnd - runStart;
             }
@@ -125,8 +125,8 @@ final class RangeDelete {
     private void unlink(NodeEditor node, int from, int to) {
         long flaggedRows = node.flaggedRows(from, to);
         deleted += flaggedRows & Long.MAX_VALUE;
-        releaseChildren(node, from, to, flaggedRows < 0);
         node.makePrivate(pages);
+        releaseChildren(node, from, to, flaggedRows < 0);
         node.remove(from, to);
     }
 
@@ -136,10 +136,10 @@ final class RangeDelete {
             Node child = new Node();
             for (int slot = from; slot < to; slot++) {
                 if (parent.level > 1) {
-                    child.loadChild(pages, parent, slot);
+                    child.loadChild(pages.checking(), parent, slot);
                     releaseChildren(child, 0, child.count, parent.hasLargeBelow(slot));
                 } else if (parent.hasLargeBelow(slot)) {
-                    child.loadChild(pages, parent, slot);
+                    child.loadChild(pages.checking(), parent, slot);
                     for (int row = 0; row < child.count; row++) {
                         releaseValue(pages, child, row);
                     }
@@ -152,7 +152,7 @@ final class RangeDelete {
     /** Frees the pages of a row's value, if it has any. */
     static void releaseValue(PageWriter pages, Node leaf, int slot) {
         if (leaf.isLarge(slot) && !leaf.isInPieces(slot)) {
-            LargeValue value = new LargeValue(pages).at(leaf.storedValue(slot), 0);
+            LargeValue value = new LargeValue(pages.checking()).at(leaf.storedValue(slot), 0);
             value.forEachPage(page -> pages.free(page, value.generation()));
         }
     }

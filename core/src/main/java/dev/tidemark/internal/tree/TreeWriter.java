@@ -1,5 +1,6 @@
 package dev.tidemark.internal.tree;
 
+import dev.tidemark.internal.page.CheckedCopy;
 import dev.tidemark.internal.page.LargeValue;
 import dev.tidemark.internal.page.PageStream;
 import dev.tidemark.internal.page.PageWriter;
@@ -89,6 +90,13 @@ public final class TreeWriter {
                 && path.roughLeafCount() >= minLeaves
                 && !path.isInLastLeaf()
                 && !pages.touch(path.leaf());
+    }
+
+    /** For a row that was found, whose id is to be stored in another tree. */
+    public void checkFoundRow() {
+        if (isFound) {
+            pages.check(path.leaf());
+        }
     }
 
     public boolean isFoundRowInPieces() {
@@ -259,9 +267,11 @@ public final class TreeWriter {
     public void rebuildIfTooDeep() {
         if (Shape.of(pages.uncounted(), root()).isTooDeep()) {
             TreeWriter copy = new TreeWriter(pages, Root.EMPTY, isBuffer);
-            for (RowCursor row = new TreeReader(pages, root()).cursor(Bounds.ALL, false); row.next(); ) {
-                copy.putKeepingPieces(row);
-            }
+            CheckedCopy.run(pages.checking(), source -> {
+                for (RowCursor row = new TreeReader(source, root()).cursor(Bounds.ALL, false); row.next(); ) {
+                    copy.putKeepingPieces(row);
+                }
+            });
             rows = deleteRange(Bounds.ALL);
             pagesGained += copy.pagesGained;
             path.setRoot(copy.root());
