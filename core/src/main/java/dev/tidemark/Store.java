@@ -158,7 +158,8 @@ public final class Store implements AutoCloseable {
 
     /**
      * Runs {@code body} once and commits its changes, or rolls them back if it throws. Other writers wait meanwhile.
-     * Inside it, the store's own handles see every earlier commit, and throw if they are asked to write.
+     * Inside it, the store's own handles see every earlier commit, and throw if they are asked to write. With {@link
+     * Durability#SYNCED}, reading rows through them first waits until those commits are durable.
      *
      * @throws StoreFullException if the disk is full; nothing was changed
      * @throws OutcomeUnknownException if a sync failed; reopen the store to find out
@@ -231,7 +232,11 @@ public final class Store implements AutoCloseable {
         return Optional.ofNullable(engine.catalog().guards().get(Arguments.present(name, "The name")));
     }
 
-    /** Returns once every commit so far would survive power loss. Only {@link Durability#BUFFERED} needs it. */
+    /**
+     * Returns once every commit so far would survive power loss. Only {@link Durability#BUFFERED} needs it.
+     *
+     * @throws OutcomeUnknownException if the store has {@linkplain #failure stopped writing}, or its files are gone
+     */
     public void sync() {
         engine.sync();
     }
@@ -304,6 +309,8 @@ public final class Store implements AutoCloseable {
     /**
      * Waits for a running transaction, rolls back an open one, makes every commit durable, and lets the directory go. Snapshots and handles
      * then throw {@code IllegalStateException}. Closing again does nothing.
+     *
+     * @throws OutcomeUnknownException if a commit that had returned may be lost; the store is closed all the same
      */
     @Override
     public void close() {

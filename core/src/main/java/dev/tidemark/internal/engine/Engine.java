@@ -3,6 +3,7 @@ package dev.tidemark.internal.engine;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.Disk;
+import dev.tidemark.internal.file.LostFileException;
 import dev.tidemark.internal.store.Audit;
 import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.internal.store.StoreImage;
@@ -103,8 +104,15 @@ public final class Engine implements AutoCloseable {
         return readers.snapshot(pinVisible());
     }
 
-    /** Only a version that is no longer visible is retired, so a failed pin means that there is a newer one. */
+    /**
+     * A snapshot, a stream or an iterator can go on to another thread, so a transaction's thread first waits until the
+     * version that it will read is durable. Only a version that is no longer visible is retired, so a failed pin means
+     * that there is a newer one.
+     */
     private Version pinVisible() {
+        if (writerLock.isInCall()) {
+            awaitIfSynced(gate.newest().commit);
+        }
         while (true) {
             requireOpen();
             Version version = readable();
@@ -194,10 +202,17 @@ public final class Engine implements AutoCloseable {
         }
     }
 
+    /** A store that has stopped writing still syncs what it can, and then throws. */
     public void sync() {
         requireOpen();
-        store.health.requireSyncable();
         gate.awaitDurable(gate.newest().commit);
+        store.health.requireHealthy();
+        try {
+            // Syncing a file that was removed succeeds.
+            store.directory.requireInPlace();
+        } catch (LostFileException lost) {
+            throw isInTransaction() ? lost : asWriter(() -> flusher.saveAndStop(lost));
+        }
     }
 
     /** Stops writers only while it takes stock. The trees are walked beside them. */
@@ -214,6 +229,7 @@ public final class Engine implements AutoCloseable {
             return new Started(audit, version);
         });
         try {
+            awaitIfSynced(started.version.commit);
             return readers.read(started.version, reading -> started.audit.finish(started.version));
         } finally {
             started.version.unpin();
@@ -225,7 +241,6 @@ public final class Engine implements AutoCloseable {
         Version version = pinVisible();
         Tuning tuning = store.tuning;
         try (StoreDirectory copy = store.directory.lockForBackup(target)) {
-            awaitIfSynced(version.commit);
             long idReservation = tuning.firstIdOfBackup(Math.max(version.lastId, lastIdAtOpening) + 1);
             StoreImage image = new StoreImage(
                     version.catalog.withEpochsFarAhead(),

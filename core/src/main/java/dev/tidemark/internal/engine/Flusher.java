@@ -1,9 +1,11 @@
 package dev.tidemark.internal.engine;
 
+import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.file.Cleanup;
+import dev.tidemark.internal.file.LostFileException;
 import dev.tidemark.internal.log.LogPlan;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.store.DataFile;
@@ -94,6 +96,13 @@ final class Flusher {
         commitWithLogsOf(draft, 0);
     }
 
+    /** For a log that is lost. Memory still has every commit, so this saves them as a close would, and stops writes. */
+    OutcomeUnknownException saveAndStop(LostFileException lost) {
+        store.health.requireHealthy();
+        flush(0);
+        return store.health.stopWrites(lost);
+    }
+
     /** A capacity of 0 marks a clean close, which also gives back the ids that were reserved. */
     private void commitWithLogsOf(Draft draft, int wantedLogBytes) {
         store.finishFlush();
@@ -164,5 +173,6 @@ final class Flusher {
         }
         // Throws if a buffered commit was acknowledged and may now be lost.
         gate.awaitDurable(gate.visible().commit);
+        store.health.requireFilesKept();
     }
 }

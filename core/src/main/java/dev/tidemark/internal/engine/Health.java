@@ -15,6 +15,9 @@ final class Health {
     /** Set too if a write or sync of the log or a header failed, after which a sync would prove nothing. */
     private volatile boolean isDiskInDoubt;
 
+    /** Set too if the directory or the data file is gone, and with it perhaps commits that were durable. */
+    private volatile boolean areFilesLost;
+
     Health(String store) {
         this.store = store;
     }
@@ -37,19 +40,31 @@ final class Health {
         }
     }
 
+    void noteFilesLost(Throwable cause) {
+        OutcomeUnknownException unused = fail(cause);
+        areFilesLost = true;
+    }
+
     /** Stops all later writes, but lets the commits already logged be synced. */
     OutcomeUnknownException stopWrites(Throwable thrown) {
         // This is how the JVM reports a failed read of a mapping.
         Throwable cause = thrown instanceof InternalError
                 ? new CorruptStoreException("Its data file was truncated while open, or cannot be read", thrown)
                 : thrown;
-        if (failure == null) {
-            failure = cause;
+        if (recordIfFirst(cause)) {
             Telemetry.failed(store, cause);
         }
         return new OutcomeUnknownException(
                 "The outcome of the latest commits to " + store + " is unknown, and it must be reopened: " + cause,
                 cause);
+    }
+
+    private synchronized boolean recordIfFirst(Throwable cause) {
+        boolean isFirst = failure == null;
+        if (isFirst) {
+            failure = cause;
+        }
+        return isFirst;
     }
 
     @Nullable
@@ -59,6 +74,12 @@ final class Health {
 
     boolean hasFailed() {
         return failure != null;
+    }
+
+    void requireFilesKept() {
+        if (areFilesLost) {
+            requireHealthy();
+        }
     }
 
     void requireSyncable() {

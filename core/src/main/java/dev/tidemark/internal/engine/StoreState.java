@@ -50,6 +50,7 @@ final class StoreState implements AutoCloseable {
         this.tuning = tuning;
         this.counters = counters;
         health = new Health(directory.name());
+        directory.onLoss(health::noteFilesLost);
         room = new DiskRoom(directory::usableBytes, health);
         Header header = data.header();
         ids = new Ids(header.idReservation(), this::reserveIds);

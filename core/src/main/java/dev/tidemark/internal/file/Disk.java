@@ -1,6 +1,7 @@
 package dev.tidemark.internal.file;
 
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,9 @@ public interface Disk {
 
     /** Throws if the locked directory or an open file was removed or replaced. */
     default void requireInPlace() {}
+
+    /** Tells {@code listener} before any call throws because the locked directory or its data file is lost. */
+    default void onLoss(Consumer<Throwable> listener) {}
 
     /** A file's rights, or for a copy elsewhere only those that its directories allow. Null on a disk that has none. */
     default @Nullable Rights rightsOf(String file, boolean isForCopy) {

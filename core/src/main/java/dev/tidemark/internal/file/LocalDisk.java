@@ -6,16 +6,13 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A real directory. */
 public final class LocalDisk implements Disk {
     static final boolean IS_WINDOWS = File.separatorChar == '\\';
-
-    private static final Pattern NETWORK_TYPES = Pattern.compile(
-            "nfs\\d?|cifs|smb.*|afpfs|afs|webdav|ceph|lustre|fuse\\.(sshfs|glusterfs|s3fs|gcsfuse|rclone)");
 
     private final Path directory;
     private Placement placement;
@@ -44,7 +41,7 @@ public final class LocalDisk implements Disk {
         }
         try {
             requireNoShare(existing.toRealPath());
-            requireLocal(directory, Files.getFileStore(existing).type());
+            requireLocal(directory, FileSystemTypes.of(existing));
         } catch (IOException notInTheMountTable) {
             // As happens in a chroot. Nothing says that it is remote.
         }
@@ -58,7 +55,7 @@ public final class LocalDisk implements Disk {
     }
 
     static void requireLocal(Path directory, String type) {
-        if (NETWORK_TYPES.matcher(type).matches()) {
+        if (FileSystemTypes.isShared(type)) {
             throw new IllegalArgumentException("Tidemark needs a local file system, and " + directory + " is on " + type
                     + ". Copy the store to a local disk.");
         }
@@ -67,6 +64,11 @@ public final class LocalDisk implements Disk {
     @Override
     public void requireInPlace() {
         placement.requireAllInPlace();
+    }
+
+    @Override
+    public void onLoss(Consumer<Throwable> listener) {
+        placement.onLoss(listener);
     }
 
     @Override

@@ -27,6 +27,9 @@ final class LocalFile implements DiskFile {
     private volatile boolean isClaimed;
     private long checkedNanos = System.nanoTime();
 
+    /** The file is at least this long, unless another program has cut it. */
+    private long knownLength;
+
     /** Opens a file that exists. */
     LocalFile(Path path, Placement placement) throws IOException {
         this.openedAt = path;
@@ -52,15 +55,19 @@ final class LocalFile implements DiskFile {
     }
 
     @Override
-    public void claim() {
+    public synchronized void claim() {
         if (!isClaimed) {
             if (LocalDisk.IS_WINDOWS) {
                 lockForOwner();
             } else {
                 claim = recordOwner();
             }
+            knownLength = length();
             isClaimed = true;
-            placement.restOn(claim, key, () -> requireUnchanged(System.nanoTime()));
+            placement.restOn(claim, key, () -> {
+                requireNotCut();
+                requireUnchanged(System.nanoTime());
+            });
         }
     }
 
@@ -106,9 +113,12 @@ final class LocalFile implements DiskFile {
     @Override
     public synchronized void setLength(long length) {
         placement.requireInPlace();
+        requireNotCut();
         try {
             witness.forget(length, Long.MAX_VALUE);
+            knownLength = Math.min(knownLength, length);
             handle.setLength(length);
+            knownLength = length;
         } catch (IOException failure) {
             throw IoErrors.failedToGrow(
                     "resize", path(), failure, length - path().toFile().length());
@@ -142,6 +152,9 @@ final class LocalFile implements DiskFile {
             }
             placement.requireClaim();
             requireUnchanged(now);
+            if (end >= knownLength) {
+                requireNotCut();
+            }
             witness.forget(position, end);
             handle.write(position, source);
             witness.note(end, source);
@@ -162,6 +175,13 @@ final class LocalFile implements DiskFile {
         }
     }
 
+    /** For a data file: before anything that would restore its length, and before a header vouches for its pages. */
+    private synchronized void requireNotCut() {
+        if (isClaimed && length() < knownLength) {
+            throw placement.lose(key, path() + " was overwritten or truncated");
+        }
+    }
+
     @Override
     public void sync() {
         try {
@@ -172,6 +192,7 @@ final class LocalFile implements DiskFile {
         if (isClaimed) {
             // The data file is synced before each header, which lets go of everything that came before.
             placement.requireInPlace(key);
+            requireNotCut();
         }
     }
 
@@ -200,7 +221,10 @@ final class LocalFile implements DiskFile {
         return ReadOnlyFile.isHeaderHeld(handle, firstSequence, lastSequence);
     }
 
-    /** Only a {@code FileChannel} can map, so this opens one, and makes sure that it leads to the same file. */
+    /**
+     * Only a {@code FileChannel} can map, so this opens one, and makes sure that it leads to the same file. An interrupt
+     * would make it throw even after it has mapped, and nothing could then end that mapping.
+     */
     private ByteBuffer map(Mappings keeper, long position, int length) {
         try {
             return Uninterruptible.call(() -> {

@@ -11,6 +11,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,7 @@ final class Placement {
     private @Nullable Object claimedKey;
     private volatile Runnable dataCheck = () -> {};
     private volatile @Nullable String loss;
+    private Consumer<Throwable> lossListener = lost -> {};
 
     Placement(Path directory) {
         this.directory = directory;
@@ -43,6 +45,10 @@ final class Placement {
         BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class);
         // Not toRealPath, which needs the right to list every directory above.
         return LocalDisk.IS_WINDOWS ? path.toFile().getCanonicalFile() : found.fileKey();
+    }
+
+    synchronized void onLoss(Consumer<Throwable> listener) {
+        lossListener = listener;
     }
 
     synchronized void expect(Path path, Object key) {
@@ -164,7 +170,9 @@ final class Placement {
         if (loss == null) {
             loss = cause;
         }
-        return new OutcomeUnknownException("The store at " + directory
+        OutcomeUnknownException lost = new OutcomeUnknownException("The store at " + directory
                 + " takes no more writes, and its latest may be lost. While it was open, " + loss);
+        lossListener.accept(lost);
+        return lost;
     }
 }

@@ -1,7 +1,7 @@
 package dev.tidemark.internal.file;
 
 import java.io.IOException;
-import java.nio.channels.ClosedByInterruptException;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -10,29 +10,19 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Completes a {@code FileChannel} call or a wait although the caller is interrupted, and leaves the interrupt flag set. */
 public final class Uninterruptible {
-    /** A call that can be repeated, and that opens its channel again if an interrupt closed it. */
-    interface ChannelCall<T> {
-        T run() throws IOException;
-    }
-
     private Uninterruptible() {}
 
-    static <T> T call(ChannelCall<T> call) throws IOException {
-        if (Thread.currentThread().isInterrupted()) {
-            return onOwnThread(call);
-        }
-        try {
-            return call.run();
-        } catch (ClosedByInterruptException interrupted) {
-            return onOwnThread(call);
-        }
-    }
-
-    /** A retry on the caller's thread might be interrupted for ever. Nobody knows this thread. */
-    private static <T> T onOwnThread(ChannelCall<T> call) throws IOException {
+    /** Runs a call on a thread that nobody else knows, and so nobody interrupts. */
+    static <T> T call(Callable<T> call) throws IOException {
         // Not a CompletableFuture, whose join may run the caller's other tasks in the middle of a commit.
-        FutureTask<T> task = new FutureTask<>(call::run);
-        new Thread(task, "tidemark-io").start();
+        FutureTask<T> task = new FutureTask<>(call);
+        try {
+            new Thread(task, "tidemark-io").start();
+        } catch (OutOfMemoryError noThread) {
+            boolean wasInterrupted = Thread.interrupted();
+            task.run();
+            restoreIf(wasInterrupted);
+        }
         return get(task);
     }
 
@@ -49,6 +39,9 @@ public final class Uninterruptible {
         } catch (ExecutionException failure) {
             if (failure.getCause() instanceof IOException io) {
                 throw io;
+            }
+            if (failure.getCause() instanceof Error error) {
+                throw error;
             }
             throw failure.getCause() instanceof RuntimeException unchecked
                     ? unchecked

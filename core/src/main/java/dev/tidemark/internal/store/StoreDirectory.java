@@ -14,6 +14,7 @@ import dev.tidemark.internal.telemetry.Counters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A store's locked directory, and the rules for which files belong in it. */
@@ -124,6 +125,11 @@ public final class StoreDirectory implements AutoCloseable {
 
     public void requireInPlace() {
         disk.requireInPlace();
+    }
+
+    /** See {@link Disk#onLoss}. */
+    public void onLoss(Consumer<Throwable> listener) {
+        disk.onLoss(listener);
     }
 
     /** Reads the header first, so that a file which is not this release's to write is left as it is. */

@@ -1,0 +1,63 @@
+package dev.tidemark.internal.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the type of a directory's file system, and knows those whose locks or mappings cannot be trusted. */
+final class FileSystemTypes {
+    private static final Path MOUNT_TABLE = Path.of("/proc/self/mounts");
+
+    private static final String NETWORK = "nfs\\d?|cifs|smb.*|afpfs|afs|coda|ncpfs|webdav|davfs|sshfs|curlftpfs|gvfsd-fuse";
+    private static final String CLUSTER = "ceph|ceph-fuse|lustre|glusterfs|gpfs|beegfs|fhgfs|panfs|pvfs2|orangefs|wekafs"
+            + "|gfs2?|ocfs2|mfs|moosefs|lizardfs|quobyte|daos|seaweedfs|cubefs|alluxio-fuse";
+    private static final String OBJECT_STORE =
+            "juicefs|s3fs|s3ql|gcsfuse|rclone|goofys|geesefs|mountpoint-s3|blobfuse2?|ossfs2?";
+    private static final String HOST_FOLDER = "9p|v9fs|virtiofs|drvfs|vboxsf|vmhgfs|vmhgfs-fuse|prl_fs|grpcfuse|osxfs";
+    private static final Pattern SHARED =
+            Pattern.compile("(fuse\\.)?(" + String.join("|", NETWORK, CLUSTER, OBJECT_STORE, HOST_FOLDER) + ")");
+
+    private FileSystemTypes() {}
+
+    /** Whether another kernel can have the same files open. A type that is not known counts as local. */
+    static boolean isShared(String type) {
+        return SHARED.matcher(type).matches();
+    }
+
+    /** On Linux the JDK names the first mount at a place, which under an automounter is {@code autofs}. */
+    static String of(Path directory) throws IOException {
+        // Looking inside a directory makes an automounter mount it.
+        Files.exists(directory.resolve("."));
+        String listed = Files.isReadable(MOUNT_TABLE)
+                ? typeIn(
+                        new String(Files.readAllBytes(MOUNT_TABLE), UTF_8).lines().toList(),
+                        directory.toRealPath().toString())
+                : null;
+        return listed != null ? listed : Files.getFileStore(directory).type();
+    }
+
+    /** Of the deepest mount above a real path, and the last of those at one place. Each line starts "source place type". */
+    static @Nullable String typeIn(List<String> mounts, String path) {
+        String type = null;
+        int deepest = 0;
+        for (String mount : mounts) {
+            String[] fields = mount.split(" ", -1);
+            String place = fields[1].equals("/") ? "/" : unescape(fields[1]) + "/";
+            if ((path + "/").startsWith(place) && place.length() >= deepest) {
+                deepest = place.length();
+                // Some FUSE file systems give their name only as the source.
+                type = fields[2].equals("fuse") ? "fuse." + fields[0].replaceFirst("[#:].*", "") : fields[2];
+            }
+        }
+        return type;
+    }
+
+    private static String unescape(String place) {
+        return place.replace("\\040", " ").replace("\\011", "\t").replace("\\012", "\n").replace("\\134", "\\");
+    }
+}
