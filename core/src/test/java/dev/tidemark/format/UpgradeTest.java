@@ -117,7 +117,9 @@ class UpgradeTest {
                     last.manifest(),
                     last.pageCount(),
                     last.idReservation(),
-                    last.logs()));
+                    last.logs(),
+                    0,
+                    last.earlier()));
         }
         try (Store upgraded = FullDisk.open(killed)) {
             assertThat(upgraded.verify().rows()).isEqualTo(30);

@@ -82,8 +82,13 @@ public record Catalog(
 
     /** For a copy whose original goes on: every owner's next epoch is out of the original's reach. */
     public Catalog withEpochsFarAhead() {
+        return withEpochsAhead(EPOCHS_LEFT_TO_THE_ORIGINAL);
+    }
+
+    /** Every owner's next epoch is more than {@code distance} above the highest so far. */
+    Catalog withEpochsAhead(long distance) {
         long highest = epochs.names().stream().mapToLong(this::epochOf).max().orElse(0);
-        return withEpoch(EPOCH_FLOOR, Math.addExact(highest, EPOCHS_LEFT_TO_THE_ORIGINAL));
+        return withEpoch(EPOCH_FLOOR, Math.addExact(highest, distance));
     }
 
     /** The most that the entries take in a manifest. */

@@ -130,6 +130,11 @@ public final class Draft implements Changes {
                 catalog.withIndex(new Catalog.IndexState(definition, copy)).withBuffer(definition.name(), Buffer.EMPTY);
     }
 
+    /** No record describes this, so only a flush can commit it. */
+    public void skipEpochs(long count) {
+        catalog = catalog.withEpochsAhead(count);
+    }
+
     @Override
     public void createIndex(IndexDefinition definition) {
         if (catalog.indexes().get(definition.name()) != null) {

@@ -74,7 +74,7 @@ final class Flush {
             case PREPARE_LOG -> {
                 LogPlan logs = store.logs.planAfterSwitch(wantedLogBytes, salt);
                 store.logs.syncGrowth(logs);
-                header = header.next(staged.manifest(), staged.pageCount(), idLimit, logs);
+                header = staged.headerAfter(header, idLimit, logs);
                 yield Step.SYNC_DATA;
             }
             case SYNC_DATA -> {

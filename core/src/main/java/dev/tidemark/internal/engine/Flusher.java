@@ -116,7 +116,7 @@ final class Flusher {
                 wantedLogBytes == 0 ? LogPlan.NONE : store.logs.planRestart(wantedLogBytes, store.tuning.random());
         long nextId = store.ids.last() + 1;
         long idLimit = wantedLogBytes == 0 ? nextId : store.tuning.idLimitFrom(nextId);
-        Header header = data.header().next(staged.manifest(), staged.pageCount(), idLimit, logs);
+        Header header = staged.headerAfter(data.header(), idLimit, logs);
         Runnable report = Telemetry.startFlush(store.directory.name(), store.logs.usedBytes());
         store.gate.makeDurable(() -> {
             store.logs.syncGrowth(logs);

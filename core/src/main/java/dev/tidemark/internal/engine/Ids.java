@@ -31,6 +31,11 @@ final class Ids {
         next++;
     }
 
+    /** A flush must follow, which reserves the ids from there. */
+    void skip(long count) {
+        next += count;
+    }
+
     long last() {
         return next - 1;
     }

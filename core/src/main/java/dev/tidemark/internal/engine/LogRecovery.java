@@ -6,6 +6,7 @@ import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.log.LogReader;
 import dev.tidemark.internal.page.Purpose;
 import dev.tidemark.internal.store.DataFile;
+import dev.tidemark.internal.store.Restores;
 import dev.tidemark.internal.telemetry.Telemetry;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +21,13 @@ record LogRecovery(StoreState store, Flusher flusher) {
         List<LogReader> logs = store.logs.recover();
         store.directory.discardNewDataIfUnused();
         store.data().reaffirmHeader();
-        if (logs.isEmpty()) {
+        long skipped = Restores.skipFor(store.data().header(), store.tuning);
+        if (skipped > 0) {
+            Draft draft = store.data().begin();
+            draft.skipEpochs(skipped);
+            store.ids.skip(skipped);
+            flusher.commit(draft, 0);
+        } else if (logs.isEmpty()) {
             flusher.flush();
         } else {
             Telemetry.recovery(

@@ -25,11 +25,10 @@ public final class FreeSpace {
     private long peakDemand;
     private boolean hasOverdrawn;
 
-    public FreeSpace(int pageCount, BitSet freePages, int reservePages) {
+    public FreeSpace(int pageCount, int reservePages) {
         this.free = new FreePages(pageCount);
         this.reserveForDeletes = reservePages;
         this.reservePages = reservePages;
-        freePages.stream().forEach(free::add);
     }
 
     void begin() {

@@ -7,6 +7,8 @@ import dev.tidemark.UnsupportedFormatException;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.log.LogPlan;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +20,10 @@ import org.jspecify.annotations.Nullable;
  * 20 page size 4     24 store id 8         32 sequence 8            40 manifest generation 8
  * 48 manifest page 4 52 page count 4       56 id reservation 8      64 first log's salt 8
  * 72 its capacity 4  76 second's salt 8    84 its capacity 4        88 first log's file 4, 0 or 1
- * 92 zeros          508 CRC32C of bytes 0 to 507, XOR the page number
+ * 92 id lead 8      100 at most 12 earlier headers, and then zeros
+ * 508 CRC32C of bytes 0 to 507, XOR the page number
+ *
+ * earlier header | first sequence 8 | last sequence 8 | manifest page 4 | manifest generation 8 | page count 4 |
  * </pre>
  *
  * A header is one sector, and the rest of its page is left to the owner's claim. Every later format keeps the first 16 bytes and the CRC where they are.
@@ -103,7 +108,9 @@ public final class HeaderSlots {
                 .putInt(header.logs().firstBytes())
                 .putLong(header.logs().secondSalt())
                 .putInt(header.logs().secondBytes())
-                .putInt(header.logs().firstFile());
+                .putInt(header.logs().firstFile())
+                .putLong(header.idLead());
+        header.earlier().forEach(held -> page.putLong(held.firstSequence()).putLong(held.lastSequence()).putInt(held.manifest().firstPage()).putLong(held.manifest().generation()).putInt(held.pageCount()));
         return page.putInt(CHECKSUM, checksum(bytes, slot)).clear();
     }
 
@@ -120,7 +127,15 @@ public final class HeaderSlots {
         long sequence = in.getLong();
         long manifestGeneration = in.getLong();
         PageChain manifest = new PageChain(in.getInt(), manifestGeneration);
-        return new Header(format, storeId, sequence, manifest, in.getInt(), in.getLong(), readLogs(in));
+        return new Header(format, storeId, sequence, manifest, in.getInt(), in.getLong(), readLogs(in), in.getLong(), readEarlier(in));
+    }
+
+    private static List<Header.Earlier> readEarlier(ByteBuffer in) {
+        List<Header.Earlier> earlier = new ArrayList<>();
+        while (earlier.size() < Header.MAX_EARLIER && in.getLong(in.position()) != 0) {
+            earlier.add(new Header.Earlier(in.getLong(), in.getLong(), new PageChain(in.getInt(), in.getLong()), in.getInt()));
+        }
+        return earlier;
     }
 
     private static LogPlan readLogs(ByteBuffer in) {

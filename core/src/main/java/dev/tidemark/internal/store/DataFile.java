@@ -8,6 +8,7 @@ import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.file.SyncedFile;
 import dev.tidemark.internal.index.BufferRule;
+import dev.tidemark.internal.log.LogPlan;
 import dev.tidemark.internal.page.FreeSpace;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.HeaderSlots;
@@ -26,6 +27,7 @@ import dev.tidemark.internal.version.LiveVersions;
 import dev.tidemark.internal.version.Version;
 import java.nio.BufferUnderflowException;
 import java.util.BitSet;
+import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +41,13 @@ public final class DataFile implements AutoCloseable {
      *
      * @param manifest is written, though not synced
      * @param image is not yet written
+     * @param earlier the headers that readers may hold, the last of which is the one that it replaces
      */
-    public record Staged(PageChain manifest, CacheImage image, PageSet ownPages, int pageCount) {}
+    public record Staged(PageChain manifest, CacheImage image, PageSet ownPages, int pageCount, List<Header.Earlier> earlier) {
+        public Header headerAfter(Header outgoing, long idLimit, LogPlan logs) {
+            return outgoing.next(manifest, pageCount, idLimit, logs).withEarlier(earlier);
+        }
+    }
 
     public final PageFile pages;
     public final FreeSpace space;
@@ -88,14 +95,14 @@ public final class DataFile implements AutoCloseable {
         Manifest manifest = readManifest();
         headerPages.forEach(manifest.free()::clear);
         long replayBytes = header.logs().isInUse() ? (long) manifest.free().cardinality() * PageFormat.SIZE : 0;
+        space = new FreeSpace(header.pageCount(), tuning.reservePages());
+        versions = new LiveVersions(space, pages.cache());
+        earlierHeaders = new EarlierHeaders(file, space, usableBytes, header.sequence());
         if (file.isHeaderHeld(0, header.sequence() - 1)
                 && usableBytes.getAsLong() - replayBytes >= EarlierHeaders.MIN_USABLE_BYTES) {
-            // A reader has outlived the last writer, and any free page may be one of its.
-            manifest.free().stream().forEach(headerPages::add);
-            manifest.free().clear();
+            earlierHeaders.adopt(header, manifest.free(), pages, versions);
         }
-        space = new FreeSpace(header.pageCount(), manifest.free(), tuning.reservePages());
-        earlierHeaders = new EarlierHeaders(file, space, usableBytes);
+        manifest.free().stream().forEach(space::free);
         space.reserveForManifest(Manifest.maxPages(manifest.catalog(), header.pageCount()));
         long generation = header.manifest().generation();
         writer = new PageWriter(
@@ -104,7 +111,7 @@ public final class DataFile implements AutoCloseable {
         durable = new Version(commit, generation, manifest.catalog(), header.idReservation() - 1, pages);
         durable.keepForCrash(true);
         flushed = durable;
-        versions = new LiveVersions(space, pages.cache(), durable);
+        versions.add(durable);
     }
 
     private Manifest readManifest() {
@@ -179,7 +186,7 @@ public final class DataFile implements AutoCloseable {
         PageSet own = new PageSet();
         newImage.forEachPage(own::add);
         PageChain manifest = PageChain.write(writer, new Manifest(catalog, free).encode(newImage::place), own::add);
-        return new Staged(manifest, newImage, own, space.pageCount());
+        return new Staged(manifest, newImage, own, space.pageCount(), earlierHeaders.listAfter(header));
     }
 
     /** For the version that the staged work became. From here the flush must end, or else all writes. */
@@ -205,7 +212,7 @@ public final class DataFile implements AutoCloseable {
 
     /** Once both slots are durable, makes {@code version} the one that a crash returns to, and lets go of the one that was. */
     public void endFlush(Version version, Staged staged, Header next) {
-        earlierHeaders.add(next.sequence() - 1, durable, headerPages);
+        earlierHeaders.add(staged.earlier.get(staged.earlier.size() - 1), durable, headerPages);
         header = next;
         headerPages = staged.ownPages;
         image = staged.image;

@@ -72,7 +72,7 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
     }
 
     private Header write(DiskFile file, PageFile pages, Tuning tuning, Consumer<Draft> edit) {
-        FreeSpace space = new FreeSpace(HeaderSlots.COUNT, new BitSet(), tuning.reservePages());
+        FreeSpace space = new FreeSpace(HeaderSlots.COUNT, tuning.reservePages());
         PageWriter writer = new PageWriter(pages, space, lastGeneration, LIMITS, TreeWriter.finisher());
         writer.begin((firstPage, count, birth) ->
                 IntStream.range(firstPage, firstPage + count).forEach(space::free));
@@ -96,7 +96,7 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
         writeManifest(writer, copied, space.toBitSet(), spare::set);
         spare.or(space.toBitSet());
         PageChain manifest = writeManifest(writer, copied, spare, page -> {});
-        return Header.first(storeId, manifest, space.pageCount(), idReservation);
+        return Header.first(storeId, manifest, space.pageCount(), idReservation, Restores.leadOf(idReservation));
     }
 
     private static PageChain writeManifest(PageWriter writer, Catalog catalog, BitSet free, IntConsumer used) {

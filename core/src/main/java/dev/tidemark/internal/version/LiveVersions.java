@@ -3,7 +3,9 @@ package dev.tidemark.internal.version;
 import dev.tidemark.internal.page.FreeSpace;
 import dev.tidemark.internal.page.PageCache;
 import dev.tidemark.internal.page.PageWriter;
+import java.util.Objects;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The versions of one data file that something still holds, and their dead pages. Only the writer calls it. */
 public final class LiveVersions implements PageWriter.Graveyard {
@@ -13,18 +15,16 @@ public final class LiveVersions implements PageWriter.Graveyard {
     /** By slot. They are kept apart because a version that only a crash would return to needs none of them. */
     private final DeadPages inCache;
 
-    private Version newest;
+    private @Nullable Version newest;
 
-    public LiveVersions(FreeSpace space, PageCache cache, Version first) {
+    public LiveVersions(FreeSpace space, PageCache cache) {
         this.cache = cache;
         inFile = new DeadPages(space::free);
         inCache = new DeadPages(slot -> cache.free(~slot));
-        newest = first;
-        add(first);
     }
 
     public Version newest() {
-        return newest;
+        return Objects.requireNonNull(newest);
     }
 
     public void add(Version version) {
