@@ -27,11 +27,12 @@ class UnsyncedReadsTest {
     private Object read(String how) {
         return switch (how) {
             case "snapshot" -> store.compute(tx -> escape(store.snapshot()));
-            case "stream" -> store.compute(tx -> {
-                Iterator<Row> rows = timers.stream(Range.all()).iterator();
-                rows.next();
-                return escape(rows);
-            });
+            case "stream" ->
+                store.compute(tx -> {
+                    Iterator<Row> rows = timers.stream(Range.all()).iterator();
+                    rows.next();
+                    return escape(rows);
+                });
             default -> escape(store.verify());
         };
     }
@@ -51,8 +52,8 @@ class UnsyncedReadsTest {
             race.start(() -> assertThatThrownBy(() -> timers.put(Key.of(20, 20), new byte[1]))
                     .isInstanceOf(OutcomeUnknownException.class));
             race.await(syncing::isDone);
-            Thread reader = race.start(
-                    () -> assertThatThrownBy(() -> read(how)).isInstanceOf(OutcomeUnknownException.class));
+            Thread reader =
+                    race.start(() -> assertThatThrownBy(() -> read(how)).isInstanceOf(OutcomeUnknownException.class));
             race.await(() -> reader.getState() == Thread.State.WAITING || !reader.isAlive());
             fails.complete(true);
         }

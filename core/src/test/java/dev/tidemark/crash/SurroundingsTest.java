@@ -43,7 +43,7 @@ class SurroundingsTest {
                 .hasCauseInstanceOf(OutOfMemoryError.class);
         disk.beforeEachStep(step -> {});
         assertThatThrownBy(() -> loadTimers(store, 500, 501)).isInstanceOf(OutcomeUnknownException.class);
-        store.sync();
+        assertThatThrownBy(store::sync).isInstanceOf(OutcomeUnknownException.class);
         assertReopensWith(500);
     }
 

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tidemark.CorruptStoreException;
+import dev.tidemark.Options;
 import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.PosixOnly;
 import dev.tidemark.Range;
@@ -15,7 +16,10 @@ import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.UnsupportedFormatException;
 import dev.tidemark.damage.DamageRun.Outcome;
+import dev.tidemark.internal.file.LocalDisk;
 import dev.tidemark.internal.store.StoreDirectory;
+import dev.tidemark.internal.store.Tuning;
+import dev.tidemark.sim.SeededBackground;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -45,7 +49,6 @@ class DamageTest {
                 .boxed()
                 .flatMap(seed -> DamageRun.run(seed, replayed != null || seed < 3).stream())
                 .collect(groupingBy(outcome -> outcome, TreeMap::new, counting()));
-        System.out.println("Damaged files: " + outcomes);
         assertTrue(outcomes.containsKey(Outcome.SALVAGED_IN_PART) && outcomes.containsKey(Outcome.RIGHT_DATA));
     }
 
@@ -103,9 +106,12 @@ class DamageTest {
     @Test
     @PosixOnly
     void aFileTruncatedUnderAnOpenStoreIsReportedByVerify() throws IOException {
-        try (Store store = loaded(directory);
+        // With no background work, which might find the cut first.
+        Tuning tuning = TestStores.standard(new SeededBackground(1));
+        try (Store store = TestStores.open(new LocalDisk(directory), Options.defaults(), tuning);
                 RandomAccessFile data = new RandomAccessFile(
                         directory.resolve(StoreDirectory.DATA).toFile(), "rw")) {
+            TestStores.loadTimers(store, 0, 1000);
             data.setLength(8192);
             assertReports("the file ends before it", store::verify);
             assertThrows(OutcomeUnknownException.class, store::close);

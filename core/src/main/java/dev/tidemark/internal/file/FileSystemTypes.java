@@ -13,9 +13,11 @@ import org.jspecify.annotations.Nullable;
 final class FileSystemTypes {
     private static final Path MOUNT_TABLE = Path.of("/proc/self/mounts");
 
-    private static final String NETWORK = "nfs\\d?|cifs|smb.*|afpfs|afs|coda|ncpfs|webdav|davfs|sshfs|curlftpfs|gvfsd-fuse";
-    private static final String CLUSTER = "ceph|ceph-fuse|lustre|glusterfs|gpfs|beegfs|fhgfs|panfs|pvfs2|orangefs|wekafs"
-            + "|gfs2?|ocfs2|mfs|moosefs|lizardfs|quobyte|daos|seaweedfs|cubefs|alluxio-fuse";
+    private static final String NETWORK =
+            "nfs\\d?|cifs|smb.*|afpfs|afs|coda|ncpfs|webdav|davfs|sshfs|curlftpfs|gvfsd-fuse";
+    private static final String CLUSTER =
+            "ceph|ceph-fuse|lustre|glusterfs|gpfs|beegfs|fhgfs|panfs|pvfs2|orangefs|wekafs"
+                    + "|gfs2?|ocfs2|mfs|moosefs|lizardfs|quobyte|daos|seaweedfs|cubefs|alluxio-fuse";
     private static final String OBJECT_STORE =
             "juicefs|s3fs|s3ql|gcsfuse|rclone|goofys|geesefs|mountpoint-s3|blobfuse2?|ossfs2?";
     private static final String HOST_FOLDER = "9p|v9fs|virtiofs|drvfs|vboxsf|vmhgfs|vmhgfs-fuse|prl_fs|grpcfuse|osxfs";
@@ -35,7 +37,9 @@ final class FileSystemTypes {
         Files.exists(directory.resolve("."));
         String listed = Files.isReadable(MOUNT_TABLE)
                 ? typeIn(
-                        new String(Files.readAllBytes(MOUNT_TABLE), UTF_8).lines().toList(),
+                        new String(Files.readAllBytes(MOUNT_TABLE), UTF_8)
+                                .lines()
+                                .toList(),
                         directory.toRealPath().toString())
                 : null;
         return listed != null ? listed : Files.getFileStore(directory).type();
@@ -58,6 +62,9 @@ final class FileSystemTypes {
     }
 
     private static String unescape(String place) {
-        return place.replace("\\040", " ").replace("\\011", "\t").replace("\\012", "\n").replace("\\134", "\\");
+        return place.replace("\\040", " ")
+                .replace("\\011", "\t")
+                .replace("\\012", "\n")
+                .replace("\\134", "\\");
     }
 }

@@ -110,7 +110,12 @@ public final class HeaderSlots {
                 .putInt(header.logs().secondBytes())
                 .putInt(header.logs().firstFile())
                 .putLong(header.idLead());
-        header.earlier().forEach(held -> page.putLong(held.firstSequence()).putLong(held.lastSequence()).putInt(held.manifest().firstPage()).putLong(held.manifest().generation()).putInt(held.pageCount()));
+        header.earlier()
+                .forEach(held -> page.putLong(held.firstSequence())
+                        .putLong(held.lastSequence())
+                        .putInt(held.manifest().firstPage())
+                        .putLong(held.manifest().generation())
+                        .putInt(held.pageCount()));
         return page.putInt(CHECKSUM, checksum(bytes, slot)).clear();
     }
 
@@ -127,13 +132,23 @@ public final class HeaderSlots {
         long sequence = in.getLong();
         long manifestGeneration = in.getLong();
         PageChain manifest = new PageChain(in.getInt(), manifestGeneration);
-        return new Header(format, storeId, sequence, manifest, in.getInt(), in.getLong(), readLogs(in), in.getLong(), readEarlier(in));
+        return new Header(
+                format,
+                storeId,
+                sequence,
+                manifest,
+                in.getInt(),
+                in.getLong(),
+                readLogs(in),
+                in.getLong(),
+                readEarlier(in));
     }
 
     private static List<Header.Earlier> readEarlier(ByteBuffer in) {
         List<Header.Earlier> earlier = new ArrayList<>();
         while (earlier.size() < Header.MAX_EARLIER && in.getLong(in.position()) != 0) {
-            earlier.add(new Header.Earlier(in.getLong(), in.getLong(), new PageChain(in.getInt(), in.getLong()), in.getInt()));
+            earlier.add(new Header.Earlier(
+                    in.getLong(), in.getLong(), new PageChain(in.getInt(), in.getLong()), in.getInt()));
         }
         return earlier;
     }

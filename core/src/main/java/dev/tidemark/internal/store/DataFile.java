@@ -43,7 +43,8 @@ public final class DataFile implements AutoCloseable {
      * @param image is not yet written
      * @param earlier the headers that readers may hold, the last of which is the one that it replaces
      */
-    public record Staged(PageChain manifest, CacheImage image, PageSet ownPages, int pageCount, List<Header.Earlier> earlier) {
+    public record Staged(
+            PageChain manifest, CacheImage image, PageSet ownPages, int pageCount, List<Header.Earlier> earlier) {
         public Header headerAfter(Header outgoing, long idLimit, LogPlan logs) {
             return outgoing.next(manifest, pageCount, idLimit, logs).withEarlier(earlier);
         }

@@ -48,8 +48,10 @@ final class EarlierHeaders {
      * last writer. This takes those pages out of {@code free}, and has a version for each such header hold them.
      */
     void adopt(Header newest, BitSet free, PageFile pages, LiveVersions versions) {
-        List<Header.Earlier> held = withGaps(newest).stream().filter(this::isHeld).toList();
-        List<BitSet> reached = held.stream().map(header -> reachedBy(header, pages)).toList();
+        List<Header.Earlier> held =
+                withGaps(newest).stream().filter(this::isHeld).toList();
+        List<BitSet> reached =
+                held.stream().map(header -> reachedBy(header, pages)).toList();
         for (int i = 0; i < held.size(); i++) {
             Version version = new Version(-1, held.get(i).manifest().generation(), Catalog.EMPTY, 0, pages);
             version.keepForCrash(true);
@@ -61,10 +63,13 @@ final class EarlierHeaders {
             reached.subList(i + 1, held.size()).forEach(lastHere::andNot);
             for (int first = 0; first <= i; first++) {
                 long birth = held.get(first).manifest().generation();
-                lastHere.stream().filter(reached.get(first)::get).filter(free::get).forEach(page -> {
-                    free.clear(page);
-                    versions.bury(page, 1, birth);
-                });
+                lastHere.stream()
+                        .filter(reached.get(first)::get)
+                        .filter(free::get)
+                        .forEach(page -> {
+                            free.clear(page);
+                            versions.bury(page, 1, birth);
+                        });
             }
         }
     }
@@ -110,7 +115,8 @@ final class EarlierHeaders {
 
     /** What the header after {@code outgoing} lists. A reader can still take hold of that one. */
     List<Header.Earlier> listAfter(Header outgoing) {
-        Header.Earlier last = new Header.Earlier(nextSequence, outgoing.sequence(), outgoing.manifest(), outgoing.pageCount());
+        Header.Earlier last =
+                new Header.Earlier(nextSequence, outgoing.sequence(), outgoing.manifest(), outgoing.pageCount());
         return Stream.concat(kept.stream().map(Kept::header), Stream.of(last)).toList();
     }
 

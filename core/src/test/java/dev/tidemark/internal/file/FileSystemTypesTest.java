@@ -36,7 +36,18 @@ class FileSystemTypesTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"btrfs", "zfs", "f2fs", "overlay", "apfs", "hfs", "NTFS", "ramfs", "fuseblk", "fuse.fuse-overlayfs"})
+            strings = {
+                "btrfs",
+                "zfs",
+                "f2fs",
+                "overlay",
+                "apfs",
+                "hfs",
+                "NTFS",
+                "ramfs",
+                "fuseblk",
+                "fuse.fuse-overlayfs"
+            })
     void aLocalFileSystemIsAccepted(String type) {
         assertThat(FileSystemTypes.isShared(type)).isFalse();
     }

@@ -22,7 +22,21 @@ class LocalDiskTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"nfs", "nfs4", "cifs", "smb3", "smbfs", "fuse.sshfs", "fuse.juicefs", "gpfs", "9p", "virtiofs", "beegfs", "vboxsf"})
+    @ValueSource(
+            strings = {
+                "nfs",
+                "nfs4",
+                "cifs",
+                "smb3",
+                "smbfs",
+                "fuse.sshfs",
+                "fuse.juicefs",
+                "gpfs",
+                "9p",
+                "virtiofs",
+                "beegfs",
+                "vboxsf"
+            })
     void aNetworkFileSystemIsRefusedByName(String type) {
         assertThatThrownBy(() -> LocalDisk.requireLocal(directory, type))
                 .isInstanceOf(IllegalArgumentException.class)
