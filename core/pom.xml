@@ -115,7 +115,7 @@
               <notimestamp>true</notimestamp>
               <quiet>true</quiet>
               <detectOfflineLinks>false</detectOfflineLinks>
-              <excludePackageNames>dev.tidemark.internal.*</excludePackageNames>
+              <excludePackageNames>dev.tidemark.internal.*:dev.tidemark.repair</excludePackageNames>
             </configuration>
             <executions>
               <execution>
