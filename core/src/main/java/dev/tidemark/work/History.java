@@ -92,7 +92,9 @@ record History(
                 .number(crashes)
                 .text(lastError)
                 .text(rule);
-        return schedulingId == id && !isRedriven ? out : out.number(schedulingId).flag(isRedriven);
+        return schedulingId == id && !isRedriven
+                ? out
+                : out.number(schedulingId).flag(isRedriven);
     }
 
     static History read(StoredValue.Reader in) {

@@ -198,7 +198,8 @@ public final class TimerQueue extends TimerReader {
      */
     public long cancelAll(Range identities) {
         SchedulingRange soFar = SchedulingRange.of(identities.idAtMost(due().lastId()));
-        return sweep(rows.lookup(), soFar.rows(), (tx, row) -> rows.isWithin(tx, row, soFar) && rows.remove(tx, row.key()));
+        return sweep(
+                rows.lookup(), soFar.rows(), (tx, row) -> rows.isWithin(tx, row, soFar) && rows.remove(tx, row.key()));
     }
 
     /**
@@ -254,7 +255,8 @@ public final class TimerQueue extends TimerReader {
     public long redrive(Range range) {
         SchedulingRange letters = SchedulingRange.of(range);
         return sweepDead(
-                range, (tx, row) -> !dead.hasNewer(tx, row, letters) && timetable.revive(tx, dead.read(tx::index, row)));
+                range,
+                (tx, row) -> !dead.hasNewer(tx, row, letters) && timetable.revive(tx, dead.read(tx::index, row)));
     }
 
     /** Deletes the {@linkplain #deadLetters dead letters} in a range, and returns how many. */

@@ -106,10 +106,8 @@ public sealed class TimerReader permits TimerQueue {
                 return List.of();
             }
             return AttemptRows.all(snapshot.index(attempts.name())).stream()
-                    .flatMap(begun -> rows
-                            .get(snapshot::index, TimerRows.identity(begun.dueKey()))
-                            .filter(begun::isOf)
-                            .stream())
+                    .flatMap(begun ->
+                            rows.get(snapshot::index, TimerRows.identity(begun.dueKey())).filter(begun::isOf).stream())
                     .toList();
         }
     }
@@ -203,7 +201,9 @@ public sealed class TimerReader permits TimerQueue {
                     }
                     // The store's own budget does not see payloads that lie in another index.
                     if (timers.size() == limit || bytes >= PAGE_PAYLOAD_BYTES) {
-                        return new TimerPage(timers, i == 0 ? paging.token() : paging.read(index, i).next());
+                        return new TimerPage(
+                                timers,
+                                i == 0 ? paging.token() : paging.read(index, i).next());
                     }
                     timers.add(timer);
                     bytes += timer.payload().length;

@@ -129,7 +129,9 @@ record TimerRows(String due, String lookup) {
     /** For a due row whose lookup row was lost, and with it any history. */
     void restoreLookup(Transaction tx, Key dueKey) {
         tx.index(lookup)
-                .put(identity(dueKey), StoredValue.writer().key(dueKey.slice(0, 1)).toBytes());
+                .put(
+                        identity(dueKey),
+                        StoredValue.writer().key(dueKey.slice(0, 1)).toBytes());
     }
 
     /** Whether a due row was written with a history. One with the largest payload has no room to say. */

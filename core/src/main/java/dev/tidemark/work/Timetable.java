@@ -110,7 +110,12 @@ final class Timetable {
             return false;
         }
         // The later occurrences get their payload from this one, so it must be the latest.
-        put(tx, live.identity(), letter.dueAt(), live.payload(), letter.history().redrivenInto(live.history()));
+        put(
+                tx,
+                live.identity(),
+                letter.dueAt(),
+                live.payload(),
+                letter.history().redrivenInto(live.history()));
         return true;
     }
 

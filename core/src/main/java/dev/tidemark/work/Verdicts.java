@@ -189,6 +189,7 @@ final class Verdicts {
         if (ending instanceof Attempt.Failed) {
             return "failed";
         }
-        return "was cut off by " + (ending instanceof Attempt.Crashed ? "a crash or a takeover" : "the worker's closing");
+        return "was cut off by "
+                + (ending instanceof Attempt.Crashed ? "a crash or a takeover" : "the worker's closing");
     }
 }

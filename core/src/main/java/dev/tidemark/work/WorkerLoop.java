@@ -57,7 +57,12 @@ final class WorkerLoop {
     private volatile boolean hasCutShort;
     private volatile @Nullable Throwable failure;
 
-    WorkerLoop(TimerQueue queue, WorkerSettings settings, Verdicts verdicts, Handler<ScheduledTimer> handler, long lingerNanos) {
+    WorkerLoop(
+            TimerQueue queue,
+            WorkerSettings settings,
+            Verdicts verdicts,
+            Handler<ScheduledTimer> handler,
+            long lingerNanos) {
         this.queue = queue;
         this.settings = settings;
         this.rounds =
@@ -91,7 +96,10 @@ final class WorkerLoop {
 
     private void run() {
         try {
-            while (!isClosing || !running.isEmpty() || !ended.isEmpty() || overdue.stream().anyMatch(Attempt::hasLateOutcome)) {
+            while (!isClosing
+                    || !running.isEmpty()
+                    || !ended.isEmpty()
+                    || overdue.stream().anyMatch(Attempt::hasLateOutcome)) {
                 step();
             }
             rounds.retryUnrecorded();
@@ -193,7 +201,8 @@ final class WorkerLoop {
         if (!ended.isEmpty()) {
             boolean isWorthWaiting = rounds.hasBacklog()
                     && 2 * ended.size() < settings.concurrency()
-                    && running.stream().anyMatch(attempt -> nowNanos - attempt.chosenNanos < LINGERS_TO_BE_SLOW * lingerNanos);
+                    && running.stream()
+                            .anyMatch(attempt -> nowNanos - attempt.chosenNanos < LINGERS_TO_BE_SLOW * lingerNanos);
             return isWorthWaiting ? firstEndedNanos + lingerNanos - nowNanos : 0;
         }
         if (room() == 0) {

@@ -116,7 +116,8 @@ class StoredFormatTest extends StoreTestBase {
         String next = key(Instant.ofEpochSecond(2));
         String rule = bytes(HEX.formatHex("every PT1S".getBytes(UTF_8)));
         assertThat(stored("tidemark.timers.lookup/q", "ada"))
-                .isEqualTo(VERSION + next + number(0) + next + number(0).repeat(3) + bytes("") + rule + number(id) + NO);
+                .isEqualTo(
+                        VERSION + next + number(0) + next + number(0).repeat(3) + bytes("") + rule + number(id) + NO);
     }
 
     @Test

@@ -119,7 +119,8 @@ class TimerIdentityTest extends WorkerTestBase {
         int count = 4000;
         for (long n = count - 1; n >= 0; n--) { // The worker starts where the cancellation ends.
             if (recurs) {
-                timers.repeat(Key.of("acme", n), HOURLY, EMPTY, EPOCH.minus(ofHours(1).plusMillis(n)));
+                timers.repeat(
+                        Key.of("acme", n), HOURLY, EMPTY, EPOCH.minus(ofHours(1).plusMillis(n)));
             } else {
                 timers.schedule(Key.of("acme", n), EPOCH.minusMillis(n), EMPTY);
             }

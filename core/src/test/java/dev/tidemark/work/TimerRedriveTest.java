@@ -49,8 +49,7 @@ class TimerRedriveTest extends WorkerTestBase {
         killWithPayload(3);
         assertThat(timers.redrive(ALL.idAtMost(second))).isOne();
         assertThat(payloadsRun()).containsExactly(2);
-        assertThat(timers.redrive(ALL.prefix(A.concat(Key.of(first)))))
-                .isOne();
+        assertThat(timers.redrive(ALL.prefix(A.concat(Key.of(first))))).isOne();
         assertThat(payloadsRun()).containsExactly(2, 1);
     }
 

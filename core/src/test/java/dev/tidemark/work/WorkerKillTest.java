@@ -67,7 +67,9 @@ class WorkerKillTest {
             }
             try (Store store = Store.open(dir)) {
                 ledger.check(store);
-                assertThat(TimerReader.of(store, "q").running()).as("attempts that the kill cut off").isNotEmpty();
+                assertThat(TimerReader.of(store, "q").running())
+                        .as("attempts that the kill cut off")
+                        .isNotEmpty();
                 store.verify();
             }
         }

@@ -61,9 +61,8 @@ class WorkerLateSuccessTest extends WorkerTestBase {
     @Test
     void aSuccessJustAfterTheTimeoutRunsOnceWithItsWrites() {
         scheduleNow(A);
-        try (Worker worker = worker().withTimeout(ofMillis(1))
-                .withRetry(AT_ONCE.atMost(3))
-                .start(onceInterrupted(Outcome.DONE))) {
+        try (Worker worker =
+                worker().withTimeout(ofMillis(1)).withRetry(AT_ONCE.atMost(3)).start(onceInterrupted(Outcome.DONE))) {
             until(() -> worker.done() + worker.dead() > 0);
         }
         assertThat(ran).hasSize(1);
@@ -126,9 +125,8 @@ class WorkerLateSuccessTest extends WorkerTestBase {
     @Test
     void keepAfterATimeoutHasItsWritesAndIsStillAFailure() {
         scheduleNow(A);
-        try (Worker worker = worker().withTimeout(ofMillis(1))
-                .withRetry(AT_ONCE.atMost(2))
-                .start(onceInterrupted(Outcome.KEEP))) {
+        try (Worker worker =
+                worker().withTimeout(ofMillis(1)).withRetry(AT_ONCE.atMost(2)).start(onceInterrupted(Outcome.KEEP))) {
             until(() -> worker.dead() == 1);
         }
         assertThat(ran).hasSize(2);
@@ -142,9 +140,10 @@ class WorkerLateSuccessTest extends WorkerTestBase {
         try (Race race = new Race()) {
             Worker worker = worker().withConcurrency(1)
                     .withExecutor(task -> new Thread(() -> {
-                        task.run();
-                        handlerIsOut.release();
-                    }).start())
+                                task.run();
+                                handlerIsOut.release();
+                            })
+                            .start())
                     .start(onceInterrupted(Outcome.DONE));
             until(() -> ran.size() == 1);
             // The worker's last commit waits for the handler, however long that takes to see its interrupt.

@@ -60,10 +60,14 @@ class WorkerScaleTest {
         ExecutorService oneByOne = Executors.newSingleThreadExecutor();
         try {
             Cost together = costPerJob(dir.resolve("together"), Options.defaults(), 1000, Runnable::run);
-            Cost apart = costPerJob(dir.resolve("apart"), Options.defaults(), 1000, task -> oneByOne.execute(() -> {
-                LockSupport.parkNanos(500_000);
-                task.run();
-            }));
+            Cost apart = costPerJob(
+                    dir.resolve("apart"),
+                    Options.defaults(),
+                    1000,
+                    task -> oneByOne.execute(() -> {
+                        LockSupport.parkNanos(500_000);
+                        task.run();
+                    }));
             assertThat(List.of(together.syncs(), apart.syncs())).allMatch(syncs -> syncs > 0 && syncs <= 0.2);
         } finally {
             oneByOne.shutdown();
