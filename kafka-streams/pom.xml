@@ -109,13 +109,16 @@
           <!-- These tests load much of Kafka and run little of it, and two wait for a broker. -->
           <forkCount>2</forkCount>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <systemPropertyVariables>
+            <java.util.logging.config.file>${project.basedir}/src/test/resources/logging.properties</java.util.logging.config.file>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
-      <!-- For the classpath script. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.11.0</version>
         <executions>
+          <!-- For the classpath script. -->
           <execution>
             <phase>process-test-classes</phase>
             <goals>
@@ -124,6 +127,34 @@
             <configuration>
               <outputFile>${project.build.directory}/test-classpath.txt</outputFile>
               <regenerateFile>true</regenerateFile>
+            </configuration>
+          </execution>
+          <!-- For UnknownKafkaTest. -->
+          <execution>
+            <id>older-kafka</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/older-kafka</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-streams</artifactId>
+                  <version>3.9.1</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-streams</artifactId>
+                  <version>4.1.2</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-streams</artifactId>
+                  <version>4.3.2</version>
+                </artifactItem>
+              </artifactItems>
             </configuration>
           </execution>
         </executions>

@@ -18,7 +18,7 @@ import org.apache.kafka.streams.query.Position;
  * What commits together with a store's rows. It is one row, under the key 1, written as by {@code DataOutput}:
  *
  * <pre>
- * layout UTF | is dirty 1 | stream time 8 | sequence 4 | changelog offsets | position
+ * layout UTF | is dirty 1 | latest time 8 | sequence 4 | changelog offsets | position
  * offsets, position:  count 4, then for each: topic UTF | partition 4 | offset 8
  * </pre>
  */
@@ -30,8 +30,8 @@ final class Checkpoint {
     final Position position = Position.emptyPosition();
     /** Whether rows may be ahead of the offsets, with writes that Kafka has yet to commit. */
     boolean isDirty;
-    /** The latest time of any window written. */
-    volatile long streamTime = -1;
+    /** The latest time of any window ever written, at which scans can stop. */
+    volatile long latestTime = -1;
     /** The number of the last duplicate. */
     int sequence;
 
@@ -64,7 +64,7 @@ final class Checkpoint {
         try (DataOutputStream out = new DataOutputStream(bytes)) {
             out.writeUTF(layout);
             out.writeBoolean(isDirty);
-            out.writeLong(streamTime);
+            out.writeLong(latestTime);
             out.writeInt(sequence);
             write(offsets, out);
             write(inputs, out);
@@ -91,7 +91,7 @@ final class Checkpoint {
         try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
             Checkpoint checkpoint = new Checkpoint(in.readUTF());
             checkpoint.isDirty = in.readBoolean();
-            checkpoint.streamTime = in.readLong();
+            checkpoint.latestTime = in.readLong();
             checkpoint.sequence = in.readInt();
             for (int left = in.readInt(); left > 0; left--) {
                 checkpoint.offsets.put(new TopicPartition(in.readUTF(), in.readInt()), in.readLong());

@@ -51,6 +51,10 @@ final class FiredRows {
         return rows.contains(row);
     }
 
+    boolean isEmpty() {
+        return rows.isEmpty();
+    }
+
     boolean isFull() {
         return !rows.isEmpty() && (rows.size() >= MAX_ROWS || keyBytes >= MAX_KEY_BYTES);
     }

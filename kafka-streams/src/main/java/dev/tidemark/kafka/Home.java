@@ -12,9 +12,11 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.errors.TaskCorruptedException;
+import org.apache.kafka.streams.errors.TaskMigratedException;
 import org.apache.kafka.streams.processor.StateStoreContext;
 
 /** A store's directory within its task: opens it, and decides what a failure there means to Kafka. */
@@ -30,12 +32,14 @@ final class Home {
     final String name;
     final StateStoreContext context;
     final Layout layout;
+    final boolean hasChangelog;
     private final Path directory;
 
     Home(String name, StateStoreContext context, Layout layout) {
         this.name = name;
         this.context = context;
         this.layout = layout;
+        hasChangelog = KafkaInternals.hasChangelog(context, name);
         directory = pathEndingIn("-tidemark");
     }
 
@@ -48,6 +52,12 @@ final class Home {
         return context.taskId().partition() < 0;
     }
 
+    boolean isExactlyOnce() {
+        return Storage.isSet(
+                        context.appConfigs(), StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2)
+                && !isGlobal();
+    }
+
     /** Whether Kafka is about to hand over the offsets of an older release's file, which describe other files than ours. */
     boolean hasForeignOffsets() {
         return Files.exists(context.stateDir().toPath().resolve(".checkpoint"));
@@ -56,6 +66,7 @@ final class Home {
     /** Files that cannot be trusted are replaced by an empty store with no offset, which Kafka then restores. */
     Opened open() {
         try {
+            requireOffsetsStayOurs();
             try {
                 Opened opened = openFiles();
                 Checkpoint found = opened.checkpoint();
@@ -75,6 +86,15 @@ final class Home {
             return openFiles();
         } catch (RuntimeException cause) {
             throw failed(cause);
+        }
+    }
+
+    private void requireOffsetsStayOurs() {
+        Object release = context.appConfigs().get(StreamsConfig.UPGRADE_FROM_CONFIG);
+        if (hasChangelog && KafkaInternals.writesCheckpointFile(release)) {
+            throw new IllegalStateException("with upgrade.from=" + release + ", Kafka would copy its offsets to a file"
+                    + " where a RocksDB store takes them for its own, and then misses records."
+                    + " Finish the upgrade of Kafka and remove that setting before you switch to Tidemark");
         }
     }
 
@@ -99,7 +119,7 @@ final class Home {
     }
 
     private void discardIfLogged(RuntimeException cause) {
-        if (!KafkaInternals.hasChangelog(context, name)) {
+        if (!hasChangelog) {
             throw new IllegalStateException(
                     cause.getMessage() + ". It has no changelog to be rebuilt from, so its files are kept", cause);
         }
@@ -131,14 +151,24 @@ final class Home {
     }
 
     boolean isCuredByRebuilding(RuntimeException cause) {
-        return cause instanceof CorruptStoreException && KafkaInternals.hasChangelog(context, name);
+        return cause instanceof CorruptStoreException && hasChangelog;
     }
 
-    /** What an open store throws once it has failed. A handler that skips bad records is offered neither of these. */
+    /**
+     * What an open store throws once it has failed. A handler that skips bad records is offered none of these.
+     *
+     * <p>Kafka answers a corrupted task by committing its thread's other tasks. Under exactly once that commits the one
+     * transaction that they all share, with the corrupted task's output but without its input offsets. It answers a
+     * migrated task by aborting that transaction and opening the thread's active tasks again, and so restores this store.
+     */
     StreamsException toKafka(RuntimeException cause) {
-        return isCuredByRebuilding(cause) && !isGlobal()
-                ? new TaskCorruptedException(Set.of(context.taskId()), failed(cause))
-                : KafkaInternals.fatal(failed(cause));
+        ProcessorStateException failure = failed(cause);
+        if (!isCuredByRebuilding(cause) || isGlobal()) {
+            return KafkaInternals.fatal(failure);
+        }
+        return isExactlyOnce() && !KafkaInternals.isStandby(context)
+                ? new TaskMigratedException("The damaged store " + name + " must be restored", failure)
+                : new TaskCorruptedException(Set.of(context.taskId()), failure);
     }
 
     ProcessorStateException failed(RuntimeException cause) {

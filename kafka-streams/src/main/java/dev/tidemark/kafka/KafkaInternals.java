@@ -4,6 +4,8 @@ import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -15,6 +17,7 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.errors.internals.FailedProcessingException;
+import org.apache.kafka.streams.internals.UpgradeFromValues;
 import org.apache.kafka.streams.kstream.Window;
 import org.apache.kafka.streams.kstream.internals.SessionWindow;
 import org.apache.kafka.streams.kstream.internals.TimeWindow;
@@ -24,8 +27,10 @@ import org.apache.kafka.streams.processor.StateStoreContext;
 import org.apache.kafka.streams.processor.internals.ChangelogRecordDeserializationHelper;
 import org.apache.kafka.streams.processor.internals.InternalProcessorContext;
 import org.apache.kafka.streams.processor.internals.ProcessorContextImpl;
+import org.apache.kafka.streams.processor.internals.ProcessorNode;
 import org.apache.kafka.streams.processor.internals.RecordBatchingStateRestoreCallback;
 import org.apache.kafka.streams.processor.internals.StreamTask;
+import org.apache.kafka.streams.processor.internals.Task.TaskType;
 import org.apache.kafka.streams.processor.internals.metrics.StreamsMetricsImpl;
 import org.apache.kafka.streams.processor.internals.metrics.TaskMetrics;
 import org.apache.kafka.streams.query.Position;
@@ -38,9 +43,13 @@ import org.apache.kafka.streams.state.internals.ManagedKeyValueIterator;
 import org.apache.kafka.streams.state.internals.StoreQueryUtils;
 import org.apache.kafka.streams.state.internals.WithRetentionPeriod;
 import org.apache.kafka.streams.state.internals.WrappedStateStore;
+import org.jspecify.annotations.Nullable;
 
 /** Every use of Kafka's internal classes, and so what to check against a new release of it. */
 final class KafkaInternals {
+    /** How long a step waits for the broker to name a committed offset. The next step asks again. */
+    private static final Duration COMMITTED_WAIT = Duration.ofSeconds(1);
+
     private KafkaInternals() {}
 
     /** Lets a restore skip the expired part of the changelog. */
@@ -82,7 +91,52 @@ final class KafkaInternals {
     }
 
     static boolean hasChangelog(StateStoreContext context, String storeName) {
-        return context instanceof InternalProcessorContext<?, ?> internal && internal.changelogFor(storeName) != null;
+        if (context instanceof InternalProcessorContext<?, ?> internal) {
+            return internal.changelogFor(storeName) != null;
+        }
+        requireMock(context, "tell whether the store " + storeName + " has a changelog");
+        return false;
+    }
+
+    static boolean isStandby(StateStoreContext context) {
+        return context instanceof InternalProcessorContext<?, ?> internal && internal.taskType() == TaskType.STANDBY;
+    }
+
+    /** Whether Kafka writes every store's offsets to the task's {@code .checkpoint} file on closing, for an older release. */
+    static boolean writesCheckpointFile(@Nullable Object upgradeFrom) {
+        return upgradeFrom != null
+                && UpgradeFromValues.fromString(upgradeFrom.toString().trim())
+                                .compareTo(UpgradeFromValues.UPGRADE_FROM_42)
+                        <= 0;
+    }
+
+    /** Kafka's mock for unit tests, and the context that it gives to stores, have no task or broker behind them. */
+    private static void requireMock(Object context, String need) {
+        for (Class<?> type = context.getClass(); type != null; type = type.getSuperclass()) {
+            if (type.getName().startsWith("org.apache.kafka.streams.processor.api.MockProcessorContext")) {
+                return;
+            }
+        }
+        throw new StreamsException(
+                "Tidemark does not know the context " + context.getClass().getName() + ", so it cannot " + need
+                        + ". It needs the context that Kafka Streams 4.4 makes");
+    }
+
+    /** Runs actions as the processor that is current now. A punctuator forwards from the one that scheduled it. */
+    static Executor asCurrentProcessor(Object taskContext) {
+        if (!(taskContext instanceof InternalProcessorContext<?, ?> context)) {
+            return Runnable::run;
+        }
+        ProcessorNode<?, ?, ?, ?> processor = context.currentNode();
+        return action -> {
+            ProcessorNode<?, ?, ?, ?> caller = context.currentNode();
+            context.setCurrentNode(processor);
+            try {
+                action.run();
+            } finally {
+                context.setCurrentNode(caller);
+            }
+        };
     }
 
     static boolean hasWindowCache(StateStore store) {
@@ -106,15 +160,24 @@ final class KafkaInternals {
      */
     static BooleanSupplier transactionFence(Object taskContext) {
         if (!(taskContext instanceof ProcessorContextImpl context)) {
-            return () -> true; // A mock.
+            requireMock(taskContext, "fire timers exactly once");
+            return () -> true;
         }
         StreamTask task = (StreamTask) privateField(context, "streamTask");
         var consumer = (org.apache.kafka.clients.consumer.Consumer<?, ?>) privateField(task, "mainConsumer");
+        // Kafka commits these only where no record waits in its buffer.
+        var nextOffsets = (Map<?, ?>) privateField(task, "nextOffsetsAndMetadataToBeConsumed");
         return () -> {
             try {
                 for (TopicPartition input : task.inputPartitions()) {
-                    // Kafka commits this only where no record waits in its buffer.
-                    task.updateNextOffsets(input, new OffsetAndMetadata(consumer.position(input, Duration.ZERO)));
+                    long position = consumer.position(input, Duration.ZERO);
+                    // The position lacks the leader's epoch, which the last poll or else the last commit has.
+                    if (!isAt(nextOffsets.get(input), position)) {
+                        OffsetAndMetadata committed = consumer.committed(Set.of(input), COMMITTED_WAIT)
+                                .get(input);
+                        task.updateNextOffsets(
+                                input, isAt(committed, position) ? committed : new OffsetAndMetadata(position));
+                    }
                 }
             } catch (TimeoutException | InvalidOffsetException untilTheNextPoll) {
                 return false;
@@ -122,6 +185,10 @@ final class KafkaInternals {
             context.processorMetadata().setNeedsCommit(true);
             return true;
         };
+    }
+
+    private static boolean isAt(@Nullable Object offset, long position) {
+        return offset instanceof OffsetAndMetadata known && known.offset() == position;
     }
 
     private static Object privateField(Object owner, String name) {

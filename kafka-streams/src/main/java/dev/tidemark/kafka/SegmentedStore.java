@@ -1,7 +1,10 @@
 package dev.tidemark.kafka;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongFunction;
 import java.util.function.Predicate;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.utils.Bytes;
@@ -15,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * same moments as in RocksDB, since what a window emits as it closes depends on both.
  */
 abstract class SegmentedStore extends AbstractStore implements KafkaInternals.Retained {
+    /** A segment is about half of the retention, which need not start or end at its edge. */
+    private static final int MAX_LIVE_SEGMENTS = 4;
+
     private final long retentionMs;
     private final int suffixBytes;
     private Runnable countDropped = () -> {};
@@ -47,13 +53,9 @@ abstract class SegmentedStore extends AbstractStore implements KafkaInternals.Re
         return retentionMs;
     }
 
-    final Checkpoint checkpoint() {
-        return view().storage().checkpoint;
-    }
-
     /** The earliest time that reads show. */
     long firstLiveTime() {
-        return checkpoint().streamTime - retentionMs + 1;
+        return view().storage().streamTime - retentionMs + 1;
     }
 
     final long segmentOf(long time) {
@@ -89,13 +91,14 @@ abstract class SegmentedStore extends AbstractStore implements KafkaInternals.Re
     /** Returns false, and changes nothing, if the row's segment has gone. */
     final boolean apply(Tables tables, byte[] row, byte @Nullable [] value) {
         long time = timeOf(row);
-        Checkpoint checkpoint = checkpoint();
-        long firstSegment = segmentOf(checkpoint.streamTime - retentionMs);
+        Storage storage = view().storage();
+        long firstSegment = segmentOf(storage.streamTime - retentionMs);
         if (segmentOf(time) < firstSegment) {
             return false;
         }
-        if (time > checkpoint.streamTime) {
-            checkpoint.streamTime = time;
+        if (time > storage.streamTime) {
+            storage.streamTime = time;
+            storage.checkpoint.latestTime = Math.max(time, storage.checkpoint.latestTime);
             long newFirst = segmentOf(time - retentionMs);
             if (newFirst > firstSegment && newFirst > 0) {
                 tables.rows().deleteGroupsBefore(newFirst);
@@ -109,7 +112,7 @@ abstract class SegmentedStore extends AbstractStore implements KafkaInternals.Re
         return true;
     }
 
-    /** Times, both inclusive, narrowed to those that rows can have. So they span a few segments at most. */
+    /** Times, both inclusive, narrowed to those that rows can have. */
     record Times(long first, long last) {
         boolean contains(long time) {
             return first <= time && time <= last;
@@ -117,9 +120,10 @@ abstract class SegmentedStore extends AbstractStore implements KafkaInternals.Re
     }
 
     final Times stored(long from, long to) {
-        long streamTime = checkpoint().streamTime;
-        long firstStored = Math.max(0, segmentOf(streamTime - retentionMs)) * layout.segmentMs();
-        return new Times(Math.max(from, firstStored), Math.min(to, lastTimeOf(segmentOf(streamTime))));
+        Storage storage = view().storage();
+        long firstStored = Math.max(0, segmentOf(storage.streamTime - retentionMs)) * layout.segmentMs();
+        long lastStored = lastTimeOf(segmentOf(storage.checkpoint.latestTime));
+        return new Times(Math.max(from, firstStored), Math.min(to, lastStored));
     }
 
     final Times live(long from, long to) {
@@ -158,12 +162,30 @@ abstract class SegmentedStore extends AbstractStore implements KafkaInternals.Re
             return Source.NONE;
         }
         View view = view();
-        return Source.concat(
-                        segmentOf(times.first()),
-                        segmentOf(times.last()),
-                        isReversed,
-                        segment -> view.scan(Span.within(segment, from, before, isReversed)))
+        return bySegment(times, isReversed, segment -> view.scan(Span.within(segment, from, before, isReversed)))
                 .filter(entry -> times.contains(timeOf(entry.key())) && test.test(entry.key()));
+    }
+
+    /**
+     * One part for each segment. Times span a few of them, except after opening: stream time starts afresh then, and the
+     * stored rows can be any distance ahead of it. So a long span is first searched for the segments that have rows.
+     */
+    final Source bySegment(Times times, boolean isReversed, LongFunction<Source> parts) {
+        long first = segmentOf(times.first());
+        long last = segmentOf(times.last());
+        if (last - first < MAX_LIVE_SEGMENTS) {
+            return Source.concat(first, last, isReversed, parts);
+        }
+        List<Long> found = new ArrayList<>();
+        for (long from = first; from <= last; ) {
+            Entry row = new Scan(view(), Tables::rows, Span.ofGroups(from, last, false)).next();
+            if (row == null) {
+                break;
+            }
+            found.add(row.group());
+            from = row.group() + 1;
+        }
+        return Source.concat(0, found.size() - 1L, isReversed, at -> parts.apply(found.get((int) at)));
     }
 
     /** The rows in the order of their times. It needs the time index. */

@@ -36,6 +36,10 @@ final class StepBudget {
         return nanoTime.getAsLong() - deadline >= 0;
     }
 
+    boolean isBehind() {
+        return behind;
+    }
+
     void caughtUp() {
         if (behind) {
             BEHIND.get().remove(this);

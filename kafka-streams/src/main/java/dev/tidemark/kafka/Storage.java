@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One opening of a store. Writes are staged in a transaction, which commits with the changelog's offsets when Kafka says
- * so, and rolls back on closing. Its monitor guards the transaction, since Kafka's threads take turns and queries come
+ * so. Its monitor guards the transaction, since Kafka's threads take turns and queries come
  * from any.
  *
- * <p>With exactly once and without transactional stores, Kafka never commits a running task. The store then marks itself
- * dirty and commits a <i>slice</i> each second, so that it holds no memory when idle. A dirty store is discarded on opening.
+ * <p>With exactly once and without transactional stores, Kafka never commits a running task. The store then commits a
+ * <i>slice</i> each second, so that it holds no memory when idle, and marks itself dirty. A dirty store is discarded on opening.
  *
  * <p>After a failure every call throws, so nothing is read from or built on a change that was half made.
  */
@@ -38,6 +38,9 @@ final class Storage {
 
     /** Changed only inside a write or a restore. */
     final Checkpoint checkpoint;
+
+    /** The latest time of any window written since opening, by which rows expire. As in RocksDB, it is not stored. */
+    volatile long streamTime = -1;
 
     private final Home home;
     private final Store store;
@@ -56,8 +59,7 @@ final class Storage {
         this.home = home;
         Map<String, Object> configs = home.context.appConfigs();
         isTransactional = isSet(configs, StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, "true");
-        isExactlyOnce = isSet(configs, StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2)
-                && !home.isGlobal();
+        isExactlyOnce = home.isExactlyOnce();
         commitsSlices = isExactlyOnce && !isTransactional;
         Home.Opened opened = home.open();
         store = opened.store();
@@ -126,7 +128,8 @@ final class Storage {
     private Tables beginWriting() {
         isUnwritten = false;
         if (commitsSlices) {
-            if (!checkpoint.isDirty) {
+            // Until its first slice, a changelog can bring the store up to date. Without one, a crash leaves it stale.
+            if (!home.hasChangelog && !checkpoint.isDirty) {
                 checkpoint.isDirty = true;
                 commitStaged();
             }
@@ -139,6 +142,7 @@ final class Storage {
     private synchronized void commitSlice(Staged slice) {
         if (failure == null && slice.equals(staged)) {
             try {
+                checkpoint.isDirty = true;
                 commitStaged();
             } catch (RuntimeException cause) {
                 failure = cause;
@@ -155,7 +159,7 @@ final class Storage {
                 // Kafka is starting from the beginning, which may no longer have the deletes of these rows.
                 tables.rows().clear();
                 tables.byTime().clear();
-                checkpoint.streamTime = -1;
+                checkpoint.latestTime = -1;
             }
             isUnwritten = false;
             Map<String, Object> configs = home.context.appConfigs();
@@ -185,8 +189,7 @@ final class Storage {
         }
         if (checkpoint.update(offsets) || staged != null || checkpoint.isDirty) {
             // Kafka commits a corrupted task's aborted writes with no offset, and a kill can prevent the wipe after it.
-            checkpoint.isDirty =
-                    isExactlyOnce && offsets.isEmpty() && KafkaInternals.hasChangelog(home.context, home.name);
+            checkpoint.isDirty = isExactlyOnce && offsets.isEmpty() && home.hasChangelog;
             try {
                 commitStaged();
             } catch (RuntimeException cause) {
@@ -222,21 +225,29 @@ final class Storage {
         return isTransactional ? uncommittedBytes : 0;
     }
 
-    /** Discards staged writes, which include what Kafka's cache flushes into a closing store. */
+    /**
+     * Kafka closes processors after its last commit, so writes may be staged. A store with a changelog discards them, and
+     * restores those that count. One without keeps them as RocksDB does: unless it is transactional, since nothing tells
+     * them from the writes of an aborted transaction.
+     */
     synchronized void close() {
         if (!isOpen) {
             return;
         }
         isOpen = false;
-        staged = null;
-        try {
-            store.close();
+        try (store) {
+            if (failure == null && !home.hasChangelog && !isTransactional && (staged != null || checkpoint.isDirty)) {
+                checkpoint.isDirty = false;
+                commitStaged();
+            }
         } catch (RuntimeException cause) {
             if (failure == null) {
                 throw home.failed(cause);
             }
+        } finally {
+            staged = null;
         }
-        // Kafka wipes a corrupted task's directory only under exactly once.
+        // Kafka wipes the task's directory only under exactly once, and then not always.
         if (failure != null && home.isCuredByRebuilding(failure)) {
             home.discard(String.valueOf(failure.getMessage()));
         }

@@ -22,6 +22,11 @@ import org.jspecify.annotations.Nullable;
  * For one operator, pass an instance to {@code Materialized.withStoreType} or {@code StreamJoined.withDslStoreSuppliers}.
  */
 public final class TidemarkDslStoreSuppliers implements DslStoreSuppliers {
+    /** @throws IllegalStateException if Kafka Streams is older than 4.4 */
+    public TidemarkDslStoreSuppliers() {
+        KafkaRelease.require();
+    }
+
     @Override
     public KeyValueBytesStoreSupplier keyValueStore(DslKeyValueParams params) {
         return Suppliers.keyValue(params.name(), valuesOf(params.dslStoreFormat()));

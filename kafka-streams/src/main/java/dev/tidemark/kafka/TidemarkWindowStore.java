@@ -169,7 +169,7 @@ class TidemarkWindowStore extends SegmentedStore implements WindowStore<Bytes, b
         if (!isCached) {
             return scanByTime(times, isReversed);
         }
-        return Source.concat(segmentOf(times.first()), segmentOf(times.last()), isReversed, segment -> {
+        return bySegment(times, isReversed, segment -> {
             long first = Math.max(segment * layout.segmentMs(), times.first());
             return mergeStarts(new Times(first, Math.min(lastTimeOf(segment), times.last())), isReversed);
         });

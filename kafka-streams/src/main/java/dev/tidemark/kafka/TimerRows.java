@@ -98,6 +98,20 @@ final class TimerRows {
         return !ahead.isEmpty() && mayBeDue(ahead.firstKey(), now);
     }
 
+    /** The earliest due time or less, without reading the store. It is {@code Long.MAX_VALUE} if no timer is left. */
+    long noneDueBefore() {
+        byte[] bound = (ahead.isEmpty() ? unread : ahead.firstKey()).get();
+        if (bound[0] != DUE_ROW) {
+            return Long.MAX_VALUE;
+        }
+        return bound.length == 1 ? Long.MIN_VALUE : timeAt(bound, 1);
+    }
+
+    /** Whether {@link #settle} has rows left to delete. */
+    boolean awaitsCommit() {
+        return fired != null && !fired.isEmpty();
+    }
+
     /** Removes the earliest timer if it is due. */
     @Nullable
     Timer<byte[], byte[]> takeDue(long now) {
@@ -128,11 +142,11 @@ final class TimerRows {
     }
 
     private void readAhead(long now) {
-        Bytes end = now == Long.MAX_VALUE ? END_OF_DUE_ROWS : dueRow(now + 1, new byte[0]);
+        Bytes end = END_OF_DUE_ROWS;
         try (KeyValueIterator<Bytes, byte[]> rows = store.range(unread, end)) {
             while (rows.hasNext()) {
                 KeyValue<Bytes, byte[]> row = rows.next();
-                if (ahead.size() == READ_AHEAD_ROWS || row.key.equals(end)) {
+                if (ahead.size() == READ_AHEAD_ROWS || !mayBeDue(row.key, now)) {
                     end = row.key;
                     break;
                 }

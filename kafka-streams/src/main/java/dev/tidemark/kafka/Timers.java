@@ -40,7 +40,6 @@ public final class Timers<K, V> {
     /** One scheduling of a key, due at a time in epoch milliseconds. */
     public record Timer<K, V>(K key, long dueAtMs, @Nullable V payload) {}
 
-    private static final Duration WALL_CLOCK_TICK = Duration.ofMillis(100);
     private static final Duration STREAM_TIME_TICK = Duration.ofMillis(1);
 
     private final ProcessingContext context;
@@ -52,6 +51,7 @@ public final class Timers<K, V> {
     private final TimerRows rows;
     private final StepBudget budget;
     private final BooleanSupplier fence;
+    private final Alarm alarm;
     private final String name;
     private boolean isReplaced;
 
@@ -75,7 +75,9 @@ public final class Timers<K, V> {
                 context.appConfigs().get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG));
         rows = new TimerRows(context.getStateStore(name), exactlyOnce ? null : new FiredRows(context, name));
         budget = new StepBudget(nanoTime);
-        fence = exactlyOnce ? KafkaInternals.transactionFence(CommitCounter.taskContext(context, name)) : () -> true;
+        Object task = CommitCounter.taskContext(context, name);
+        fence = exactlyOnce ? KafkaInternals.transactionFence(task) : () -> true;
+        alarm = new Alarm(context, KafkaInternals.asCurrentProcessor(task), this::stepOnWallClock, this::nextWorkAt);
     }
 
     /** The stores to connect to the processor, with the timers in Tidemark. */
@@ -85,6 +87,7 @@ public final class Timers<K, V> {
 
     /** The stores to connect to the processor, with the timers in a store of your choice. */
     public static Set<StoreBuilder<?>> stores(KeyValueBytesStoreSupplier supplier) {
+        KafkaRelease.require();
         return Set.of(
                 Stores.keyValueStoreBuilder(supplier, Serdes.Bytes(), Serdes.ByteArray()),
                 CommitCounter.builder(supplier.name()));
@@ -106,6 +109,7 @@ public final class Timers<K, V> {
             Serde<K> keys,
             Serde<V> payloads,
             Consumer<Timer<K, V>> handler) {
+        KafkaRelease.require();
         return new Timers<>(context, name, clock, keys, payloads, handler, System::nanoTime).start();
     }
 
@@ -116,21 +120,23 @@ public final class Timers<K, V> {
             counter.replaceOpener(() -> isReplaced = true);
         }
         if (clock == PunctuationType.STREAM_TIME) {
-            context.schedule(STREAM_TIME_TICK, PunctuationType.STREAM_TIME, this::step);
-        }
-        // A backlog on stream time needs this too, or it would wait for more input.
-        context.schedule(WALL_CLOCK_TICK, PunctuationType.WALL_CLOCK_TIME, wallClock -> {
-            long now = clock == PunctuationType.STREAM_TIME ? context.currentStreamTimeMs() : wallClock;
-            if (now >= 0) { // Stream time is -1 until the task's first record.
+            context.schedule(STREAM_TIME_TICK, PunctuationType.STREAM_TIME, now -> {
+                alarm.tick(); // For what this step leaves undone.
                 step(now);
-            }
-        });
+            });
+        }
+        alarm.tick(); // The first step finds the timers that are in the store already.
         return this;
     }
 
     /** Schedules the key's timer, in place of any that it has. One that is due in the past fires too. */
     public void schedule(K key, long dueAtMs, @Nullable V payload) {
         rows.put(bytesOf(key), dueAtMs, payloads.serializer().serialize(topic, payload));
+        if (clock == PunctuationType.WALL_CLOCK_TIME) {
+            alarm.wakeBy(dueAtMs);
+        } else {
+            alarm.tick(); // It may be due already, and stream time may not move again.
+        }
     }
 
     /** Removes the key's timer, and returns whether it had one. */
@@ -143,8 +149,30 @@ public final class Timers<K, V> {
         return Optional.ofNullable(rows.get(bytesOf(key))).map(this::decode);
     }
 
+    /** A backlog on stream time needs this too, or it would wait for more input. */
+    private void stepOnWallClock(long wallClock) {
+        long now = clock == PunctuationType.STREAM_TIME ? context.currentStreamTimeMs() : wallClock;
+        if (now >= 0) { // Stream time is -1 until the task's first record.
+            step(now);
+        }
+    }
+
+    /** When, on the wall clock, a step may next have something to do. */
+    private long nextWorkAt() {
+        if (isReplaced) {
+            return Alarm.NEVER;
+        } else if (rows.awaitsCommit() || budget.isBehind()) {
+            return 0;
+        } else if (clock == PunctuationType.WALL_CLOCK_TIME) {
+            return rows.noneDueBefore();
+        }
+        long streamTime = context.currentStreamTimeMs();
+        return streamTime >= 0 && rows.noneDueBefore() <= streamTime ? 0 : Alarm.NEVER;
+    }
+
     private void step(long now) {
         if (isReplaced) {
+            budget.caughtUp();
             return;
         }
         rows.settle();

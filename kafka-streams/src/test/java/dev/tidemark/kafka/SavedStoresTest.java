@@ -52,6 +52,8 @@ class SavedStoresTest {
                 assertThat(store.getPosition())
                         .as(ending)
                         .isEqualTo(Position.emptyPosition().withComponent("input", 0, 619));
+                assertThat(((AbstractStore) store).view().storage().checkpoint.latestTime)
+                        .isEqualTo(store instanceof SegmentedStore ? timeOf(RECORDS - 1) : -1);
                 List<KeyValue<?, String>> expected = expected(kind, store);
                 assertThat(rowsOf(kind, store)).as(ending).containsExactlyInAnyOrderElementsOf(expected);
 

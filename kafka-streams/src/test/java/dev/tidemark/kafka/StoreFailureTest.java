@@ -29,12 +29,16 @@ import org.apache.kafka.streams.errors.LogAndContinueProcessingExceptionHandler;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.errors.TaskCorruptedException;
+import org.apache.kafka.streams.errors.TaskMigratedException;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.internals.Task.TaskType;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** A failure makes Kafka rebuild the store or stop. Files with no changelog behind them are never thrown away. */
 class StoreFailureTest {
@@ -52,7 +56,10 @@ class StoreFailureTest {
     }
 
     private Context written(boolean isLogged) {
-        Context context = new Context(directory, Mode.AT_LEAST_ONCE);
+        return written(new Context(directory, Mode.AT_LEAST_ONCE), isLogged);
+    }
+
+    private Context written(Context context, boolean isLogged) {
         context.isLogged = isLogged;
         context.open(store);
         for (int row = 0; row < 1000; row++) {
@@ -91,6 +98,38 @@ class StoreFailureTest {
         assertThatThrownBy(() -> store.put(key("k1"), bytes("v"))).isInstanceOf(TaskCorruptedException.class);
         store.close();
         assertReadyToRestore(context.open(store));
+    }
+
+    /** Kafka answers a corrupted task by committing the open transaction. {@code cluster.Cases} shows the totals. */
+    @ParameterizedTest
+    @EnumSource(names = {"EXACTLY_ONCE", "TRANSACTIONAL"})
+    void damageUnderExactlyOnceAbortsTheTransactionAndEmptiesTheStore(Mode mode) throws IOException {
+        Context context = written(new Context(directory, mode), true);
+        rewriteFiles(bytes -> bytes.replace(MARKED, MARKED.replace('d', 'x')));
+        context.open(store);
+
+        assertThatThrownBy(() -> store.get(key("k500")))
+                .isInstanceOf(TaskMigratedException.class)
+                .hasRootCauseInstanceOf(CorruptStoreException.class);
+        assertThatThrownBy(() -> store.commit(Map.of(CHANGELOG, 1000L))).isInstanceOf(TaskMigratedException.class);
+        store.close();
+        assertReadyToRestore(context.open(store));
+    }
+
+    /** Kafka gives up only the active tasks of a thread that has lost its place. */
+    @Test
+    void damageInAStandbyCorruptsItsTask() throws IOException {
+        Context standby = new Context(directory, Mode.TRANSACTIONAL) {
+            @Override
+            public TaskType taskType() {
+                return TaskType.STANDBY;
+            }
+        };
+        written(standby, true);
+        rewriteFiles(bytes -> bytes.replace(MARKED, MARKED.replace('d', 'x')));
+        standby.open(store);
+
+        assertThatThrownBy(() -> store.get(key("k500"))).isInstanceOf(TaskCorruptedException.class);
     }
 
     @Test

@@ -51,7 +51,11 @@ final class StoreFixtures {
         private RecordBatchingStateRestoreCallback callback;
 
         Context(Path directory, Mode mode) {
-            super(directory.toFile(), new StreamsConfig(mode.config()));
+            this(directory, mode, Map.of());
+        }
+
+        Context(Path directory, Mode mode, Map<String, ?> settings) {
+            super(directory.toFile(), new StreamsConfig(Topologies.config(directory, mode, settings)));
         }
 
         <S extends StateStore> S open(S store) {

@@ -46,6 +46,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Rows, offsets and positions stay in step through commits, restores and unclean ends. */
+@Timeout(240)
 class StoreRecoveryTest {
     private static final Duration MINUTE = Duration.ofMinutes(1);
 
@@ -93,31 +94,51 @@ class StoreRecoveryTest {
 
     @ParameterizedTest
     @EnumSource
-    void withoutTheFlagAnUncleanEndLeavesNothingWhateverModeOpensIt(Mode next) {
+    void withoutTheFlagAnUncleanEndLeavesNothingWhateverModeOpensIt(Mode next) throws InterruptedException {
         Context context = open(Mode.EXACTLY_ONCE);
         process(context, 1, "committed");
         store.commit(Map.of(CHANGELOG, 7L));
         context = open(Mode.EXACTLY_ONCE);
         assertThat(store.committedOffset(CHANGELOG)).isEqualTo(7);
         process(context, 2, "uncommitted");
+        awaitRowsInFiles(2);
 
         open(next);
         assertThat(values(store.all())).isEmpty();
         assertThat(store.committedOffset(CHANGELOG)).isNull();
     }
 
+    /** Kafka wipes a whole task, with its stores that have no changelog, if one of its stores has lost its offset. */
     @Test
-    @Timeout(30)
+    void withoutTheFlagAWriteWhileClosingLeavesTheLastCommit() {
+        Context context = open(Mode.EXACTLY_ONCE);
+        process(context, 1, "committed");
+        store.commit(Map.of(CHANGELOG, 7L));
+        synchronized (((AbstractStore) store).view().storage()) { // Holds back the slice.
+            process(context, 1, "in close");
+            store.close();
+        }
+
+        open(Mode.EXACTLY_ONCE);
+        assertThat(values(store.all())).containsExactly("committed");
+        assertThat(store.committedOffset(CHANGELOG)).isEqualTo(7);
+    }
+
+    @Test
     void withoutTheFlagWritesLeaveMemoryThoughKafkaNeverCommits() throws InterruptedException {
         process(open(Mode.EXACTLY_ONCE), 1, "a");
-        for (long rows = 0; rows == 0; Thread.sleep(100)) {
+        awaitRowsInFiles(1);
+        store.commit(Map.of(CHANGELOG, 0L));
+        open(Mode.EXACTLY_ONCE);
+        assertThat(values(store.all())).containsExactly("a");
+    }
+
+    private void awaitRowsInFiles(long count) throws InterruptedException {
+        for (long rows = 0; rows < count; Thread.sleep(50)) {
             try (Store files = Store.openReadOnly(directory.resolve("s/s-tidemark"))) {
                 rows = files.index("rows").count(Range.all());
             }
         }
-        store.commit(Map.of(CHANGELOG, 0L));
-        open(Mode.EXACTLY_ONCE);
-        assertThat(values(store.all())).containsExactly("a");
     }
 
     @Test
@@ -187,7 +208,7 @@ class StoreRecoveryTest {
     }
 
     @Test
-    void duplicatesAndStreamTimeSurviveRestartsAndASequenceThatStartsAgain() {
+    void duplicatesSurviveRestartsAndASequenceThatStartsAgain() {
         WindowStore<Bytes, byte[]> windows =
                 TidemarkStores.windowStore("w", MINUTE, MINUTE, true).get();
         Context context = new Context(directory, Mode.TRANSACTIONAL);
@@ -197,7 +218,6 @@ class StoreRecoveryTest {
                 .putInt(1)
                 .array();
         context.open(windows);
-        windows.put(key("k"), bytes("expired"), 10_000);
         context.restore(0, logged, "1");
         context.restore(1, logged, "2");
         context.restore(2, logged, null);

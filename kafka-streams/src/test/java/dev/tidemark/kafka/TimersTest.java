@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +23,8 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.MockConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Time;
@@ -34,12 +37,14 @@ import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.ProcessorSupplier;
 import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.processor.internals.InternalProcessorContext;
 import org.apache.kafka.streams.processor.internals.StreamTask;
 import org.apache.kafka.streams.state.StoreBuilder;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Timers in a real task, under Kafka's test driver. */
@@ -131,6 +136,20 @@ class TimersTest {
     }
 
     @Test
+    void aStepThatEndsWithItsLastTimerGivesUpItsShareOfTheThread() {
+        start(WALL_CLOCK_TIME, EXACTLY_ONCE_V2);
+        handler = timer -> nanos += StepBudget.ALLOWANCE.toNanos();
+        process(0, () -> timers.schedule("ada", 0, null));
+        advance(100);
+        advance(100);
+
+        StepBudget ofAnotherTask = new StepBudget(() -> 0);
+        long allowance = ofAnotherTask.begin();
+        ofAnotherTask.caughtUp();
+        assertThat(allowance).isEqualTo(StepBudget.ALLOWANCE.toNanos());
+    }
+
+    @Test
     void aHandlerThatAlwaysSchedulesForNowCannotHoldTheThread() {
         start(WALL_CLOCK_TIME, AT_LEAST_ONCE);
         handler = handler.andThen(timer -> {
@@ -172,12 +191,97 @@ class TimersTest {
         start(WALL_CLOCK_TIME, EXACTLY_ONCE_V2);
         StreamTask running = driverField("task", StreamTask.class);
 
-        driverField("mockWallClockTime", Time.class).sleep(100);
-        running.maybePunctuateSystemTime();
+        punctuates(100);
 
         assertThat(fired).hasSize(1);
         assertThat(running.prepareCommit(true)).containsOnlyKeys(new TopicPartition("in", 0));
         running.postCommit(true);
+    }
+
+    /** A consumer that resumes from an offset without its leader's epoch cannot tell that the log was cut. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aFiringKeepsTheLeaderEpochOfTheInputOffsets(boolean hasPolled) throws ReflectiveOperationException {
+        onInit = () -> timers.schedule("ada", 0, null);
+        start(WALL_CLOCK_TIME, EXACTLY_ONCE_V2);
+        StreamTask running = driverField("task", StreamTask.class);
+        TopicPartition input = new TopicPartition("in", 0);
+        OffsetAndMetadata next = new OffsetAndMetadata(0, Optional.of(7), "");
+        if (hasPolled) {
+            running.updateNextOffsets(input, next);
+        } else {
+            running.updateNextOffsets(input, new OffsetAndMetadata(99)); // From before the task was revived.
+            MockConsumer<?, ?> consumer = driverField("consumer", MockConsumer.class);
+            consumer.commitSync(Map.of(input, next));
+        }
+
+        punctuates(100);
+
+        assertThat(fired).hasSize(1);
+        assertThat(running.prepareCommit(true).get(input))
+                .extracting(OffsetAndMetadata::offset, OffsetAndMetadata::leaderEpoch)
+                .containsExactly(0L, Optional.of(7));
+        running.postCommit(true);
+    }
+
+    /** Kafka commits after every punctuation, whatever it did. */
+    @ParameterizedTest
+    @CsvSource({
+        "WALL_CLOCK_TIME, exactly_once_v2",
+        "WALL_CLOCK_TIME, at_least_once",
+        "STREAM_TIME, exactly_once_v2",
+        "STREAM_TIME, at_least_once"
+    })
+    void timersThatAreNotDueCauseNoCommit(PunctuationType clock, String guarantee) throws ReflectiveOperationException {
+        start(clock, guarantee);
+        advance(100);
+        assertThat(punctuationsIn(50)).as("with no timer").isZero();
+
+        process(10, () -> {
+            timers.schedule("soon", 5, null);
+            timers.schedule("later", 60_000, null);
+            timers.schedule("never", Long.MAX_VALUE, null);
+        });
+        IntStream.range(0, 3).forEach(i -> advance(100));
+        assertThat(fired).hasSize(1);
+        assertThat(punctuationsIn(50)).as("with timers ahead").isZero();
+
+        process(60_000, () -> {});
+        advance(50_000);
+        assertThat(fired).extracting(Timer::key).containsExactly("soon", "later");
+    }
+
+    @Test
+    void timersSetEverEarlierAllFireAndLeaveFewPunctuators() throws ReflectiveOperationException {
+        start(WALL_CLOCK_TIME, EXACTLY_ONCE_V2);
+        advance(100);
+        process(
+                0,
+                () -> IntStream.range(0, 1_000).forEach(i -> timers.schedule("key" + i, 1_000L * (1_000 - i), null)));
+
+        Object queue = field(driverField("task", StreamTask.class), "systemTimePunctuationQueue");
+        assertThat((Collection<?>) field(queue, "pq")).hasSizeLessThan(50);
+        advance(899);
+        assertThat(fired).isEmpty();
+        for (int second = 1; second <= 100; second++) {
+            advance(100 + 1);
+            assertThat(fired).hasSize(10 * second - 9);
+            advance(10_000 - 101);
+        }
+    }
+
+    /** A punctuator's records go to the children of the processor that was current when it was scheduled. */
+    @Test
+    void aTimerSetFromAnotherProcessorFiresInItsOwn() {
+        List<String> nodes = new ArrayList<>();
+        handler = timer ->
+                nodes.add(((InternalProcessorContext<?, ?>) task).currentNode().name());
+        start(WALL_CLOCK_TIME, EXACTLY_ONCE_V2);
+        advance(100);
+        timers.schedule("ada", 500, null);
+        advance(400);
+
+        assertThat(nodes).containsExactly("timed");
     }
 
     @Test
@@ -298,9 +402,28 @@ class TimersTest {
     }
 
     private <T> T driverField(String name, Class<T> type) throws ReflectiveOperationException {
-        var field = TopologyTestDriver.class.getDeclaredField(name);
+        return type.cast(field(driver, name));
+    }
+
+    private static Object field(Object owner, String name) throws ReflectiveOperationException {
+        var field = owner.getClass().getDeclaredField(name);
         field.setAccessible(true);
-        return type.cast(field.get(driver));
+        return field.get(owner);
+    }
+
+    /** Moves the wall clock, without the commit that the driver would make. */
+    private boolean punctuates(long millis) throws ReflectiveOperationException {
+        driverField("mockWallClockTime", Time.class).sleep(millis);
+        return driverField("task", StreamTask.class).maybePunctuateSystemTime();
+    }
+
+    private int punctuationsIn(int ticks) throws ReflectiveOperationException {
+        int count = 0;
+        for (int tick = 0; tick < ticks; tick++) {
+            count += punctuates(100) ? 1 : 0;
+            advance(0);
+        }
+        return count;
     }
 
     private void advance(long millis) {

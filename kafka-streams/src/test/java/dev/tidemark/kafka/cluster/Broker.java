@@ -49,6 +49,11 @@ final class Broker implements AutoCloseable {
         config.put("group.initial.rebalance.delay.ms", "0");
         config.put("group.min.session.timeout.ms", "1000");
         config.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", "250");
+        // These let a group of the streams protocol form as fast.
+        config.put("group.streams.initial.rebalance.delay.ms", "0");
+        config.put("group.streams.assignment.interval.ms", "0");
+        config.put("group.streams.min.heartbeat.interval.ms", "200");
+        config.put("group.streams.heartbeat.interval.ms", "200");
 
         format(config, Files.createDirectories(dir).resolve("server.properties"));
         server = new KafkaRaftServer(KafkaConfig.fromProps(config, false), Time.SYSTEM);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.kafka.TidemarkDslStoreSuppliers;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,11 +38,13 @@ final class Failover {
     private final Cluster cluster;
     private final Ledger ledger;
     private final Random random;
+    private final PrintStream out;
     private final Instance[] pair = new Instance[2];
     private final List<Instance> everStarted = new ArrayList<>();
     private long nextEventAt = System.nanoTime();
 
-    private Failover(Cluster cluster, Ledger ledger, long seed) {
+    private Failover(Cluster cluster, Ledger ledger, long seed, PrintStream out) {
+        this.out = out;
         this.cluster = cluster;
         this.ledger = ledger;
         random = new Random(seed);
@@ -50,11 +53,11 @@ final class Failover {
     /** Arguments: the value of {@code enable.transactional.statestores}, the rounds, and optionally a seed. */
     public static void main(String[] args) throws IOException {
         long seed = args.length > 2 ? Long.parseLong(args[2]) : System.nanoTime();
-        Cluster.inScratch(dir -> run(dir, args[0], Integer.parseInt(args[1]), seed));
+        Cluster.inScratch(dir -> run(dir, args[0], Integer.parseInt(args[1]), seed, System.out));
     }
 
-    static void run(Path dir, String transactional, int rounds, long seed) throws Exception {
-        System.out.println("Failover with enable.transactional.statestores=" + transactional + ", seed " + seed);
+    static void run(Path dir, String transactional, int rounds, long seed, PrintStream out) throws Exception {
+        out.println("Failover with enable.transactional.statestores=" + transactional + ", seed " + seed);
         Map<String, String> settings = Map.of(
                 "enable.transactional.statestores",
                 transactional,
@@ -62,7 +65,7 @@ final class Failover {
                 TidemarkDslStoreSuppliers.class.getName());
         Ledger ledger = new Ledger(seed);
         try (Cluster cluster = new Cluster(dir, TASKS, settings, ledger::observe)) {
-            new Failover(cluster, ledger, seed).run(rounds);
+            new Failover(cluster, ledger, seed, out).run(rounds);
         }
     }
 
@@ -75,7 +78,7 @@ final class Failover {
             Blow blow = Blow.values()[round % Blow.values().length];
             strike(blow, random.nextInt(2));
             awaitBothAtWork();
-            System.out.printf("Round %d, %,d events in: %s.%n", round + 1, ledger.counted(), blow.story);
+            out.printf("Round %d, %,d events in: %s.%n", round + 1, ledger.counted(), blow.story);
         }
         for (int partition = 0; partition < TASKS; partition++) {
             cluster.send(ledger.closingEvent(partition));
@@ -95,7 +98,7 @@ final class Failover {
                         .isPositive();
             }
         }
-        System.out.printf(
+        out.printf(
                 "Exact: %,d events in %,d totals, %,d windows and %,d sessions, and %,d timers once each.%n"
                         + "Active tasks restored %,d records, and standbys copied %,d.%n",
                 ledger.counted(),

@@ -1,5 +1,7 @@
 package dev.tidemark.kafka.cluster;
 
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -8,6 +10,6 @@ import org.junit.jupiter.api.io.TempDir;
 class FailoverTest {
     @Test
     void aKillLeavesExactCountsAndEachTimersOutputOnce(@TempDir Path dir) throws Exception {
-        Failover.run(dir, "true", 1, 15);
+        Failover.run(dir, "true", 1, 15, new PrintStream(OutputStream.nullOutputStream()));
     }
 }
