@@ -145,7 +145,6 @@ class BackfillOwedWorkTest extends BackfillTestBase {
         long pages = TestStores.pagesReadBy(
                 store,
                 () -> assertThat(job.run(parents, Slice.all(), handler).kept()).isOne());
-        System.out.println("Pages read behind a kept parent: " + pages);
         assertThat(pages).isLessThan(60);
         assertThat(run(parents, 1).doneThrough()).contains(Key.of(20_000));
     }

@@ -95,7 +95,6 @@ class BackfillPagedTest extends BackfillTestBase {
         assertThat(numbers(0, 200_000).stream().filter(id -> runs.get(id.intValue()) != 1))
                 .isEmpty();
         assertThat(job.doneThrough()).contains(Key.of(199_999));
-        System.out.println(slices + " slices, " + queries + " queries, " + fetched + " ids fetched");
         assertThat(slices).isEqualTo(9);
         assertThat(fetched).isLessThanOrEqualTo(200_000 + slices * 1000L);
         assertThat(queries).isLessThanOrEqualTo(200 + slices * 2L);

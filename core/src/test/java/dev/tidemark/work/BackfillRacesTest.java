@@ -87,6 +87,29 @@ class BackfillRacesTest extends BackfillTestBase {
     }
 
     @Test
+    void noIncrementIsLostBetweenFourWorkersAndASteadyWriter() {
+        numbers(0, 20).forEach(n -> set(n, ""));
+        CompletableFuture<Void> writer = CompletableFuture.runAsync(
+                () -> numbers(0, 2000).forEach(n -> store.write(tx -> {
+                    byte[] value = orders().get(Key.of(n % 20)).orElseThrow().value();
+                    tx.index("orders").put(Key.of(n % 20), (new String(value, UTF_8) + "x").getBytes(UTF_8));
+                })),
+                task -> new Thread(task).start());
+        boolean wasWriting;
+        do {
+            wasWriting = !writer.isDone();
+            job.reset();
+            job.run(ROWS, Slice.ofParents(100).withWorkers(4), parent -> {
+                byte[] value = orders().get(parent.key()).orElseThrow().value();
+                return Outcome.DONE.with(tx -> tx.index("orders").put(parent.key(), value));
+            });
+        } while (wasWriting);
+        writer.join();
+        assertThat(values()).containsOnly("x".repeat(100));
+        assertThat(job.state()).isEqualTo(Backfill.State.COMPLETE);
+    }
+
+    @Test
     void theWritesOfAKeptParentAreLeftOutToo() {
         job.run(ROWS, Slice.ofParents(1), parent -> {
             elsewhere(() -> set(1, "PAID"));

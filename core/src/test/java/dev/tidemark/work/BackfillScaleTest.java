@@ -49,8 +49,10 @@ class BackfillScaleTest {
                     .map(Double::valueOf)
                     .toList();
             assertThat(child.waitFor()).isZero();
-            System.out.printf(
-                    "Bytes per parent (%s) at %d and %d: %s%n", source, parents / 10, parents, bytesPerParent);
+            if (System.getProperty("parents") != null) {
+                System.out.printf(
+                        "Bytes per parent (%s) at %d and %d: %s%n", source, parents / 10, parents, bytesPerParent);
+            }
             assertThat(bytesPerParent.get(1)).isPositive().isLessThan(100).isLessThan(bytesPerParent.get(0) * 1.2);
         } finally {
             child.destroyForcibly();
