@@ -5,6 +5,7 @@ import dev.tidemark.crash.KillRun;
 import dev.tidemark.damage.DamageRun;
 import dev.tidemark.linear.ConcurrentRun;
 import dev.tidemark.model.HistoryRun;
+import dev.tidemark.races.RaceRun;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +63,11 @@ class Soak {
     @Test
     void concurrentHistoriesAreLinearizable() {
         repeat("concurrent histories", Long.getLong("soak.races", 12_000), ConcurrentRun::run);
+    }
+
+    @Test
+    void workflowsEqualTheirModelsWhateverLandsInsideAHandler() {
+        repeat("workflow histories", Long.getLong("soak.workflows", 10_000), RaceRun::runAll);
     }
 
     /** Gives {@code run} one seed after another until the counts that it returns reach {@code wanted}. */
