@@ -93,7 +93,10 @@ record ParentIndex(BackfillRecords records, String name, List<Column.Type> types
     }
 
     private void addLate(Writing view, Key parent, long rowId) {
-        if (records.finished.value(view, parent).filter(done -> done.getLong(0) != rowId).isPresent()) {
+        if (records.finished
+                .value(view, parent)
+                .filter(done -> done.getLong(0) != rowId)
+                .isPresent()) {
             records.finished.remove(view, parent);
         }
         records.addLate(view, parent);

@@ -128,7 +128,8 @@ final class SliceRun {
                 } finally {
                     synchronized (group) {
                         group.release(key, committer);
-                        boolean isGettingOn = parent.filter(Parent::hasAdvanced).isPresent() && !failures.containsKey(key);
+                        boolean isGettingOn =
+                                parent.filter(Parent::hasAdvanced).isPresent() && !failures.containsKey(key);
                         dispatcher.release(key, isSetAside, isGettingOn);
                         group.notifyAll();
                     }

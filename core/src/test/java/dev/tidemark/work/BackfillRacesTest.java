@@ -39,8 +39,7 @@ class BackfillRacesTest extends BackfillTestBase {
 
     @Test
     void aRowThatIsDeletedMeanwhileStaysDeleted() {
-        BackfillReport report =
-                job.run(ROWS, Slice.ofParents(3), migrating(3, 1, () -> orders().delete(Key.of(3))));
+        BackfillReport report = job.run(ROWS, Slice.ofParents(3), migrating(3, 1, () -> orders().delete(Key.of(3))));
         assertThat(contents("orders")).containsExactly(1L, 2L);
         assertThat(report.done()).isEqualTo(2);
         assertThat(report.complete()).isTrue();
@@ -90,10 +89,12 @@ class BackfillRacesTest extends BackfillTestBase {
     void noIncrementIsLostBetweenFourWorkersAndASteadyWriter() {
         numbers(0, 20).forEach(n -> set(n, ""));
         CompletableFuture<Void> writer = CompletableFuture.runAsync(
-                () -> numbers(0, 2000).forEach(n -> store.write(tx -> {
-                    byte[] value = orders().get(Key.of(n % 20)).orElseThrow().value();
-                    tx.index("orders").put(Key.of(n % 20), (new String(value, UTF_8) + "x").getBytes(UTF_8));
-                })),
+                () -> numbers(0, 2000)
+                        .forEach(n -> store.write(tx -> {
+                            byte[] value =
+                                    orders().get(Key.of(n % 20)).orElseThrow().value();
+                            tx.index("orders").put(Key.of(n % 20), (new String(value, UTF_8) + "x").getBytes(UTF_8));
+                        })),
                 task -> new Thread(task).start());
         boolean wasWriting;
         do {
