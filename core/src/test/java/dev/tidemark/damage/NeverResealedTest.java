@@ -2,6 +2,7 @@ package dev.tidemark.damage;
 
 import static dev.tidemark.TestStores.BUFFERED;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.Column;
@@ -14,7 +15,9 @@ import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.concurrency.HookedDisk;
 import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.page.PageLimits;
 import dev.tidemark.internal.store.StoreDirectory;
+import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;
 import java.nio.ByteBuffer;
@@ -98,7 +101,7 @@ class NeverResealedTest {
         assertThat(reported).isPositive();
     }
 
-    /** Throws if verify does. A commit that is refused must leave verify something to report. */
+    /** Throws if verify does, which mending that one bit must end. A commit that is refused must leave verify something to report. */
     private static List<Row> rowsAfter(Change change, SimulatedDisk filled, int flipped) {
         SimulatedDisk disk = filled.afterKill();
         SeededBackground background = new SeededBackground(1);
@@ -113,7 +116,13 @@ class NeverResealedTest {
                 assertThatThrownBy(store::verify).isInstanceOf(CorruptStoreException.class);
             }
             background.idle();
-            store.verify();
+            try {
+                store.verify();
+            } catch (CorruptStoreException damage) {
+                flip(disk, flipped);
+                assertThatNoException().as("once byte %d is mended", flipped).isThrownBy(store::verify);
+                throw damage;
+            }
             return rows(store).stream(Range.all()).toList();
         }
     }
@@ -155,8 +164,14 @@ class NeverResealedTest {
         }
     }
 
+    /** Even a small index has a buffer, which stays until the store is idle and is then merged in one step. */
     private static Store open(SimulatedDisk disk, SeededBackground background) {
-        return TestStores.open(disk, BUFFERED, TestStores.tiny(1, background));
+        Tuning tiny = TestStores.tiny(1, background);
+        PageLimits pages = new PageLimits(12, 200, 2);
+        Tuning.Buffering buffering = new Tuning.Buffering(tiny.buffering().rule(), 1, 512);
+        Tuning tuning = new Tuning(
+                5, 16, 8, 64, pages, tiny.log(), buffering, 1 << 30, tiny.memory(), background, tiny.random());
+        return TestStores.open(disk, BUFFERED, tuning);
     }
 
     private static Index rows(Store store) {
