@@ -1,20 +1,21 @@
 package dev.tidemark.races;
 
-import java.util.function.Function;
-
 /** Seeded histories in which users' calls land between the start of a handler and its commit. */
 public enum RaceRun {
-    TIMERS(TimerModel::new),
-    DRAIN(DrainModel::new),
-    BACKFILL(BackfillModel::new),
-    EXPIRING_MAP(ExpiringMapModel::new);
+    TIMERS,
+    DRAIN,
+    BACKFILL,
+    EXPIRING_MAP;
 
     private static final int STEPS = 80;
 
-    private final Function<World, Model> newModel;
-
-    RaceRun(Function<World, Model> newModel) {
-        this.newModel = newModel;
+    private Model newModel(World world) {
+        return switch (this) {
+            case TIMERS -> new TimerModel(world);
+            case DRAIN -> new DrainModel(world);
+            case BACKFILL -> new BackfillModel(world);
+            case EXPIRING_MAP -> new ExpiringMapModel(world);
+        };
     }
 
     /** Runs one history of each workflow, and returns how many that is. */
@@ -28,7 +29,7 @@ public enum RaceRun {
     void run(long seed) {
         try (World world = new World(seed)) {
             try {
-                Model model = newModel.apply(world);
+                Model model = newModel(world);
                 for (int step = 0; step < STEPS; step++) {
                     model.step();
                     world.rethrowHandlersFailure();

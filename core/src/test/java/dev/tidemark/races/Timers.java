@@ -127,7 +127,7 @@ final class Timers {
     }
 
     long removeIf(Predicate<Timer> goes) {
-        int before = live.size();
+        long before = live.size();
         live.values().removeIf(goes);
         return before - live.size();
     }
