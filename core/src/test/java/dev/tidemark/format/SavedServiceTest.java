@@ -157,10 +157,14 @@ class SavedServiceTest {
     void theDrainAndTheBackfillKeepTheirFailuresAndFinish() {
         try (Store store = open()) {
             assertThat(DrainReader.of(store, "mailer").failing(10))
-                    .map(DrainReader.Waiting::key, row -> row.failed().orElseThrow().count())
+                    .map(
+                            DrainReader.Waiting::key,
+                            row -> row.failed().orElseThrow().count())
                     .containsExactly(tuple(Key.of(2), 2L));
             assertThat(BackfillReader.of(store, "upgrade").failing(10))
-                    .map(BackfillReader.Owed::key, parent -> parent.failed().orElseThrow().count())
+                    .map(
+                            BackfillReader.Owed::key,
+                            parent -> parent.failed().orElseThrow().count())
                     .containsExactly(tuple(Key.of(2), 2L));
 
             List<Key> rows = new ArrayList<>();

@@ -150,7 +150,8 @@ class MemoryTest {
         }
 
         private static void randomPuts(Path parent) {
-            try (Store store = putRandomly(TestStores.openPaused(parent.resolve("store"), TestStores.BUFFERED), 2000, 100)) {
+            try (Store store =
+                    putRandomly(TestStores.openPaused(parent.resolve("store"), TestStores.BUFFERED), 2000, 100)) {
                 assertThat(store.verify().rows()).isEqualTo(200_000);
                 System.out.println(store.stats().logBytes() + " bytes of log are replayed");
                 try (Store recovered =
