@@ -117,7 +117,7 @@ class TimerIdentityTest extends WorkerTestBase {
     @ValueSource(booleans = {true, false})
     void cancelAllBesideAWorkerLeavesNone(boolean recurs) {
         int count = 4000;
-        for (long n = count - 1; n >= 0; n--) { // The worker starts where the cancellation ends.
+        for (long n = count - 1L; n >= 0; n--) { // The worker starts where the cancellation ends.
             if (recurs) {
                 timers.repeat(
                         Key.of("acme", n), HOURLY, EMPTY, EPOCH.minus(ofHours(1).plusMillis(n)));
