@@ -53,7 +53,8 @@ record DeadLetterRepair(Repair repair, DeadLetters dead, Index histories) {
         repair.lose(
                 WorkKind.DEAD_LETTER_HISTORIES,
                 letter.key(),
-                "These dead letters can be redriven, but have lost their times, attempts and errors");
+                "These dead letters have lost their times, attempts and errors."
+                        + " They can be redriven, unless their timer still recurs");
     }
 
     private void removeStrays(Range strays) {

@@ -24,6 +24,7 @@ import dev.tidemark.sim.SimulatedDisk;
 import dev.tidemark.space.StoreFiles;
 import dev.tidemark.work.Outcome;
 import dev.tidemark.work.Recurrence;
+import dev.tidemark.work.Retry;
 import dev.tidemark.work.TimerQueue;
 import dev.tidemark.work.Worker;
 import java.io.IOException;
@@ -86,6 +87,32 @@ class SalvageRepairTest {
                     .extracting(WorkLoss::kind, WorkLoss::workflow, WorkLoss::keys, WorkLoss::listedIn)
                     .containsExactly(tuple(WorkKind.TIMERS, "hooks", absent, Optional.empty()));
             assertThat(queue.size()).isEqualTo(2000);
+        }
+    }
+
+    @Test
+    void aLetterWithoutItsHistoryIsNotRedrivenBesideItsNextOccurrence() {
+        Key identity = Key.of(0, 0);
+        try (Store store = Store.open(original, TestStores.BUFFERED)) {
+            TimerQueue queue = hooks(store);
+            queue.repeat(identity, HOURLY, new byte[0], EPOCH);
+            Worker.on(queue).withRetry(Retry.fixed(ofHours(1)).atMost(1)).runDue(timer -> {
+                throw new IOException("HTTP 503");
+            });
+            queue.owner().write(tx -> tx.dropIndex("tidemark.timers.dead.history/hooks"));
+        }
+
+        assertThat(Store.salvage(original, copy).workLosses())
+                .extracting(WorkLoss::description)
+                .singleElement()
+                .asString()
+                .contains("unless their timer still recurs");
+
+        try (Store store = Store.open(copy, TestStores.BUFFERED)) {
+            TimerQueue queue = hooks(store);
+            assertThat(queue.redrive(Range.all())).isZero();
+            queue.cancel(identity);
+            assertThat(queue.redrive(Range.all())).isOne();
         }
     }
 
