@@ -40,7 +40,7 @@ final class SampleStores {
     /** The records span three segments, and none has expired. */
     private static final Duration RETENTION = Duration.ofMinutes(4);
 
-    enum Kind {
+    enum StoreKind {
         KEY_VALUE(() -> keyValue(Values.PLAIN)),
         TIMESTAMPED_KEY_VALUE(() -> keyValue(Values.TIMESTAMPED)),
         KEY_VALUE_WITH_HEADERS(() -> keyValue(Values.HEADERS)),
@@ -57,7 +57,7 @@ final class SampleStores {
         @SuppressWarnings("ImmutableEnumChecker") // These have no state.
         private final Supplier<StateStore> maker;
 
-        Kind(Supplier<StateStore> maker) {
+        StoreKind(Supplier<StateStore> maker) {
             this.maker = maker;
         }
 
@@ -70,7 +70,7 @@ final class SampleStores {
 
     public static void main(String[] args) throws IOException {
         Path target = Files.createDirectories(Path.of(args[0]));
-        for (Kind kind : Kind.values()) {
+        for (StoreKind kind : StoreKind.values()) {
             Path scratch = Files.createTempDirectory("sample");
             try (ZipOutputStream zip = new ZipOutputStream(
                     Files.newOutputStream(target.resolve(fileOf(kind)), StandardOpenOption.CREATE_NEW))) {
@@ -81,7 +81,7 @@ final class SampleStores {
         }
     }
 
-    static String fileOf(Kind kind) {
+    static String fileOf(StoreKind kind) {
         return kind.name().toLowerCase(Locale.ROOT).replace('_', '-') + ".zip";
     }
 
@@ -91,7 +91,7 @@ final class SampleStores {
     }
 
     /** A few are larger than a page. */
-    static String valueOf(int record) {
+    static String textOf(int record) {
         return "v".repeat(record % 50 == 2 ? 10_000 : 1) + record;
     }
 
@@ -105,14 +105,14 @@ final class SampleStores {
     }
 
     /** The killed store has half of its records in the data file, half in the log, and one that was never committed. */
-    private static void write(Kind kind, Path directory, ZipOutputStream zip) throws IOException {
+    private static void write(StoreKind kind, Path directory, ZipOutputStream zip) throws IOException {
         Context context = new Context(directory, Mode.TRANSACTIONAL);
         StateStore store = context.open(kind.newStore());
         for (int record = 0; record <= RECORDS; record++) {
             context.setRecordContext(new ProcessorRecordContext(0, 500 + record, 0, "input", new RecordHeaders()));
-            put(kind, store, record, bytes(valueOf(record)));
+            put(kind, store, record, bytes(textOf(record)));
             if (isRevisited(record)) {
-                put(kind, store, record, kind == Kind.WINDOW_WITH_DUPLICATES ? bytes("again") : null);
+                put(kind, store, record, kind == StoreKind.WINDOW_WITH_DUPLICATES ? bytes("again") : null);
             }
             if (record % 10 == 9) {
                 store.commit(Map.of(CHANGELOG, 1_000L + record));
@@ -128,7 +128,7 @@ final class SampleStores {
     }
 
     @SuppressWarnings("unchecked")
-    static void put(Kind kind, StateStore store, int record, byte[] value) {
+    static void put(StoreKind kind, StateStore store, int record, byte[] value) {
         Bytes key = key(keyOf(record));
         long time = timeOf(record);
         if (store instanceof WindowStore) {
@@ -136,7 +136,7 @@ final class SampleStores {
         } else if (store instanceof SessionStore) {
             ((SessionStore<Bytes, byte[]>) store)
                     .put(new Windowed<>(key, KafkaInternals.sessionWindow(time - WINDOW_MS, time)), value);
-        } else if (kind != Kind.TIMERS) {
+        } else if (kind != StoreKind.TIMERS) {
             ((KeyValueStore<Bytes, byte[]>) store).put(key, value);
         } else if (value != null) {
             new TimerRows((KeyValueStore<Bytes, byte[]>) store, null).put(key.get(), time, record == 5 ? null : value);

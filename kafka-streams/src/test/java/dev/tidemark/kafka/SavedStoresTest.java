@@ -3,8 +3,8 @@ package dev.tidemark.kafka;
 import static dev.tidemark.kafka.SampleStores.RECORDS;
 import static dev.tidemark.kafka.SampleStores.WINDOW_MS;
 import static dev.tidemark.kafka.SampleStores.keyOf;
+import static dev.tidemark.kafka.SampleStores.textOf;
 import static dev.tidemark.kafka.SampleStores.timeOf;
-import static dev.tidemark.kafka.SampleStores.valueOf;
 import static dev.tidemark.kafka.StoreFixtures.CHANGELOG;
 import static dev.tidemark.kafka.StoreFixtures.bytes;
 import static dev.tidemark.kafka.StoreFixtures.drain;
@@ -12,7 +12,7 @@ import static dev.tidemark.kafka.StoreFixtures.key;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tidemark.kafka.SampleStores.Kind;
+import dev.tidemark.kafka.SampleStores.StoreKind;
 import dev.tidemark.kafka.StoreFixtures.Context;
 import dev.tidemark.kafka.StoreFixtures.Mode;
 import java.io.IOException;
@@ -43,7 +43,7 @@ class SavedStoresTest {
 
     @ParameterizedTest
     @EnumSource
-    void aClosedAndAKilledStoreHaveEveryRecordAndOffsetAndTakeMore(Kind kind) throws IOException {
+    void aClosedAndAKilledStoreHaveEveryRecordAndOffsetAndTakeMore(StoreKind kind) throws IOException {
         unzip(SAVED.resolve(SampleStores.fileOf(kind)));
         for (String ending : List.of("closed", "killed")) {
             StateStore store = new Context(directory.resolve(ending), Mode.TRANSACTIONAL).open(kind.newStore());
@@ -58,11 +58,11 @@ class SavedStoresTest {
                 assertThat(rowsOf(kind, store)).as(ending).containsExactlyInAnyOrderElementsOf(expected);
 
                 // Only among duplicates, whose numbers must go on from the saved one, does this add a row.
-                if (kind == Kind.WINDOW_WITH_DUPLICATES) {
+                if (kind == StoreKind.WINDOW_WITH_DUPLICATES) {
                     expected.add(expected.get(0));
                 }
-                SampleStores.put(kind, store, 0, bytes(valueOf(0)));
-                if (kind != Kind.TIMERS) {
+                SampleStores.put(kind, store, 0, bytes(textOf(0)));
+                if (kind != StoreKind.TIMERS) {
                     assertThat(rowsOf(kind, store)).as(ending).containsExactlyInAnyOrderElementsOf(expected);
                 }
             } finally {
@@ -71,21 +71,21 @@ class SavedStoresTest {
         }
     }
 
-    private static List<KeyValue<?, String>> expected(Kind kind, StateStore store) {
+    private static List<KeyValue<?, String>> expected(StoreKind kind, StateStore store) {
         List<KeyValue<?, String>> rows = new ArrayList<>();
         for (int record = 0; record < RECORDS; record++) {
             Bytes key = key(keyOf(record));
             long time = timeOf(record);
-            Object place = kind == Kind.TIMERS ? KeyValue.pair(key, time) : key;
+            Object place = kind == StoreKind.TIMERS ? KeyValue.pair(key, time) : key;
             if (store instanceof WindowStore) {
                 place = new Windowed<>(key, KafkaInternals.timeWindow(time, WINDOW_MS));
             } else if (store instanceof SessionStore) {
                 place = new Windowed<>(key, KafkaInternals.sessionWindow(time - WINDOW_MS, time));
             }
             if (!SampleStores.isRevisited(record)) {
-                rows.add(KeyValue.pair(place, kind == Kind.TIMERS && record == 5 ? null : valueOf(record)));
-            } else if (kind == Kind.WINDOW_WITH_DUPLICATES) {
-                rows.add(KeyValue.pair(place, valueOf(record)));
+                rows.add(KeyValue.pair(place, kind == StoreKind.TIMERS && record == 5 ? null : textOf(record)));
+            } else if (kind == StoreKind.WINDOW_WITH_DUPLICATES) {
+                rows.add(KeyValue.pair(place, textOf(record)));
                 rows.add(KeyValue.pair(place, "again"));
             }
         }
@@ -94,14 +94,14 @@ class SavedStoresTest {
 
     /** Through the time index, where the store has one. Reading timers takes them. */
     @SuppressWarnings("unchecked")
-    private static List<KeyValue<?, String>> rowsOf(Kind kind, StateStore store) {
+    private static List<KeyValue<?, String>> rowsOf(StoreKind kind, StateStore store) {
         if (store instanceof WindowStore) {
             return new ArrayList<>(drain(((WindowStore<Bytes, byte[]>) store).all()));
         } else if (store instanceof SessionStore) {
             return new ArrayList<>(drain(((SessionStore<Bytes, byte[]>) store).findSessions(0, Long.MAX_VALUE)));
         }
         KeyValueStore<Bytes, byte[]> keyed = (KeyValueStore<Bytes, byte[]>) store;
-        if (kind != Kind.TIMERS) {
+        if (kind != StoreKind.TIMERS) {
             return new ArrayList<>(drain(keyed.all()));
         }
         List<KeyValue<?, String>> rows = new ArrayList<>();
