@@ -35,6 +35,7 @@ class FailedStoreTest {
     private final Logger logger = Logger.getLogger("dev.tidemark");
     private final Level usualLevel = logger.getLevel();
     private final List<Throwable> logged = new CopyOnWriteArrayList<>();
+    private final SeededBackground background = new SeededBackground(1);
     private HookedDisk disk;
     private Path directory;
     private Store store;
@@ -48,7 +49,7 @@ class FailedStoreTest {
         logger.setLevel(Level.SEVERE);
         logger.setFilter(record -> record.getMessage().contains(parent.toString()) && !logged.add(record.getThrown()));
         disk = new HookedDisk(new LocalDisk(directory));
-        store = TestStores.open(disk.disk(), Options.defaults(), TestStores.standard(new SeededBackground(1)));
+        store = TestStores.open(disk.disk(), Options.defaults(), TestStores.standard(background));
         loadTimers(store, 0, 1000);
         assertThat(store.failure()).isEmpty();
     }
@@ -96,6 +97,16 @@ class FailedStoreTest {
         assertHasFailed("moved away");
         assertRefused("close", "moved away");
         assertThat(logged).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {StoreDirectory.DATA, StoreDirectory.LOG})
+    @PosixOnly
+    void aFileThatWentWithTheLastWriteIsMissedOnceTheStoreIsIdle(String file) throws IOException {
+        Files.delete(directory.resolve(file));
+        background.idle();
+
+        assertHasFailed("was removed");
     }
 
     @Test

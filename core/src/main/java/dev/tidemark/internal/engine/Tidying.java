@@ -3,6 +3,7 @@ package dev.tidemark.internal.engine;
 import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.internal.catalog.Catalog;
+import dev.tidemark.internal.file.LostFileException;
 import dev.tidemark.internal.telemetry.Telemetry;
 import dev.tidemark.internal.version.Version;
 import org.jspecify.annotations.Nullable;
@@ -75,14 +76,19 @@ final class Tidying {
             }
             String quiet = quietIndex();
             if (quiet != null && committer.merge(quiet)) {
-
                 return true;
             }
             if (isIdle()) {
+                // Writes check this only now and then, so the last of them may have gone to a file that was removed.
+                store.directory.requireInPlace();
                 giveBackMemory();
             }
+        } catch (LostFileException lost) {
+            OutcomeUnknownException unused = flusher.saveAndStop(lost);
         } catch (TidemarkException failure) {
-            Telemetry.upkeepFailed("tidy " + store.directory.name(), failure);
+            if (!store.health.hasFailed()) {
+                Telemetry.upkeepFailed("tidy " + store.directory.name(), failure);
+            }
         } catch (RuntimeException | Error failure) {
             OutcomeUnknownException unused = store.health.stopWrites(failure);
         } finally {
