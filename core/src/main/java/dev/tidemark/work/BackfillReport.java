@@ -12,7 +12,7 @@ import java.util.Optional;
  *
  * @param done parents that the slice finished
  * @param late how many of those had turned up at or below the watermark
- * @param kept parents that the handler left for a later slice, or whose rows changed under it 100 times
+ * @param kept parents that the handler left for a later slice
  * @param doneThrough the watermark after the slice
  * @param complete whether the job is now complete
  */

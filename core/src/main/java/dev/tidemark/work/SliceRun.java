@@ -22,8 +22,11 @@ final class SliceRun {
     /** So many failures point to an outage, which trying the remaining parents would only make worse. */
     static final int MAX_FAILURES = 100;
 
-    /** A parent that is superseded this often waits for the next slice, so that one busy row cannot hold this one. */
+    /** A parent that is superseded this often fails, so that one busy row cannot hold the slice. */
     static final int MAX_SUPERSEDED = 100;
+
+    private static final String OVERRUN = "Its row was written from another thread in each of " + MAX_SUPERSEDED
+            + " turns. If the handler does that, have it write on its own thread, or in Outcome.with";
 
     private final BackfillProgress progress;
     private final WorkflowCommitter committer;
@@ -213,7 +216,10 @@ final class SliceRun {
             return fail(claim, parent, e);
         }
         try {
-            return count(claim, outcome, commit(parent, outcome));
+            Commit commit = commit(parent, outcome);
+            return isOverrun(claim.parent(), commit)
+                    ? fail(claim, parent, new IllegalStateException(OVERRUN))
+                    : count(claim, outcome, commit);
         } catch (Outcome.WritesFailed e) {
             return fail(claim, parent, e.failure());
         } catch (StoreFullException e) {
@@ -243,15 +249,20 @@ final class SliceRun {
         }
     }
 
+    private boolean isOverrun(Key parent, Commit commit) {
+        synchronized (group) {
+            if (commit != Commit.SUPERSEDED) {
+                timesSuperseded.remove(parent);
+                return false;
+            }
+            return timesSuperseded.merge(parent, 1, Integer::sum) >= MAX_SUPERSEDED;
+        }
+    }
+
     /** Returns whether the parent counts as kept. */
     private boolean count(Claim claim, Outcome outcome, Commit commit) {
         synchronized (group) {
             boolean isKept = !outcome.isDone();
-            if (commit == Commit.SUPERSEDED) {
-                isKept |= timesSuperseded.merge(claim.parent(), 1, Integer::sum) >= MAX_SUPERSEDED;
-            } else {
-                timesSuperseded.remove(claim.parent());
-            }
             if (isKept) {
                 kept++;
             } else if (commit == Commit.RECORDED) {

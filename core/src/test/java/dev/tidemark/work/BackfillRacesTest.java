@@ -55,9 +55,11 @@ class BackfillRacesTest extends BackfillTestBase {
     }
 
     @Test
-    void aRowThatIsRewrittenAtEveryTurnWaitsForTheNextSliceAndHoldsUpNoOther() {
+    void aRowThatIsRewrittenAtEveryTurnFailsWithTheCauseAndHoldsUpNoOther() {
         Handler<Parent> handler = migrating(1, 150, () -> set(1, "PAID"));
-        assertThat(job.run(ROWS, Slice.all(), handler).kept()).isEqualTo(1);
+        assertThatThrownBy(() -> job.run(ROWS, Slice.all(), handler))
+                .isInstanceOf(ParentsFailedException.class)
+                .hasMessageContainingAll("parent (1)", "written from another thread");
         assertThat(values()).containsExactly("PAID", "NEW+v2", "NEW+v2");
         assertThat(ran).hasSize(102);
 
