@@ -7,8 +7,10 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.ThreadMetadata;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.apache.kafka.streams.processor.StandbyUpdateListener;
 import org.apache.kafka.streams.processor.StateRestoreListener;
 import org.apache.kafka.streams.processor.TaskId;
@@ -66,6 +68,7 @@ final class InstanceMain implements StateRestoreListener, StandbyUpdateListener 
         KafkaStreams streams = new KafkaStreams(application.topology(config), config);
         streams.setGlobalStateRestoreListener(new InstanceMain());
         streams.setStandbyUpdateListener(new InstanceMain());
+        streams.setUncaughtExceptionHandler(InstanceMain::answer);
         streams.start();
         while (streams.state().isRunningOrRebalancing()) {
             boolean running = streams.state() == KafkaStreams.State.RUNNING;
@@ -80,6 +83,16 @@ final class InstanceMain implements StateRestoreListener, StandbyUpdateListener 
             Thread.sleep(50);
         }
         streams.close(); // Lets the failed thread log its exception.
+    }
+
+    /**
+     * A pause can outlast the short transaction timeout of these runs. If the broker has aborted the transaction when it is
+     * committed, Kafka can stop the thread, which is then replaced. Any other failure ends the instance.
+     */
+    private static StreamThreadExceptionResponse answer(Throwable failure) {
+        return failure.getCause() instanceof InvalidTxnStateException
+                ? StreamThreadExceptionResponse.REPLACE_THREAD
+                : StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
     }
 
     @Override
