@@ -55,14 +55,15 @@ final class FileSystemTypes {
             if ((path + "/").startsWith(place) && place.length() >= deepest) {
                 deepest = place.length();
                 // Some FUSE file systems give their name only as the source.
-                type = fields[2].equals("fuse") ? "fuse." + fields[0].replaceFirst("[#:].*", "") : fields[2];
+                type = fields[2].equals("fuse") ? "fuse." + unescape(fields[0]).replaceFirst("[#:].*", "") : fields[2];
             }
         }
         return type;
     }
 
-    private static String unescape(String place) {
-        return place.replace("\\040", " ")
+    private static String unescape(String field) {
+        return field.replace("\\040", " ")
+                .replace("\\043", "#")
                 .replace("\\011", "\t")
                 .replace("\\012", "\n")
                 .replace("\\134", "\\");

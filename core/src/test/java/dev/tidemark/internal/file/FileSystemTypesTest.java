@@ -17,6 +17,7 @@ class FileSystemTypesTest {
             "/dev/vdb /data xfs rw 0 0",
             "tmpfs /net/scratch tmpfs rw 0 0",
             "mountpoint-s3 /my\\040bucket fuse rw 0 0",
+            "sshfs\\043me@host:/ /remote fuse rw 0 0",
             "mfs#master:9421 /moose fuse rw 0 0");
 
     @ParameterizedTest
@@ -27,6 +28,7 @@ class FileSystemTypesTest {
         "/net/scratch/store, tmpfs, false",
         "/data/store, xfs, false",
         "/my bucket/store, fuse.mountpoint-s3, true",
+        "/remote, fuse.sshfs, true",
         "/moose, fuse.mfs, true"
     })
     void theLastOfTheDeepestMountsCounts(String path, String type, boolean isShared) {
