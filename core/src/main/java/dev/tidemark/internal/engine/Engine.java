@@ -15,6 +15,7 @@ import dev.tidemark.internal.version.Reading;
 import dev.tidemark.internal.version.Version;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,9 @@ public final class Engine implements AutoCloseable {
     private final ThreadLocal<List<CommitObserver>> observers = ThreadLocal.withInitial(List::of);
     private final Readers readers;
     private volatile SpaceUsage usage;
+
+    /** Whether the holder of the writer's lock is running observers. */
+    private boolean isObserving;
 
     public static Engine open(Disk disk, Tuning tuning, Access access, boolean mayCreate) {
         StoreDirectory directory = StoreDirectory.lock(disk, mayCreate);
@@ -106,11 +110,11 @@ public final class Engine implements AutoCloseable {
 
     /**
      * A snapshot, a stream or an iterator can go on to another thread, so a transaction's thread first waits until the
-     * version that it will read is durable. Only a version that is no longer visible is retired, so a failed pin means
-     * that there is a newer one.
+     * version that it will read is durable. An observer hands on nothing, and must not hold the lock through its own
+     * commit's sync. Only a version that is no longer visible is retired, so a failed pin means that there is a newer one.
      */
     private Version pinVisible() {
-        if (writerLock.isInCall()) {
+        if (writerLock.isInCall() && !isObserving) {
             awaitIfSynced(gate.newest().commit);
         }
         while (true) {
@@ -165,12 +169,20 @@ public final class Engine implements AutoCloseable {
     }
 
     private <T extends @Nullable Object> T observed(Supplier<T> transaction) {
-        List<CommitObserver> ofThisThread = observers.get();
-        ofThisThread.forEach(CommitObserver::beforeCommit);
+        tellObservers(CommitObserver::beforeCommit);
         try {
             return transaction.get();
         } finally {
-            ofThisThread.forEach(CommitObserver::afterCommit);
+            tellObservers(CommitObserver::afterCommit);
+        }
+    }
+
+    private void tellObservers(Consumer<CommitObserver> call) {
+        isObserving = true;
+        try {
+            observers.get().forEach(call);
+        } finally {
+            isObserving = false;
         }
     }
 
