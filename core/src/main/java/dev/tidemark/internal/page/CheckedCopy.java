@@ -31,6 +31,9 @@ public final class CheckedCopy implements PageSource {
 
     @Override
     public void read(int page, long generation, PageView view) {
+        if (view.page() == page && view.generation() == generation && inUse.contains(view)) {
+            return;
+        }
         if (inUse.remove(view)) {
             checkAgain(view);
         }
