@@ -100,6 +100,8 @@
             <useModulePath>false</useModulePath>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <printSummary>${printSummary}</printSummary>
+            <!-- The default collector's concurrent work competes with the tests for few cores. -->
+            <argLine>-XX:+UseParallelGC</argLine>
           </configuration>
         </plugin>
         <plugin>
