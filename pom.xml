@@ -26,8 +26,8 @@
     <project.build.outputTimestamp>2026-12-31T00:00:00Z</project.build.outputTimestamp>
     <!-- -DfailOnWarning=false lists every warning at once. -->
     <failOnWarning>true</failOnWarning>
-    <!-- -DprintSummary=true names each test class as it runs, with its time. -->
-    <printSummary>false</printSummary>
+    <!-- -DquietTests=false names each test class as it runs, and prints the stack trace of each failure. -->
+    <quietTests>true</quietTests>
     <jmh.version>1.37</jmh.version>
     <sqlite.version>3.54.1.0</sqlite.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone>
@@ -99,7 +99,9 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
-            <printSummary>${printSummary}</printSummary>
+            <statelessTestsetInfoReporter>
+              <disable>${quietTests}</disable>
+            </statelessTestsetInfoReporter>
             <!-- The default collector's concurrent work competes with the tests for few cores. -->
             <argLine>-XX:+UseParallelGC</argLine>
           </configuration>
