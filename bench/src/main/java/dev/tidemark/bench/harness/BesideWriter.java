@@ -1,5 +1,6 @@
 package dev.tidemark.bench.harness;
 
+import dev.tidemark.bench.stores.Adapter;
 import dev.tidemark.bench.stores.Direction;
 import dev.tidemark.bench.stores.PageRead;
 import dev.tidemark.bench.stores.Reader;
@@ -13,14 +14,14 @@ import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** A benchmark that reads pages of 50 from the latest commit, while another thread commits random puts by tens. */
+/** A benchmark that reads from the latest commit, while another thread writes ten rows at a time. */
 public abstract class BesideWriter extends Sized {
-    private static final int LIMIT = 50;
-    private static final int ROWS_PER_COMMIT = 10;
+    protected static final int LIMIT = 50;
+    protected static final int ROWS_PER_COMMIT = 10;
 
+    protected Reader reader;
     private final AtomicLong rowsWritten = new AtomicLong();
     private OpenStore opened;
-    private Reader reader;
     private FutureTask<Void> writer;
     private volatile boolean stopping;
     private long iterationStartNanos;
@@ -28,26 +29,37 @@ public abstract class BesideWriter extends Sized {
     /** From the start of one commit to the start of the next. Zero lets the writer run at full speed. */
     protected abstract long commitIntervalNanos();
 
+    /** What the writer does again and again. */
+    protected interface Work {
+        void run() throws Exception;
+    }
+
+    /** Readies the store, and returns the writer's work. Unless this is overridden, that is random puts. */
+    protected Work prepare(Adapter adapter) throws Exception {
+        RandomPuts puts = new RandomPuts(adapter, rows);
+        return () -> puts.commit(ROWS_PER_COMMIT);
+    }
+
     @Setup
     public void open() throws Exception {
         opened = new DataSet(StoreKind.named(store), DataSet.Shape.TIMERS, rows).openWarmCopy(Use.SHARED);
+        Work work = prepare(opened.adapter());
         reader = opened.adapter().reader();
         // SQLite's reader has a connection and a mapping of its own.
         reader.warm();
         reader.release();
         writer = new FutureTask<>(() -> {
-            write();
+            write(work);
             return null;
         });
         new Thread(writer, "writer").start();
     }
 
-    private void write() throws Exception {
+    private void write(Work work) throws Exception {
         opened.adapter().enterThread();
-        RandomPuts puts = new RandomPuts(opened.adapter(), rows);
         while (!stopping) {
             long nextNanos = System.nanoTime() + commitIntervalNanos();
-            puts.commit(ROWS_PER_COMMIT);
+            work.run();
             rowsWritten.addAndGet(ROWS_PER_COMMIT);
             LockSupport.parkNanos(nextNanos - System.nanoTime());
         }

@@ -115,7 +115,8 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
         return opened;
     }
 
-    private OpenStore openReadCopy(Use use, long capacityRows) throws Exception {
+    /** Opens a private copy with every page read. */
+    public OpenStore openReadCopy(Use use, long capacityRows) throws Exception {
         Scratch copy = copy();
         Adapter store = kind.open(new Site(copy.path(), capacityRows, use));
         try (Reader reader = store.reader()) {

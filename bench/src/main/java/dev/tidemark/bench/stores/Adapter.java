@@ -59,6 +59,11 @@ public interface Adapter extends AutoCloseable {
     /** A reader for one thread. Close it before the store. */
     Reader reader() throws Exception;
 
+    /** A writer for one of several threads. */
+    default Writer writer() {
+        throw unsupported("several writers");
+    }
+
     /** Overwrites the id of the last finished parent, in one commit. */
     void checkpoint(String parentId) throws Exception;
 

@@ -146,6 +146,16 @@ final class LmdbAdapter implements Adapter {
     }
 
     @Override
+    public Writer writer() {
+        UnsafeBuffer key = buffer(TIMER_KEY_BYTES);
+        UnsafeBuffer value = buffer(Values.BYTES);
+        return row -> {
+            value.putBytes(0, row.value(0));
+            table.put(encode(key, row.time(0), row.taskId(0)), value);
+        };
+    }
+
+    @Override
     public void checkpoint(String parentId) {
         table.put(encode(timerKey, 0, 0), offHeap(valueMemory, parentId.getBytes(UTF_8)));
     }

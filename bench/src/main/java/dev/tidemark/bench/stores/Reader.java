@@ -55,6 +55,21 @@ public abstract class Reader implements AutoCloseable {
         return copyPage(seek(time, direction, limit + 1L), direction, limit);
     }
 
+    /** A forward page of the rows that an {@link Adapter#idBound} covers. */
+    public PageRead boundedPage(long time, int limit, long idBound) throws Exception {
+        List<Copy> rows = new ArrayList<>(limit);
+        for (boolean found = seek(time, Direction.FORWARD, Long.MAX_VALUE); found; found = step(Direction.FORWARD)) {
+            long taskId = taskId();
+            if (taskId <= idBound) {
+                if (rows.size() == limit) {
+                    return read(rows, true);
+                }
+                rows.add(new Copy(time(), taskId, copyValue()));
+            }
+        }
+        return read(rows, false);
+    }
+
     /** The page that follows the first {@code offset} rows, found without a key. */
     public PageRead pageAtOffset(long offset, int limit) throws Exception {
         boolean found = seek(0, Direction.FORWARD, offset + limit + 1);
@@ -85,6 +100,10 @@ public abstract class Reader implements AutoCloseable {
         for (; more && rows.size() < limit; more = step(direction)) {
             rows.add(new Copy(time(), taskId(), copyValue()));
         }
+        return read(rows, more);
+    }
+
+    private static PageRead read(List<Copy> rows, boolean more) {
         long digest = Digest.EMPTY;
         long lastTime = 0;
         for (Copy row : rows) {

@@ -76,16 +76,18 @@ final class RocksDbAdapter implements Adapter {
 
     /** Syncing a recycled log is an overwrite, which beats an append. A long-lived store gets there by itself. */
     private void ageLogs() throws RocksDBException {
+        byte[] fillerKey = {1};
         byte[] filler = new byte[1024];
         try (FlushOptions flush = new FlushOptions().setWaitForFlush(true)) {
             for (int log = 0; log < RECYCLED_LOGS; log++) {
                 for (int bytes = 0; bytes < RECYCLED_LOG_BYTES; bytes += filler.length) {
-                    db.put(writes, new byte[] {1}, filler);
+                    db.put(writes, fillerKey, filler);
                 }
                 db.syncWal();
                 db.flush(flush);
             }
         }
+        db.delete(writes, fillerKey);
     }
 
     static ByteBuffer encode(ByteBuffer target, long time, long taskId) {
@@ -204,6 +206,16 @@ final class RocksDbAdapter implements Adapter {
     @Override
     public Reader reader() {
         return new RocksDbReader(db, reads);
+    }
+
+    @Override
+    public Writer writer() {
+        ByteBuffer ownKey = ByteBuffer.allocateDirect(KEY_BYTES);
+        ByteBuffer ownValue = ByteBuffer.allocateDirect(Values.BYTES);
+        return row -> db.put(
+                writes,
+                encode(ownKey, row.time(0), row.taskId(0)),
+                ownValue.clear().put(0, row.value(0)));
     }
 
     @Override

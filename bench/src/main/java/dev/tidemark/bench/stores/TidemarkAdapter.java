@@ -127,6 +127,11 @@ public final class TidemarkAdapter implements Adapter {
     }
 
     @Override
+    public Writer writer() {
+        return row -> timers.put(Key.of(row.time(0), row.taskId(0)), row.value(0));
+    }
+
+    @Override
     public void checkpoint(String parentId) {
         progress.advance(Key.of(parentId));
     }
@@ -226,7 +231,15 @@ public final class TidemarkAdapter implements Adapter {
             Range range = direction == Direction.FORWARD
                     ? Range.all().from(bound)
                     : Range.all().through(bound).reversed();
-            Page page = timers.page(range, limit);
+            return read(timers.page(range, limit));
+        }
+
+        @Override
+        public PageRead boundedPage(long time, int limit, long idBound) {
+            return read(timers.page(Range.all().from(Key.of(time)).idAtMost(idBound), limit));
+        }
+
+        private static PageRead read(Page page) {
             long digest = Digest.EMPTY;
             long lastTime = 0;
             for (Row row : page.rows()) {

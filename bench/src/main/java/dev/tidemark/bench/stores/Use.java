@@ -12,6 +12,6 @@ public enum Use {
     KILLED,
     /** Reads by one thread, from files that are mostly not in memory. */
     UNCACHED,
-    /** One thread, and commits that survive a power cut. */
+    /** Commits that survive a power cut. */
     SYNCED
 }

@@ -160,6 +160,10 @@ final class Catalogue {
         return List.of(
                 insert("insert"),
                 insert("insertBatch"),
+                new Step("syncedInsert", LARGEST)
+                        .windowed(SHORT_WINDOW)
+                        .forks(1, WITH_LMDB_AND_ROCKSDB)
+                        .with("writers", 1, 16, 64),
                 new Step("pageWithFastWriter", LARGEST).windowed(SHORT_WINDOW).forks(1, TIDEMARK, LMDB),
                 new Step("reopen", LARGEST).forks(1, STORES),
                 overwrite("put").forks(1, STORES).forks(1, LMDB_SAFE),
@@ -182,6 +186,8 @@ final class Catalogue {
                 fifty("agedCursor").needs(Shape.AGED),
                 fifty("agedPage").needs(Shape.AGED),
                 fifty("pageAfterChurn"),
+                new Step("countUnderChurn", LARGEST).forks(1, WITH_LMDB_AND_ROCKSDB),
+                new Step("boundedPageUnderChurn", LARGEST).forks(1, WITH_LMDB_AND_ROCKSDB),
                 fifty("pageBeyondMemory").evicting());
     }
 

@@ -2,6 +2,7 @@ package dev.tidemark.bench.stores;
 
 import static dev.tidemark.bench.stores.Direction.FORWARD;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.tidemark.bench.harness.DataSet;
 import dev.tidemark.fixtures.Parents;
@@ -11,10 +12,13 @@ import dev.tidemark.fixtures.Values;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -113,6 +117,50 @@ class ConformanceTest {
                 assertReadsMatch(reader);
             }
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"TIDEMARK", "LMDB", "ROCKSDB"})
+    void aBoundedPageHasWhatAPageHadWhenTheBoundWasTaken(StoreKind kind) throws Exception {
+        try (Adapter store = loadAndReopen(kind, Use.SHARED);
+                Reader reader = store.reader()) {
+            long idBound = store.idBound(Timers.taskId(ROWS - 1));
+            Map<Long, PageRead> pages = new HashMap<>();
+            for (long row : new long[] {0, 1_000, ROWS - 51, ROWS - 50, ROWS - 1, ROWS}) {
+                pages.put(row, reader.page(Timers.slotStart(row), FORWARD, 50));
+            }
+            reader.release();
+            put(store, laterTimers(ROWS));
+            for (long row : pages.keySet()) {
+                assertThat(reader.boundedPage(Timers.slotStart(row), 50, idBound))
+                        .isEqualTo(pages.get(row));
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"TIDEMARK", "LMDB", "ROCKSDB"})
+    void writersOnSeveralThreadsEachCommitTheirRows(StoreKind kind) throws Exception {
+        List<Timer> later = laterTimers(100);
+        model.addAll(later);
+        try (Adapter store = loadAndReopen(kind, Use.SYNCED)) {
+            ThreadLocal<Writer> writers = ThreadLocal.withInitial(store::writer);
+            later.parallelStream().forEach(timer -> {
+                Batch row = new Batch(1);
+                row.add(timer.time, timer.taskId, timer.valueSeed);
+                assertThatCode(() -> writers.get().put(row)).doesNotThrowAnyException();
+            });
+            try (Reader reader = store.reader()) {
+                assertReadsMatch(reader);
+            }
+        }
+    }
+
+    /** One after each of the last rows that were loaded. */
+    private static List<Timer> laterTimers(int count) {
+        return LongStream.range(ROWS - count, ROWS)
+                .mapToObj(row -> new Timer(Timers.timeAfter(row), Timers.taskId(ROWS + row), row))
+                .toList();
     }
 
     @ParameterizedTest

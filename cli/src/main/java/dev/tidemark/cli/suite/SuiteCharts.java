@@ -43,6 +43,8 @@ final class SuiteCharts {
                         stores("agedCursor"),
                         stores("agedPage"),
                         stores("pageAfterChurn"),
+                        stores("countUnderChurn"),
+                        stores("boundedPageUnderChurn"),
                         stores("pageBeyondMemory"));
             case YCSB ->
                 Stream.concat(
@@ -68,6 +70,7 @@ final class SuiteCharts {
                 Stream.of(
                         stores("insert"),
                         stores("insertBatch"),
+                        stores("syncedInsert", Contest.SCORE, Map.of("writers", "16")),
                         stores("timer"),
                         stores("timer", "deviceBytes", Map.of()),
                         stores("timer", "longestCommit", Map.of()),

@@ -21,6 +21,8 @@ final class Titles {
             Map.entry("agedCursor", "Aged store's cursor page"),
             Map.entry("agedPage", "Aged store's copied page"),
             Map.entry("pageAfterChurn", "Just after churn, copied page"),
+            Map.entry("countUnderChurn", "Under churn, count a tenth"),
+            Map.entry("boundedPageUnderChurn", "Under churn, id-bounded page of 50"),
             Map.entry("pageBeyondMemory", "Beyond memory, copied page"),
             Map.entry("get", "Point get"),
             Map.entry("count", "Count a tenth"),
@@ -40,6 +42,7 @@ final class Titles {
             Map.entry("tick", "Steady queue tick"),
             Map.entry("insert", "Scattered insert"),
             Map.entry("insertBatch", "Scattered insert in a batch"),
+            Map.entry("syncedInsert", "Synced insert"),
             Map.entry("timer", "Timer scheduled and fired"),
             Map.entry("reopen", "Reopen after a kill"),
             Map.entry("p0.50", "p50"),
@@ -85,6 +88,7 @@ final class Titles {
             case "rows", "limit" -> "";
             case "direction" -> key.param(name).equals("BACKWARD") ? ", backwards" : "";
             case "position" -> " at the " + key.param(name).toLowerCase(Locale.ROOT);
+            case "writers" -> key.number(name) == 1 ? " from one thread" : " from " + key.param(name) + " threads";
             case "workload" -> " " + key.param(name);
             case "commitRows" -> " in commits of " + Quantity.count(key.number(name));
             case "valueBytes" -> ", " + key.param(name).replace("-", " to ") + " B";

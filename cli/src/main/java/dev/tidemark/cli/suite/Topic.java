@@ -44,10 +44,11 @@ enum Topic {
             case "checkpoint" -> CHECKPOINTS;
             case "watermark", "finishedList" -> GROWTH;
             case "twoCursors", "twoPages", "agedCursor", "agedPage", "pageAfterChurn", "pageBeyondMemory" -> CONDITIONS;
+            case "countUnderChurn", "boundedPageUnderChurn" -> CONDITIONS;
             case "ycsbLoad", "ycsb" -> YCSB;
             case "firstDelete", "delete" -> DELETES;
             case "load", "loadLarge", "loadAndScan", "put", "putBatch", "tick", "reopen" -> WRITES;
-            case "insert", "insertBatch", "timer", "pageWithFastWriter" -> SCATTERED;
+            case "insert", "insertBatch", "syncedInsert", "timer", "pageWithFastWriter" -> SCATTERED;
             default -> OTHER;
         };
     }
