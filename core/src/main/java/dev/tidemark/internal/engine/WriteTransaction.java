@@ -225,6 +225,17 @@ public final class WriteTransaction {
         }
     }
 
+    /** Lets the writes of {@code body} grow into a share of a full disk's reserve. */
+    public <T extends @Nullable Object> T keepingBooks(Supplier<T> body) {
+        requireUsable();
+        boolean outer = store.data().space.keepBooks(true);
+        try {
+            return body.get();
+        } finally {
+            store.data().space.keepBooks(outer);
+        }
+    }
+
     boolean changes(StoreState other) {
         return store.equals(other);
     }

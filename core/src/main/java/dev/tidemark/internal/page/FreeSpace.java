@@ -24,6 +24,8 @@ public final class FreeSpace {
     private int claimedBefore;
     private long peakDemand;
     private boolean hasOverdrawn;
+    private boolean isKeepingBooks;
+    private boolean hasKeptBooks;
 
     public FreeSpace(int pageCount, int reservePages) {
         this.free = new FreePages(pageCount);
@@ -36,6 +38,8 @@ public final class FreeSpace {
         claimedBefore = claimedPages;
         peakDemand = 0;
         hasOverdrawn = false;
+        isKeepingBooks = false;
+        hasKeptBooks = false;
     }
 
     /** Gives back {@code taken}, and forgets the pages that the work added to the file: some are holes. */
@@ -73,7 +77,19 @@ public final class FreeSpace {
     /** Takes a free page, or a new one at the end of the file. */
     int allocate(Purpose purpose) {
         noteDemand(1);
-        return purpose.mayUseReserve() || sparePages() > 0 ? free.take() : free.extend();
+        return mayTake(purpose) ? free.take() : free.extend();
+    }
+
+    private boolean mayTake(Purpose purpose) {
+        return purpose.mayUseReserve() || sparePages() > (isKeepingBooks ? -reserveForDeletes / 4 : 0);
+    }
+
+    /** Bookkeeping may grow into a quarter of the reserve. Returns whether the work was doing that already. */
+    public boolean keepBooks(boolean isOn) {
+        boolean wasOn = isKeepingBooks;
+        isKeepingBooks = isOn;
+        hasKeptBooks |= isOn;
+        return wasOn;
     }
 
     int extend() {
@@ -120,7 +136,7 @@ public final class FreeSpace {
 
     /** Names may take a little of a full disk's reserve, so that work which has just begun can record that. */
     public boolean hasRoomForNames() {
-        return sparePages() >= -reserveForDeletes / 16;
+        return sparePages() >= -reserveForDeletes / (hasKeptBooks ? 4 : 16);
     }
 
     public int claimedPages() {
@@ -128,7 +144,7 @@ public final class FreeSpace {
     }
 
     void claim(Purpose purpose) {
-        hasOverdrawn |= !purpose.mayUseReserve() && sparePages() <= 0;
+        hasOverdrawn |= !mayTake(purpose);
         claimedPages++;
         noteDemand(0);
     }
