@@ -1,6 +1,5 @@
 package dev.tidemark.internal.log;
 
-import dev.tidemark.CorruptStoreException;
 import dev.tidemark.internal.file.DiskFile;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
@@ -26,7 +25,7 @@ final class LogFormat {
     static final int HEAD_BYTES = 16;
 
     private static final long MAGIC = 0x544944452D4C4F47L;
-    private static final int MAX_PAYLOAD_BYTES = 2 << 20;
+    private static final int MAX_PAYLOAD_BYTES = 16 << 20;
     private static final int SEAL_BYTES = 16;
     private static final int LENGTH = 8;
     private static final int SYNCED = 12;
@@ -97,13 +96,5 @@ final class LogFormat {
         CRC32C crc = new CRC32C();
         crc.update(buffer.array(), buffer.arrayOffset(), length);
         return (int) crc.getValue();
-    }
-
-    static CorruptStoreException damaged(DiskFile file, long offset, String why) {
-        return new CorruptStoreException(describeDamage(file, offset, why));
-    }
-
-    static String describeDamage(DiskFile file, long offset, String why) {
-        return file.name() + " is damaged at byte " + offset + ": " + why;
     }
 }

@@ -77,7 +77,7 @@ public final class Logs implements AutoCloseable {
     }
 
     private LogReader read(int file, long salt) {
-        return new LogReader(files.get(file), storeId, salt, plan.bytesOf(file));
+        return new LogReader(files.get(file), salt, plan.bytesOf(file)).readToFirstGap(storeId);
     }
 
     /** Checks that both files are whole, and that every record reads back. No flush may be running. */

@@ -1,5 +1,5 @@
 /**
- * The two log files as checksummed, sealed records. Knows nothing of what they say. May use the file layer.
+ * The write-ahead log (WAL): two files of checksummed, sealed records. Knows nothing of what they say.
  */
 @NullMarked
 package dev.tidemark.internal.log;

@@ -5,7 +5,7 @@ import dev.tidemark.internal.catalog.Changes;
 import dev.tidemark.internal.catalog.CommitRecord;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.catalog.IndexDefinition;
-import dev.tidemark.internal.log.LogRemains;
+import dev.tidemark.internal.log.LogReader;
 import dev.tidemark.internal.salvage.Finding.Kind;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.Branch;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Takes the original's changes in order, with gaps, and makes them in the copy. It goes by what each change means for
  * the rows, since the copy has no buffers and other trees.
  */
-final class Rebuild implements Changes, LogRemains.Visitor {
+final class Rebuild implements Changes, LogReader.Visitor {
     private final Draft draft;
     private final BiPredicate<IndexDefinition, byte[]> keyFits;
     private final Map<String, List<Finding>> byIndex = new TreeMap<>();

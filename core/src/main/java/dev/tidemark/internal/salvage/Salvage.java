@@ -8,7 +8,7 @@ import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.index.Buffer;
 import dev.tidemark.internal.index.IndexView;
-import dev.tidemark.internal.log.LogRemains;
+import dev.tidemark.internal.log.LogReader;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.PageCopies;
 import dev.tidemark.internal.salvage.Finding.Kind;
@@ -116,7 +116,7 @@ public final class Salvage {
         }
         Header header = origin.header();
         if (header != null) {
-            LogRemains.visit(logs, header.storeId(), header.logs(), rebuild);
+            LogReader.visit(logs, header.storeId(), header.logs(), rebuild);
         }
         draft.catalog().withEpochsFarAhead().epochs().forEach(draft::setEpoch);
         draft.finish();
