@@ -31,8 +31,14 @@ class LayersTest {
             "dev.tidemark.internal.tree",
             "dev.tidemark.internal.page",
             "dev.tidemark.internal.log",
+            "dev.tidemark.internal.file.local",
+            "dev.tidemark.internal.file.lock",
+            "dev.tidemark.internal.file.os",
+            "dev.tidemark.internal.file.memory",
             "dev.tidemark.internal.file",
             "dev.tidemark.internal.telemetry");
+
+    private static final String[] REAL_DISK = {"..internal.file.local", "..internal.file.lock", "..internal.file.os"};
 
     @Test
     void everyPackageIsALayer() {
@@ -73,10 +79,23 @@ class LayersTest {
     }
 
     @Test
-    void onlyTheFileLayerTouchesTheDisk() {
+    void theEngineReachesTheRealDiskOnlyThroughTheSeam() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("dev.tidemark.internal.file")
+                .resideInAPackage("dev.tidemark.internal..")
+                .and()
+                .resideOutsideOfPackages(REAL_DISK)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(REAL_DISK)
+                .check(CORE);
+    }
+
+    @Test
+    void onlyTheRealDiskTouchesFiles() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(REAL_DISK)
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(

@@ -1,7 +1,7 @@
 package dev.tidemark;
 
 import dev.tidemark.internal.file.Disk;
-import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.file.local.LocalDisk;
 import dev.tidemark.internal.index.BufferRule;
 import dev.tidemark.internal.page.MemoryPool;
 import dev.tidemark.internal.page.PageLimits;

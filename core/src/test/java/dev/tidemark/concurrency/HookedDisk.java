@@ -5,7 +5,7 @@ import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.DiskFile;
-import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.file.local.LocalDisk;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.Transaction;
-import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.file.local.LocalDisk;
 import dev.tidemark.internal.store.SharedThreads;
 import dev.tidemark.internal.store.Tuning;
 import java.nio.file.Path;

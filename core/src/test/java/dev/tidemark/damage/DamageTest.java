@@ -16,7 +16,7 @@ import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.UnsupportedFormatException;
 import dev.tidemark.damage.DamageRun.Outcome;
-import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.file.local.LocalDisk;
 import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SeededBackground;

@@ -12,7 +12,7 @@ import dev.tidemark.TestStores;
 import dev.tidemark.crash.Contents;
 import dev.tidemark.crash.Contents.Cell;
 import dev.tidemark.damage.DamageRun.Outcome;
-import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.file.local.LocalDisk;
 import dev.tidemark.sim.SimulatedDisk;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -2,7 +2,7 @@ package dev.tidemark.damage;
 
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.DiskFile;
-import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.file.local.LocalDisk;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.function.LongConsumer;

@@ -9,7 +9,7 @@ import dev.tidemark.Range;
 import dev.tidemark.ScratchDirectory;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
-import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.file.local.LocalDisk;
 import dev.tidemark.space.StoreFiles;
 import java.io.IOException;
 import java.io.InputStream;

@@ -3,7 +3,7 @@ package dev.tidemark.model;
 import dev.tidemark.Options;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
-import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.file.local.LocalDisk;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;

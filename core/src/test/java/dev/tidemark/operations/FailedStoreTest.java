@@ -12,7 +12,7 @@ import dev.tidemark.PosixOnly;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.concurrency.HookedDisk;
-import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.file.local.LocalDisk;
 import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.sim.SeededBackground;
 import java.io.IOException;

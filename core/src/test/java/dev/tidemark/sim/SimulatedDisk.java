@@ -386,6 +386,11 @@ public final class SimulatedDisk implements Disk {
         }
 
         @Override
+        public boolean isMappable() {
+            return true;
+        }
+
+        @Override
         public void unmap() {
             synchronized (SimulatedDisk.this) {
                 if (isMapped) {

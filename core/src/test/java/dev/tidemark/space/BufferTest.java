@@ -14,7 +14,7 @@ import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
-import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.file.local.LocalDisk;
 import dev.tidemark.internal.index.BufferRule;
 import dev.tidemark.internal.page.PageLimits;
 import dev.tidemark.internal.store.Tuning;

@@ -11,7 +11,7 @@ import dev.tidemark.Row;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.internal.file.Disk;
-import dev.tidemark.internal.file.LocalDisk;
+import dev.tidemark.internal.file.local.LocalDisk;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -11,12 +11,14 @@ public interface DiskFile extends AutoCloseable {
      * Records this process as the owner of a data file that has its headers, until it is closed. Throws {@code
      * StoreLockedException} if it has a living one. Once another takes it over, no file of the store can be changed.
      */
-    default void claim() {}
+    default void takeOwnership() {}
 
     long length();
 
     /** Cuts the file, or extends it with zeros. Except on Windows, those take no space until they are written. */
-    void setLength(long length);
+    default void setLength(long length) {
+        throw new IllegalStateException(name() + " is open only for reading");
+    }
 
     /** Whether a {@link #read} may wait for another thread's read or write, as it does on Windows. */
     default boolean readsInTurn() {
@@ -32,17 +34,21 @@ public interface DiskFile extends AutoCloseable {
     boolean read(long position, byte[] target);
 
     /** Writes all that remains in {@code source}, at least 8 bytes. After a failure, any part of it may have been written. */
-    void write(long position, ByteBuffer source);
+    default void write(long position, ByteBuffer source) {
+        throw new IllegalStateException(name() + " is open only for reading");
+    }
 
-    /** Makes earlier writes and the length durable. */
+    /** An fsync: makes earlier writes and the length durable. */
     void sync();
 
     /** A read-only view of an existing part of the file. It shows later writes, and lasts until {@link #unmap}. */
-    ByteBuffer map(long position, int length);
+    default ByteBuffer map(long position, int length) {
+        throw new IllegalStateException(name() + " cannot be mapped");
+    }
 
     /** If not, each page is copied and checked whenever it is read. */
     default boolean isMappable() {
-        return true;
+        return false;
     }
 
     /** Ends every mapping, before or after {@link #close}. Nothing may be reading one, now or later. */

@@ -6,7 +6,7 @@ import dev.tidemark.TidemarkException;
 public final class LostFileException extends TidemarkException {
     private static final long serialVersionUID = 1;
 
-    LostFileException(String message) {
+    public LostFileException(String message) {
         super(message + " while the store was open");
     }
 }

@@ -9,7 +9,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file whose syncs are counted, timed, and safe to ask for from several threads. The OS tells only one caller of a
+ * A file whose fsyncs are counted, timed, and safe to ask for from several threads. The OS tells only one caller of a
  * failed write, so syncs take turns, and after one has failed they all do.
  */
 public final class SyncedFile implements DiskFile {
@@ -48,11 +48,6 @@ public final class SyncedFile implements DiskFile {
     @Override
     public String name() {
         return file.name();
-    }
-
-    @Override
-    public void claim() {
-        file.claim();
     }
 
     @Override

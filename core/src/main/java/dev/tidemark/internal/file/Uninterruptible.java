@@ -13,7 +13,7 @@ public final class Uninterruptible {
     private Uninterruptible() {}
 
     /** Runs a call on a thread that nobody else knows, and so nobody interrupts. */
-    static <T> T call(Callable<T> call) throws IOException {
+    public static <T> T call(Callable<T> call) throws IOException {
         // Not a CompletableFuture, whose join may run the caller's other tasks in the middle of a commit.
         FutureTask<T> task = new FutureTask<>(call);
         try {
@@ -26,7 +26,7 @@ public final class Uninterruptible {
         return get(task);
     }
 
-    static <T> T get(Future<T> result) throws IOException {
+    public static <T> T get(Future<T> result) throws IOException {
         boolean wasInterrupted = false;
         try {
             while (true) {

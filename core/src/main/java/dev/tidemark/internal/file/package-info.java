@@ -1,6 +1,6 @@
 /**
- * The one seam for I/O: a directory, its files and its lock. Tests put a simulated disk behind it. Uses no other
- * layer.
+ * The one seam for I/O: a directory and its files. Behind it are the {@code local} disk, the {@code memory} disk, and
+ * the tests' simulated one.
  */
 @NullMarked
 package dev.tidemark.internal.file;

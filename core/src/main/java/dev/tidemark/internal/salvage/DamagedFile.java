@@ -42,24 +42,7 @@ record DamagedFile(String name, @Nullable DiskFile file) implements DiskFile {
     }
 
     @Override
-    public void setLength(long length) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void write(long position, ByteBuffer source) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void sync() {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public ByteBuffer map(long position, int length) {
-        throw new UnsupportedOperationException();
-    }
+    public void sync() {}
 
     @Override
     public void close() {

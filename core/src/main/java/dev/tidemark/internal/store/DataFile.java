@@ -166,7 +166,7 @@ public final class DataFile implements AutoCloseable {
         try {
             pages.trimTo(space.pageCount());
         } catch (TidemarkException failure) {
-            Telemetry.spaceNotReturned(file.name(), failure);
+            Telemetry.upkeepFailed("give back the unused space of " + file.name(), failure);
         }
     }
 
@@ -274,7 +274,7 @@ public final class DataFile implements AutoCloseable {
             try {
                 close();
             } catch (TidemarkException failure) {
-                Telemetry.spaceNotReturned(file.name(), failure);
+                Telemetry.upkeepFailed("give back the unused space of " + file.name(), failure);
             }
         }
         return versions.isEmpty();

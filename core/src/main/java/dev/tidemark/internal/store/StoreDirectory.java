@@ -31,10 +31,6 @@ public final class StoreDirectory implements AutoCloseable {
     private final Disk disk;
     private final Runnable unlock;
 
-    private StoreDirectory(Disk disk) {
-        this(disk, disk.lock(LOCK));
-    }
-
     private StoreDirectory(Disk disk, Runnable unlock) {
         this.disk = disk;
         this.unlock = unlock;
@@ -56,15 +52,14 @@ public final class StoreDirectory implements AutoCloseable {
         List<String> files = disk.list();
         if (hasData(files)) {
             disk.createWith(rightsOfData(disk, false));
-        }
-        // A log without its data is damage, which is judged under the lock.
-        if (!hasData(files) && !hasLog(files)) {
+        } else if (!hasLog(files)) {
+            // A log without its data is damage, which is judged under the lock.
             requireEmpty(disk, files, " is not a Tidemark store, and a new one needs an empty directory");
             if (!mayCreate) {
                 throw new IllegalArgumentException("There is no Tidemark store at " + disk.name());
             }
         }
-        return new StoreDirectory(disk);
+        return new StoreDirectory(disk, disk.lock(LOCK));
     }
 
     /** For a reader, which takes no lock. */
@@ -85,14 +80,11 @@ public final class StoreDirectory implements AutoCloseable {
     /** The same for any copy, which a refusal calls {@code what}. */
     public StoreDirectory lockForCopy(Disk target, String what) {
         target.createWith(rightsOfData(disk, true));
-        return lockEmpty(target, " cannot take " + what + ", which needs an empty directory");
-    }
-
-    private static StoreDirectory lockEmpty(Disk disk, String complaint) {
-        requireEmpty(disk, disk.list(), complaint);
-        StoreDirectory directory = new StoreDirectory(disk);
+        String complaint = " cannot take " + what + ", which needs an empty directory";
+        requireEmpty(target, target.list(), complaint);
+        StoreDirectory directory = new StoreDirectory(target, target.lock(LOCK));
         try {
-            requireEmpty(disk, disk.list(), complaint);
+            requireEmpty(target, target.list(), complaint);
             return directory;
         } catch (RuntimeException failure) {
             throw Cleanup.after(failure, directory::close);
@@ -140,7 +132,7 @@ public final class StoreDirectory implements AutoCloseable {
         try {
             long storeId = new HeaderSlots(file).read().storeId();
             names.subList(0, names.size() - 1).forEach(replaced -> requireSameStore(replaced, name, storeId));
-            file.claim();
+            file.takeOwnership();
             // A killed process may have left its rename in the cache, and a log must never be durable before its data.
             syncNamesOf(List.of(file));
             return file;
@@ -259,7 +251,7 @@ public final class StoreDirectory implements AutoCloseable {
     }
 
     /**
-     * Claims the new data file before it takes the name, so that no opener finds the store without an owner. Windows
+     * Owns the new data file before it takes the name, so that no opener finds the store without an owner. Windows
      * renames no open file, and its lock is guard enough.
      */
     public DiskFile replaceData() {
@@ -269,7 +261,7 @@ public final class StoreDirectory implements AutoCloseable {
         }
         DiskFile file = disk.open(disk.isWindows() ? name : NEW_DATA);
         try {
-            file.claim();
+            file.takeOwnership();
             if (!disk.isWindows()) {
                 disk.rename(NEW_DATA, name);
             }

@@ -102,10 +102,6 @@ public final class Telemetry {
         log(Level.WARNING, () -> "The disk that holds " + store + " is full; deletes still work");
     }
 
-    public static void spaceNotReturned(String file, Throwable cause) {
-        log(Level.WARNING, () -> "Could not give back the unused space of " + file, cause);
-    }
-
     /** {@code what} completes "Could not". */
     public static void upkeepFailed(String what, Throwable cause) {
         log(Level.WARNING, () -> "Could not " + what, cause);

@@ -1,5 +1,8 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.memory;
 
+import dev.tidemark.internal.file.Disk;
+import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.file.Rights;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

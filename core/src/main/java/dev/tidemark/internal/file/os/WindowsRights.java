@@ -1,5 +1,6 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.os;
 
+import dev.tidemark.internal.file.Rights;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,9 +15,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A file's owner and access list. Windows does not ask the directories above a file. */
-record WindowsRights(UserPrincipal owner, List<AclEntry> entries) implements Rights {
+public record WindowsRights(UserPrincipal owner, List<AclEntry> entries) implements Rights {
     /** Null on a file system that keeps none. */
-    static @Nullable WindowsRights of(Path file) throws IOException {
+    public static @Nullable WindowsRights of(Path file) throws IOException {
         List<AclEntry> entries = viewOf(file).getAcl();
         return entries.isEmpty() ? null : new WindowsRights(viewOf(file).getOwner(), entries);
     }

@@ -1,7 +1,8 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.lock;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tidemark.internal.file.os.Platform;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -18,7 +19,6 @@ import java.util.stream.Stream;
  */
 record ProcessIdentity(long pid, long started, int boot, int namespace) {
     private static final Path PROC = Path.of("/proc");
-    private static final boolean IS_LINUX = !LocalDisk.IS_WINDOWS && Files.exists(PROC.resolve("self/stat"));
     private static final long NOT_RUNNING = -1;
 
     // In a process's stat file, counted from the end of its name.
@@ -44,7 +44,7 @@ record ProcessIdentity(long pid, long started, int boot, int namespace) {
 
     /** On Linux the JDK's start time moves with the clock, and it takes a dead child for alive until it is reaped. */
     private static long startOf(long pid) {
-        if (!IS_LINUX) {
+        if (!Platform.IS_LINUX) {
             return ProcessHandle.of(pid)
                     .flatMap(process -> process.info().startInstant())
                     .map(Instant::toEpochMilli)
@@ -76,7 +76,7 @@ record ProcessIdentity(long pid, long started, int boot, int namespace) {
     boolean mayHaveOpen(Object fileKey) {
         try (Stream<Path> descriptors = Files.list(PROC.resolve(pid + "/fd"))) {
             for (Path descriptor : descriptors.toList()) {
-                if (fileKey.equals(Placement.keyAt(descriptor))) {
+                if (fileKey.equals(Platform.keyAt(descriptor))) {
                     return true;
                 }
             }

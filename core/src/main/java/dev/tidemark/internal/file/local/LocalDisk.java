@@ -1,5 +1,20 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.local;
 
+import static dev.tidemark.internal.file.os.Platform.IS_WINDOWS;
+
+import dev.tidemark.internal.file.Cleanup;
+import dev.tidemark.internal.file.Disk;
+import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.file.Rights;
+import dev.tidemark.internal.file.lock.DirectoryLock;
+import dev.tidemark.internal.file.lock.OwnerRecord;
+import dev.tidemark.internal.file.lock.Placement;
+import dev.tidemark.internal.file.os.FileSystemTypes;
+import dev.tidemark.internal.file.os.Handle;
+import dev.tidemark.internal.file.os.IoErrors;
+import dev.tidemark.internal.file.os.Platform;
+import dev.tidemark.internal.file.os.PosixRights;
+import dev.tidemark.internal.file.os.WindowsRights;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -12,8 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A real directory. */
 public final class LocalDisk implements Disk {
-    static final boolean IS_WINDOWS = File.separatorChar == '\\';
-
     private final Path directory;
     private Placement placement;
     private @Nullable Rights rights;
@@ -74,15 +87,11 @@ public final class LocalDisk implements Disk {
     @Override
     public @Nullable Rights rightsOf(String file, boolean isForCopy) {
         Path path = directory.resolve(file);
-        try {
-            placement.requireInPlace();
-            if (IS_WINDOWS) {
-                return WindowsRights.of(path);
-            }
-            return isForCopy ? PosixRights.ofReaching(path) : PosixRights.of(path);
-        } catch (IOException failure) {
-            throw IoErrors.failed("examine", path, failure);
+        placement.requireInPlace();
+        if (IS_WINDOWS) {
+            return IoErrors.<@Nullable Rights>call("examine", path, () -> WindowsRights.of(path));
         }
+        return IoErrors.call("examine", path, () -> isForCopy ? PosixRights.ofReaching(path) : PosixRights.of(path));
     }
 
     @Override
@@ -129,7 +138,7 @@ public final class LocalDisk implements Disk {
     public Runnable lock(String lockFile) {
         try {
             createDurably(directory, rights);
-            Object key = Placement.existingKeyAt(directory);
+            Object key = Platform.existingKeyAt(directory);
             Runnable unlock = DirectoryLock.acquire(directory, key, createIfMissing(lockFile), false);
             placement = new Placement(directory);
             placement.expect(directory, key);
@@ -145,14 +154,14 @@ public final class LocalDisk implements Disk {
     @Override
     public Runnable excludeWriters(String lockFile, String dataFile) {
         try {
-            Object key = Placement.existingKeyAt(directory);
-            Object dataKey = Placement.existingKeyAt(directory.resolve(dataFile));
+            Object key = Platform.existingKeyAt(directory);
+            Object dataKey = Platform.existingKeyAt(directory.resolve(dataFile));
             Path lock = directory.resolve(lockFile);
             Runnable unlock = Files.exists(lock) ? DirectoryLock.acquire(directory, key, lock, true) : () -> {};
             return Cleanup.onFailure(
                     () -> {
                         try (DiskFile data = openForReading(dataFile)) {
-                            Claim.requireNoOwner(data, dataKey, name());
+                            OwnerRecord.requireNoOwner(data, dataKey, name());
                         }
                         return unlock;
                     },
@@ -204,39 +213,23 @@ public final class LocalDisk implements Disk {
 
     @Override
     public DiskFile openForReading(String file) {
-        try {
-            return new ReadOnlyFile(directory.resolve(file));
-        } catch (IOException failure) {
-            throw IoErrors.failed("open", directory.resolve(file), failure);
-        }
+        return IoErrors.call("open", directory.resolve(file), () -> new ReadOnlyFile(directory.resolve(file)));
     }
 
     @Override
     public void rename(String from, String to) {
-        try {
-            placement.rename(directory.resolve(from), directory.resolve(to));
-        } catch (IOException failure) {
-            throw IoErrors.failed("replace", directory.resolve(to), failure);
-        }
+        IoErrors.run("replace", directory.resolve(to), () -> placement.rename(directory.resolve(from), directory.resolve(to)));
     }
 
     @Override
     public void delete(String file) {
-        try {
-            placement.delete(directory.resolve(file));
-        } catch (IOException failure) {
-            throw IoErrors.failed("delete", directory.resolve(file), failure);
-        }
+        IoErrors.run("delete", directory.resolve(file), () -> placement.delete(directory.resolve(file)));
     }
 
     @Override
     public void syncDirectory() {
-        try {
-            placement.requireInPlace();
-            sync(directory);
-        } catch (IOException failure) {
-            throw IoErrors.failed("sync", directory, failure);
-        }
+        placement.requireInPlace();
+        IoErrors.run("sync", directory, () -> sync(directory));
     }
 
     private static void sync(Path directory) throws IOException {

@@ -1,4 +1,4 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.os;
 
 import dev.tidemark.StoreFullException;
 import dev.tidemark.TidemarkException;
@@ -6,24 +6,52 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the JDK's I/O errors into Tidemark's. */
-final class IoErrors {
+public final class IoErrors {
     private static final long NEARLY_FULL_BYTES = 1 << 20;
+
+    /** I/O with a result. */
+    public interface Call<T extends @Nullable Object> {
+        T call() throws IOException;
+    }
+
+    /** I/O without one. */
+    public interface Action {
+        void run() throws IOException;
+    }
 
     private IoErrors() {}
 
-    static TidemarkException failed(String action, Path path, IOException cause) {
+    /** {@code action} completes "Cannot", in the message of a failure. */
+    public static <T extends @Nullable Object> T call(String action, Path path, Call<T> call) {
+        try {
+            return call.call();
+        } catch (IOException failure) {
+            throw failed(action, path, failure);
+        }
+    }
+
+    public static void run(String action, Path path, Action work) {
+        try {
+            work.run();
+        } catch (IOException failure) {
+            throw failed(action, path, failure);
+        }
+    }
+
+    public static TidemarkException failed(String action, Path path, IOException cause) {
         return new TidemarkException("Cannot " + action + " " + path + ": " + cause, cause);
     }
 
     /** For an action that takes space. */
-    static TidemarkException failedToGrow(String action, Path path, IOException cause) {
+    public static TidemarkException failedToGrow(String action, Path path, IOException cause) {
         return failedToGrow(action, path, cause, 0);
     }
 
-    static TidemarkException failedToGrow(String action, Path path, IOException cause, long wantedBytes) {
-        return isOutOfSpace(path, cause, LocalDisk.IS_WINDOWS ? Math.max(0, wantedBytes) : 0)
+    public static TidemarkException failedToGrow(String action, Path path, IOException cause, long wantedBytes) {
+        return isOutOfSpace(path, cause, Platform.IS_WINDOWS ? Math.max(0, wantedBytes) : 0)
                 ? new StoreFullException("No space left to " + action + " " + path, cause)
                 : failed(action, path, cause);
     }

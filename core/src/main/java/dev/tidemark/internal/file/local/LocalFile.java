@@ -1,8 +1,18 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.local;
 
 import static java.nio.file.StandardOpenOption.READ;
 
 import dev.tidemark.StoreLockedException;
+import dev.tidemark.internal.file.Cleanup;
+import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.file.Uninterruptible;
+import dev.tidemark.internal.file.lock.OwnerRecord;
+import dev.tidemark.internal.file.lock.Placement;
+import dev.tidemark.internal.file.lock.Witness;
+import dev.tidemark.internal.file.os.Handle;
+import dev.tidemark.internal.file.os.IoErrors;
+import dev.tidemark.internal.file.os.Mappings;
+import dev.tidemark.internal.file.os.Platform;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -23,8 +33,8 @@ final class LocalFile implements DiskFile {
     private final Handle handle;
     private final Mappings mappings = new Mappings();
     private final Witness witness = new Witness();
-    private volatile @Nullable Claim claim;
-    private volatile boolean isClaimed;
+    private volatile @Nullable OwnerRecord owner;
+    private volatile boolean isOwned;
     private long checkedNanos = System.nanoTime();
 
     /** The file is at least this long, unless another program has cut it. */
@@ -32,9 +42,9 @@ final class LocalFile implements DiskFile {
 
     /** Opens a file that exists. */
     LocalFile(Path path, Placement placement) throws IOException {
-        this.openedAt = path;
+        openedAt = path;
         this.placement = placement;
-        key = Placement.existingKeyAt(path);
+        key = Platform.existingKeyAt(path);
         handle = Handle.open(path, true);
         placement.expect(path, key);
         try {
@@ -55,16 +65,16 @@ final class LocalFile implements DiskFile {
     }
 
     @Override
-    public synchronized void claim() {
-        if (!isClaimed) {
-            if (LocalDisk.IS_WINDOWS) {
+    public synchronized void takeOwnership() {
+        if (!isOwned) {
+            if (Platform.IS_WINDOWS) {
                 lockForOwner();
             } else {
-                claim = recordOwner();
+                owner = recordOwner();
             }
             knownLength = length();
-            isClaimed = true;
-            placement.restOn(claim, key, () -> {
+            isOwned = true;
+            placement.restOn(owner, key, () -> {
                 requireNotCut();
                 requireUnchanged(System.nanoTime());
             });
@@ -73,32 +83,22 @@ final class LocalFile implements DiskFile {
 
     /** Windows drops a lock only with its own handle, so it needs no record. This one guards the file under any name. */
     private void lockForOwner() {
-        try {
-            if (handle.tryLock(OWNER_BYTE, 1, false) == null) {
-                throw new StoreLockedException("The store at " + openedAt.getParent()
-                        + " is already open in another process, or by another path");
-            }
-        } catch (IOException failure) {
-            throw IoErrors.failed("lock", path(), failure);
+        if (IoErrors.<@Nullable Object>call("lock", path(), () -> handle.tryLock(OWNER_BYTE, 1, false)) == null) {
+            throw new StoreLockedException(
+                    "The store at " + openedAt.getParent() + " is already open in another process, or by another path");
         }
     }
 
-    private Claim recordOwner() {
+    private OwnerRecord recordOwner() {
         Mappings own = new Mappings();
-        return Cleanup.onFailure(
-                () -> {
-                    try {
-                        return new Claim(
-                                handle,
-                                key,
-                                map(own, 0, Claim.mappedBytes()),
-                                own,
-                                String.valueOf(openedAt.getParent()));
-                    } catch (IOException failure) {
-                        throw IoErrors.failedToGrow("claim", path(), failure);
-                    }
-                },
-                own::unmapAll);
+        try {
+            return new OwnerRecord(
+                    handle, key, map(own, 0, OwnerRecord.mappedBytes()), own, String.valueOf(openedAt.getParent()));
+        } catch (IOException failure) {
+            throw Cleanup.after(IoErrors.failedToGrow("record the owner in", path(), failure), own::unmapAll);
+        } catch (RuntimeException failure) {
+            throw Cleanup.after(failure, own::unmapAll);
+        }
     }
 
     @Override
@@ -142,7 +142,7 @@ final class LocalFile implements DiskFile {
             if (now - checkedNanos > RECHECK_NANOS) {
                 // A log is worth nothing without the other files. The data file must take the commits that a lost log
                 // held.
-                if (!isClaimed) {
+                if (!isOwned) {
                     placement.requireAllInPlace();
                 } else {
                     placement.requireInPlace(key);
@@ -150,7 +150,7 @@ final class LocalFile implements DiskFile {
                 placement.requireDataUnchanged();
                 checkedNanos = now;
             }
-            placement.requireClaim();
+            placement.requireOwner();
             requireUnchanged(now);
             if (end >= knownLength) {
                 requireNotCut();
@@ -162,7 +162,7 @@ final class LocalFile implements DiskFile {
             throw IoErrors.failedToGrow("write", path(), failure);
         }
         // Whoever takes over after this will read what was just written.
-        placement.requireClaim();
+        placement.requireOwner();
     }
 
     private synchronized void requireUnchanged(long nowNanos) {
@@ -177,7 +177,7 @@ final class LocalFile implements DiskFile {
 
     /** For a data file: before anything that would restore its length, and before a header vouches for its pages. */
     private synchronized void requireNotCut() {
-        if (isClaimed && length() < knownLength) {
+        if (isOwned && length() < knownLength) {
             throw placement.lose(key, path() + " was overwritten or truncated");
         }
     }
@@ -189,7 +189,7 @@ final class LocalFile implements DiskFile {
         } catch (IOException failure) {
             throw IoErrors.failed("sync", path(), failure);
         }
-        if (isClaimed) {
+        if (isOwned) {
             // The data file is synced before each header, which lets go of everything that came before.
             placement.requireInPlace(key);
             requireNotCut();
@@ -202,13 +202,18 @@ final class LocalFile implements DiskFile {
     }
 
     @Override
+    public boolean isMappable() {
+        return true;
+    }
+
+    @Override
     public boolean readsInTurn() {
-        return LocalDisk.IS_WINDOWS;
+        return Platform.IS_WINDOWS;
     }
 
     @Override
     public boolean canShrink() {
-        return !LocalDisk.IS_WINDOWS || mappings.isEmpty();
+        return !Platform.IS_WINDOWS || mappings.isEmpty();
     }
 
     @Override
@@ -243,9 +248,9 @@ final class LocalFile implements DiskFile {
 
     @Override
     public synchronized void close() {
-        Claim held = claim;
-        claim = null;
-        isClaimed = false;
+        OwnerRecord held = owner;
+        owner = null;
+        isOwned = false;
         try (handle) {
             placement.forget(key);
             if (held != null) {

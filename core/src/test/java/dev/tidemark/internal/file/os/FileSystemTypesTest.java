@@ -1,4 +1,4 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.os;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.os;
 
 import static java.nio.file.attribute.PosixFilePermission.GROUP_EXECUTE;
 import static java.nio.file.attribute.PosixFilePermission.GROUP_READ;
@@ -10,6 +10,7 @@ import static java.nio.file.attribute.PosixFilePermission.OWNER_EXECUTE;
 import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
 import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
 
+import dev.tidemark.internal.file.Rights;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -26,17 +27,17 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** A file's owner, group and mode. */
-record PosixRights(UserPrincipal owner, GroupPrincipal group, Set<PosixFilePermission> mode) implements Rights {
+public record PosixRights(UserPrincipal owner, GroupPrincipal group, Set<PosixFilePermission> mode) implements Rights {
     private static final Set<PosixFilePermission> GROUP = Set.of(GROUP_READ, GROUP_WRITE, GROUP_EXECUTE);
     private static final Set<PosixFilePermission> OTHERS = Set.of(OTHERS_READ, OTHERS_WRITE, OTHERS_EXECUTE);
 
-    static PosixRights of(Path file) throws IOException {
+    public static PosixRights of(Path file) throws IOException {
         PosixFileAttributes found = Files.readAttributes(file, PosixFileAttributes.class);
         return new PosixRights(found.owner(), found.group(), found.permissions());
     }
 
     /** Less what the directories above the file withhold, since a copy elsewhere has not their protection. Its owner may always write it. */
-    static PosixRights ofReaching(Path file) throws IOException {
+    public static PosixRights ofReaching(Path file) throws IOException {
         PosixRights rights = of(file);
         for (Path above = file.toRealPath().getParent(); above != null; above = above.getParent()) {
             PosixRights gate = of(above);
@@ -86,14 +87,10 @@ record PosixRights(UserPrincipal owner, GroupPrincipal group, Set<PosixFilePermi
         ifAllowed(() -> view.setOwner(owner));
     }
 
-    interface Change {
-        void make() throws IOException;
-    }
-
     /** Only root may give a file away, and some file systems keep no rights. */
-    static boolean ifAllowed(Change change) throws IOException {
+    static boolean ifAllowed(IoErrors.Action change) throws IOException {
         try {
-            change.make();
+            change.run();
             return true;
         } catch (FileSystemException refused) {
             return false;

@@ -1,8 +1,9 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.os;
 
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.tidemark.internal.file.Uninterruptible;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;

@@ -1,4 +1,4 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.os;
 
 import java.io.FileDescriptor;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.os;
 
 import dev.tidemark.internal.telemetry.Telemetry;
 import java.io.IOException;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * The mappings of one file. One that is no longer referred to goes with its buffer, and {@link #unmapAll} ends the rest.
  * Java 22 has an API for that, and earlier releases only {@code Unsafe.invokeCleaner}, so both are called by reflection.
  */
-final class Mappings {
+public final class Mappings {
     private static final Mapper MAPPER =
             Runtime.version().feature() >= 22 ? Mappings::mapInArena : Mappings::mapWithCleaner;
 
@@ -40,14 +40,14 @@ final class Mappings {
     private final ReferenceQueue<ByteBuffer> collected = new ReferenceQueue<>();
     private final Map<Reference<? extends ByteBuffer>, Unmapper> live = new HashMap<>();
 
-    synchronized ByteBuffer map(FileChannel channel, long position, int length) throws IOException {
+    public synchronized ByteBuffer map(FileChannel channel, long position, int length) throws IOException {
         for (Reference<? extends ByteBuffer> gone = collected.poll(); gone != null; gone = collected.poll()) {
             unmap(gone);
         }
         try {
             Mapped mapped = MAPPER.map(channel, position, length);
             live.put(new WeakReference<>(mapped.buffer, collected), mapped.unmapper);
-            if (LocalDisk.IS_WINDOWS) {
+            if (Platform.IS_WINDOWS) {
                 keptOnWindows.add(mapped.buffer);
             }
             return mapped.buffer;
@@ -56,12 +56,12 @@ final class Mappings {
         }
     }
 
-    synchronized boolean isEmpty() {
+    public synchronized boolean isEmpty() {
         return live.isEmpty();
     }
 
     /** Before Java 22, a read of any of them from now on would kill the JVM. */
-    synchronized void unmapAll() {
+    public synchronized void unmapAll() {
         List.copyOf(live.keySet()).forEach(this::unmap);
         keptOnWindows.clear();
     }

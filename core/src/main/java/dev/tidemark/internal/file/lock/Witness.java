@@ -1,5 +1,6 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.lock;
 
+import dev.tidemark.internal.file.os.Handle;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -7,7 +8,7 @@ import java.nio.ByteBuffer;
  * The last bytes of two recent writes to a file. If they no longer read back, someone has copied over the file in
  * place, which leaves its path and its identity as they were.
  */
-final class Witness {
+public final class Witness {
     private static final int SAMPLE_BYTES = Long.BYTES;
     private static final long NONE = -1;
     private static final long RECHECK_NANOS = 2_000_000;
@@ -20,7 +21,7 @@ final class Witness {
     private long checkedNanos = System.nanoTime();
 
     /** Before a write. True if it is too soon to look again. */
-    boolean agreesWith(Handle file, long nowNanos) throws IOException {
+    public boolean agreesWith(Handle file, long nowNanos) throws IOException {
         if (nowNanos - checkedNanos < RECHECK_NANOS) {
             return true;
         }
@@ -35,7 +36,7 @@ final class Witness {
     }
 
     /** Before the store itself changes the bytes from {@code start} to before {@code end}. */
-    void forget(long start, long end) {
+    public void forget(long start, long end) {
         for (int i = 0; i < positions.length; i++) {
             if (positions[i] < end && positions[i] + SAMPLE_BYTES > start) {
                 positions[i] = NONE;
@@ -44,7 +45,7 @@ final class Witness {
     }
 
     /** After a write of at least eight bytes that ended at the limit of {@code source}, and at {@code end} in the file. */
-    void note(long end, ByteBuffer source) {
+    public void note(long end, ByteBuffer source) {
         for (int i = positions[1] == NONE ? 1 : 0; i >= 0; i--) {
             positions[i] = end - SAMPLE_BYTES;
             samples[i] = source.getLong(source.limit() - SAMPLE_BYTES);

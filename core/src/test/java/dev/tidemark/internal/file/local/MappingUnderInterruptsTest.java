@@ -1,8 +1,9 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.local;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.concurrency.Race;
+import dev.tidemark.internal.file.DiskFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

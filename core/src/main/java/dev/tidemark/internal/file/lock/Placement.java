@@ -1,14 +1,17 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.lock;
 
 import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.TidemarkException;
+import dev.tidemark.internal.file.LostFileException;
+import dev.tidemark.internal.file.Uninterruptible;
+import dev.tidemark.internal.file.os.IoErrors;
+import dev.tidemark.internal.file.os.Platform;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -18,49 +21,33 @@ import org.jspecify.annotations.Nullable;
  * Checks that a store's paths still lead to the directory and the files that it opened, and that nobody has taken them
  * over. Once the directory or the data file is lost, nothing more is written, and nothing is done by path.
  */
-final class Placement {
-
+public final class Placement {
     private final Path directory;
     private final Map<Path, Object> keys = new LinkedHashMap<>();
-    private volatile @Nullable Claim claim;
-    private @Nullable Object claimedKey;
+    private volatile @Nullable OwnerRecord owner;
+    private @Nullable Object dataKey;
     private volatile Runnable dataCheck = () -> {};
     private volatile @Nullable String loss;
     private Consumer<Throwable> lossListener = lost -> {};
 
-    Placement(Path directory) {
+    public Placement(Path directory) {
         this.directory = directory;
     }
 
-    /** What tells the file at a path from any other that exists, or null if there is none. */
-    static @Nullable Object keyAt(Path path) throws IOException {
-        try {
-            return existingKeyAt(path);
-        } catch (NoSuchFileException missing) {
-            return null;
-        }
-    }
-
-    static Object existingKeyAt(Path path) throws IOException {
-        BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class);
-        // Not toRealPath, which needs the right to list every directory above.
-        return LocalDisk.IS_WINDOWS ? path.toFile().getCanonicalFile() : found.fileKey();
-    }
-
-    synchronized void onLoss(Consumer<Throwable> listener) {
+    public synchronized void onLoss(Consumer<Throwable> listener) {
         lossListener = listener;
     }
 
-    synchronized void expect(Path path, Object key) {
+    public synchronized void expect(Path path, Object key) {
         keys.put(path, key);
     }
 
-    synchronized void forget(Object key) {
+    public synchronized void forget(Object key) {
         keys.values().remove(key);
     }
 
     /** Where a file is now, or null if the store has replaced or deleted it. */
-    synchronized @Nullable Path pathOf(Object key) {
+    public synchronized @Nullable Path pathOf(Object key) {
         return keys.entrySet().stream()
                 .filter(entry -> entry.getValue().equals(key))
                 .map(Map.Entry::getKey)
@@ -68,7 +55,7 @@ final class Placement {
                 .orElse(null);
     }
 
-    synchronized void rename(Path from, Path to) throws IOException {
+    public synchronized void rename(Path from, Path to) throws IOException {
         requireInPlace();
         move(from, to);
         keys.remove(to);
@@ -80,7 +67,7 @@ final class Placement {
 
     /** On Windows a virus scanner or an indexer may hold a new file for a moment. */
     private static void move(Path from, Path to) throws IOException {
-        for (int triesLeft = LocalDisk.IS_WINDOWS ? 100 : 0; ; triesLeft--) {
+        for (int triesLeft = Platform.IS_WINDOWS ? 100 : 0; ; triesLeft--) {
             try {
                 Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
                 return;
@@ -93,48 +80,48 @@ final class Placement {
         }
     }
 
-    synchronized void delete(Path path) throws IOException {
+    public synchronized void delete(Path path) throws IOException {
         requireInPlace();
         Files.deleteIfExists(path);
         keys.remove(path);
     }
 
-    /** From now on writes rest on this data file, and on its claim if it needs one. */
-    synchronized void restOn(@Nullable Claim newClaim, Object key, Runnable checkContents) {
-        claimedKey = key;
+    /** From now on writes rest on this data file, and on its owner's record if it needs one. */
+    public synchronized void restOn(@Nullable OwnerRecord newOwner, Object key, Runnable checkContents) {
+        dataKey = key;
         dataCheck = checkContents;
-        claim = newClaim;
+        owner = newOwner;
     }
 
     /** For commits that write only the log, which is worth nothing beside another data file. */
-    void requireDataUnchanged() {
+    public void requireDataUnchanged() {
         dataCheck.run();
     }
 
     /** Cheap enough for every write. */
-    void requireClaim() {
+    public void requireOwner() {
         String known = loss;
         if (known != null) {
             throw lose(known);
         }
-        Claim current = claim;
+        OwnerRecord current = owner;
         if (current != null && !current.isHeld()) {
             throw lose("another process has taken the store over, or its data file was overwritten or truncated");
         }
     }
 
     /** Checks the directory and the data file. */
-    synchronized void requireInPlace() {
+    public synchronized void requireInPlace() {
         keys.forEach((path, key) -> {
             if (isVital(key)) {
                 requireAt(path, key);
             }
         });
-        requireClaim();
+        requireOwner();
     }
 
     /** Checks that file too. */
-    synchronized void requireInPlace(Object key) {
+    public synchronized void requireInPlace(Object key) {
         requireInPlace();
         Path path = pathOf(key);
         if (path != null) {
@@ -142,27 +129,23 @@ final class Placement {
         }
     }
 
-    synchronized void requireAllInPlace() {
+    public synchronized void requireAllInPlace() {
         keys.forEach(this::requireAt);
-        requireClaim();
+        requireOwner();
     }
 
     private void requireAt(Path path, Object key) {
-        try {
-            Object found = keyAt(path);
-            if (!key.equals(found)) {
-                throw lose(key, path + " was " + (found == null ? "removed or moved away" : "replaced"));
-            }
-        } catch (IOException failure) {
-            throw IoErrors.failed("examine", path, failure);
+        Object found = IoErrors.<@Nullable Object>call("examine", path, () -> Platform.keyAt(path));
+        if (!key.equals(found)) {
+            throw lose(key, path + " was " + (found == null ? "removed or moved away" : "replaced"));
         }
     }
 
     private boolean isVital(Object key) {
-        return key.equals(claimedKey) || key.equals(keys.get(directory));
+        return key.equals(dataKey) || key.equals(keys.get(directory));
     }
 
-    synchronized TidemarkException lose(Object key, String cause) {
+    public synchronized TidemarkException lose(Object key, String cause) {
         return isVital(key) ? lose(cause) : new LostFileException(cause);
     }
 

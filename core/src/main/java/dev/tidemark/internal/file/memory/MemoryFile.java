@@ -1,5 +1,6 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.memory;
 
+import dev.tidemark.internal.file.DiskFile;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
@@ -105,16 +106,6 @@ public final class MemoryFile implements DiskFile {
 
     @Override
     public void sync() {}
-
-    @Override
-    public boolean isMappable() {
-        return false;
-    }
-
-    @Override
-    public ByteBuffer map(long position, int bytes) {
-        throw new IllegalStateException(name + " is in memory, and cannot be mapped");
-    }
 
     /** It can be opened again, until its disk lets it go. */
     @Override

@@ -1,4 +1,4 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.os;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the type of a directory's file system, and knows those whose locks or mappings cannot be trusted. */
-final class FileSystemTypes {
+public final class FileSystemTypes {
     private static final Path MOUNT_TABLE = Path.of("/proc/self/mounts");
 
     private static final String NETWORK =
@@ -27,12 +27,12 @@ final class FileSystemTypes {
     private FileSystemTypes() {}
 
     /** Whether another kernel can have the same files open. A type that is not known counts as local. */
-    static boolean isShared(String type) {
+    public static boolean isShared(String type) {
         return SHARED.matcher(type).matches();
     }
 
     /** On Linux the JDK names the first mount at a place, which under an automounter is {@code autofs}. */
-    static String of(Path directory) throws IOException {
+    public static String of(Path directory) throws IOException {
         // Looking inside a directory makes an automounter mount it.
         Files.exists(directory.resolve("."));
         String listed = Files.isReadable(MOUNT_TABLE)

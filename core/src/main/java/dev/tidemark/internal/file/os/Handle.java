@@ -1,4 +1,4 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.os;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -8,10 +8,10 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** One descriptor that an interrupt cannot close, as it would a {@code FileChannel}'s. Any thread may use it. */
-interface Handle extends AutoCloseable {
+public interface Handle extends AutoCloseable {
     /** The file must exist. */
     static Handle open(Path path, boolean isWritable) throws IOException {
-        return LocalDisk.IS_WINDOWS ? new WindowsHandle(path, isWritable) : new ChannelHandle(path, isWritable);
+        return Platform.IS_WINDOWS ? new WindowsHandle(path, isWritable) : new ChannelHandle(path, isWritable);
     }
 
     /** Fills {@code target}, which is on the heap, and returns false if the file ends first. */

@@ -1,5 +1,9 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.local;
 
+import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.file.os.Handle;
+import dev.tidemark.internal.file.os.IoErrors;
+import dev.tidemark.internal.file.os.Platform;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileLock;
@@ -45,7 +49,7 @@ final class ReadOnlyFile implements DiskFile {
             Object found;
             Shared opened;
             do {
-                found = Placement.existingKeyAt(path);
+                found = Platform.existingKeyAt(path);
                 opened = OPEN.containsKey(found) ? OPEN.get(found) : openIfStill(path, found);
             } while (opened == null);
             key = found;
@@ -58,7 +62,7 @@ final class ReadOnlyFile implements DiskFile {
     /** Null if the file was replaced meanwhile, as compacting does. */
     private static @Nullable Shared openIfStill(Path path, Object key) throws IOException {
         Handle handle = Handle.open(path, false);
-        if (key.equals(Placement.keyAt(path))) {
+        if (key.equals(Platform.keyAt(path))) {
             return new Shared(handle);
         }
         handle.close();
@@ -81,7 +85,7 @@ final class ReadOnlyFile implements DiskFile {
 
     /** For a writer in this process that has just closed a descriptor of the file, which on POSIX dropped its readers' locks. */
     static void retakeLocks(Object key) {
-        if (LocalDisk.IS_WINDOWS) {
+        if (Platform.IS_WINDOWS) {
             return;
         }
         synchronized (OPEN) {
@@ -121,20 +125,12 @@ final class ReadOnlyFile implements DiskFile {
 
     @Override
     public long length() {
-        try {
-            return shared.handle.length();
-        } catch (IOException failure) {
-            throw IoErrors.failed("measure", path, failure);
-        }
+        return IoErrors.call("measure", path, () -> shared.handle.length());
     }
 
     @Override
     public boolean read(long position, byte[] target) {
-        try {
-            return shared.handle.read(position, ByteBuffer.wrap(target));
-        } catch (IOException failure) {
-            throw IoErrors.failed("read", path, failure);
-        }
+        return IoErrors.call("read", path, () -> shared.handle.read(position, ByteBuffer.wrap(target)));
     }
 
     /** Makes what the writer has written durable, so that what is read from it cannot be taken back. */
@@ -145,30 +141,6 @@ final class ReadOnlyFile implements DiskFile {
         } catch (IOException readOnlyMedium) {
             // A writer hears of a real failure through its own descriptor.
         }
-    }
-
-    @Override
-    public boolean isMappable() {
-        return false;
-    }
-
-    @Override
-    public ByteBuffer map(long position, int length) {
-        throw refusal();
-    }
-
-    @Override
-    public void setLength(long length) {
-        throw refusal();
-    }
-
-    @Override
-    public void write(long position, ByteBuffer source) {
-        throw refusal();
-    }
-
-    private IllegalStateException refusal() {
-        return new IllegalStateException(path + " is open only for reading");
     }
 
     @Override

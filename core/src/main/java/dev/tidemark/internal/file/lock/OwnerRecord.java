@@ -1,7 +1,12 @@
-package dev.tidemark.internal.file;
+package dev.tidemark.internal.file.lock;
 
 import dev.tidemark.StoreLockedException;
 import dev.tidemark.TidemarkException;
+import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.file.MappingFault;
+import dev.tidemark.internal.file.Uninterruptible;
+import dev.tidemark.internal.file.os.Handle;
+import dev.tidemark.internal.file.os.Mappings;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -16,12 +21,17 @@ import org.jspecify.annotations.Nullable;
  * 512 | token 8, or 0 for no owner | process id 8 | start time 8 | boot 4 | namespace 4 | file 4 |
  * </pre>
  *
- * An opener is refused while the recorded process runs, unless the record came with a copy of another file. An opener
- * that cannot see that process takes over, and the former owner, which looks at the token around each write, stops.
+ * <ol>
+ *   <li>An opener is refused while the recorded process runs, unless the record came with a copy of another file.
+ *   <li>Otherwise it writes its own record. If it cannot see the former owner, it waits for a write in flight to land.
+ *   <li>An owner looks at the token before and after each write, and stops once the token is another's.
+ * </ol>
  */
-final class Claim {
+public final class OwnerRecord {
     private static final int POSITION = 512;
     private static final int BYTES = 36;
+
+    /** Copies of other releases in this JVM look for this name too. */
     private static final String REGISTRY = "dev.tidemark.claim.";
 
     /** For a write that an owner in another container had already checked. */
@@ -34,7 +44,7 @@ final class Claim {
     private boolean isReleased;
 
     /** The file must have its headers. */
-    Claim(Handle file, Object fileKey, ByteBuffer mapping, Mappings mappings, String store) throws IOException {
+    public OwnerRecord(Handle file, Object fileKey, ByteBuffer mapping, Mappings mappings, String store) throws IOException {
         this.mappings = mappings;
         this.file = file;
         this.mapping = mapping;
@@ -55,12 +65,12 @@ final class Claim {
         }
     }
 
-    static int mappedBytes() {
+    public static int mappedBytes() {
         return POSITION + BYTES;
     }
 
     /** For a file that may be damaged, and must not change. */
-    static void requireNoOwner(DiskFile file, Object fileKey, String store) {
+    public static void requireNoOwner(DiskFile file, Object fileKey, String store) {
         ByteBuffer record = ByteBuffer.allocate(BYTES);
         try {
             file.read(POSITION, record.array());
@@ -78,11 +88,6 @@ final class Claim {
         if (token == 0 || record.getInt() != fileKey.toString().hashCode()) {
             return null;
         }
-        refuseIfHeld(owner, token, fileKey, store);
-        return owner;
-    }
-
-    private static void refuseIfHeld(ProcessIdentity owner, long token, Object fileKey, String store) {
         if (System.getProperty(REGISTRY + token) != null) {
             throw new StoreLockedException("The store at " + store + " is already open in this process");
         }
@@ -91,6 +96,7 @@ final class Claim {
             throw new StoreLockedException(
                     "The store at " + store + " is already open in another process, number " + owner.pid());
         }
+        return owner;
     }
 
     private ByteBuffer read() throws IOException {
@@ -113,7 +119,7 @@ final class Claim {
         return false;
     }
 
-    synchronized void release() throws IOException {
+    public synchronized void release() throws IOException {
         isReleased = true;
         mappings.unmapAll();
         System.clearProperty(REGISTRY + token);

@@ -1,0 +1,7 @@
+/**
+ * The real disk, built from {@code os} and guarded by {@code lock}.
+ */
+@NullMarked
+package dev.tidemark.internal.file.local;
+
+import org.jspecify.annotations.NullMarked;
