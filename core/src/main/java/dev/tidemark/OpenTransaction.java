@@ -4,6 +4,7 @@ import dev.tidemark.internal.engine.HeldTransaction;
 import dev.tidemark.internal.engine.WriteTransaction;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +61,12 @@ public final class OpenTransaction implements Transaction, AutoCloseable {
     @Override
     public List<String> indexNames() {
         return call(Transaction::indexNames);
+    }
+
+    @Override
+    @SuppressWarnings("exports") // Callers do not need JSpecify.
+    public <T extends @Nullable Object> T asBookkeeping(Supplier<T> body) {
+        return call(tx -> tx.asBookkeeping(body));
     }
 
     /**

@@ -4,6 +4,8 @@ import dev.tidemark.internal.engine.WriteTransaction;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The public face of the engine's transaction. */
 record RunningTransaction(WriteTransaction transaction, Options options) implements Transaction {
@@ -51,5 +53,10 @@ record RunningTransaction(WriteTransaction transaction, Options options) impleme
     @Override
     public List<String> indexNames() {
         return transaction.catalog().indexes().names();
+    }
+
+    @Override
+    public <T extends @Nullable Object> T asBookkeeping(Supplier<T> body) {
+        return transaction.keepingBooks(Arguments.present(body, "The body"));
     }
 }

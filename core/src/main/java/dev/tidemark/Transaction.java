@@ -1,6 +1,8 @@
 package dev.tidemark;
 
 import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Changes that commit together. A transaction runs once, reads its own writes, and rolls back on any throw. It can be
@@ -43,4 +45,14 @@ public interface Transaction {
 
     /** The names of the indexes, sorted. */
     List<String> indexNames();
+
+    /**
+     * Runs {@code body}, whose writes in this transaction may use up to 256 KiB of a full disk's reserve. It is for the
+     * small records, such as a position, that work needs in order to go on and make room. The whole store shares that
+     * space, and past it they throw {@link StoreFullException} as other writes do.
+     */
+    @SuppressWarnings("exports") // Callers do not need JSpecify.
+    default <T extends @Nullable Object> T asBookkeeping(Supplier<T> body) {
+        return Arguments.present(body, "The body").get();
+    }
 }

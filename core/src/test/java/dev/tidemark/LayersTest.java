@@ -21,6 +21,7 @@ class LayersTest {
             "dev.tidemark.work",
             "dev.tidemark.map",
             "dev.tidemark.repair",
+            "dev.tidemark.batch",
             "dev.tidemark",
             "dev.tidemark.internal.engine",
             "dev.tidemark.internal.salvage",

@@ -1,7 +1,7 @@
 package dev.tidemark.map;
 
 import dev.tidemark.Store;
-import dev.tidemark.StoreFullException;
+import dev.tidemark.batch.Batches;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -42,17 +42,8 @@ final class Sweeper {
         if (store.index(rows.due()).count(ExpiringRows.expiredAt(clock.instant())) == 0) {
             return 0;
         }
-        for (int limit = BATCH_ENTRIES; ; limit /= 4) {
-            int most = Math.max(1, limit);
-            try {
-                return store.compute(tx -> rows.removeExpired(tx, clock.instant(), most));
-            } catch (StoreFullException full) {
-                // Scattered deletes rewrite a page each, and a full disk has only so many to lend.
-                if (limit == 0) {
-                    throw full;
-                }
-            }
-        }
+        return Batches.shrinkToFit(
+                BATCH_ENTRIES, most -> store.compute(tx -> rows.removeExpired(tx, clock.instant(), most)));
     }
 
     /** Sweeps in the background from now on, in place of any earlier sweeper of the same map. */

@@ -33,13 +33,8 @@ record AttemptRows(String name) {
         return new AttemptRows(StoredName.TIMERS_RUNNING.of(queueName));
     }
 
-    /** The header also keeps the index's page, so that attempts can be counted once the disk is full. */
-    void create(Transaction tx) {
-        index(tx).putIfAbsent(HEADER, StoredValue.writer().toBytes());
-    }
-
     Row header(Transaction tx) {
-        create(tx);
+        index(tx).putIfAbsent(HEADER, StoredValue.writer().toBytes());
         return index(tx).get(HEADER).orElseThrow();
     }
 

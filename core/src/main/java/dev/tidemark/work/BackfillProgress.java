@@ -1,15 +1,18 @@
 package dev.tidemark.work;
 
 import static dev.tidemark.work.ParentKeys.isThrough;
+import static dev.tidemark.work.WorkflowCommitter.keepBooksIn;
 import static java.util.Comparator.naturalOrder;
 
 import dev.tidemark.Key;
+import dev.tidemark.Range;
 import dev.tidemark.Transaction;
 import dev.tidemark.work.BackfillRecords.Job;
 import dev.tidemark.work.BackfillRecords.Turn;
 import dev.tidemark.work.BackfillView.Writing;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -18,6 +21,8 @@ import java.util.stream.Stream;
  * so neither the order in which workers finish nor a crash between commits can lose a parent that is not done.
  */
 record BackfillProgress(WorkflowCommitter committer, BackfillRecords records, SliceGroup group, ParentSource source) {
+    private static final int LISTED_AT_ONCE = 1000;
+
     private enum Standing {
         WORK_LEFT,
         CAUGHT_UP,
@@ -39,7 +44,7 @@ record BackfillProgress(WorkflowCommitter committer, BackfillRecords records, Sl
         if (!group.underWay().isEmpty() && BackfillView.read(committer.store(), view -> isBegun(view, sourceName))) {
             return List.of();
         }
-        return BackfillView.commit(committer, view -> {
+        List<Key> found = BackfillView.commit(committer, view -> {
             Job job = job(view);
             if (job.complete()) {
                 return List.of();
@@ -57,9 +62,33 @@ record BackfillProgress(WorkflowCommitter committer, BackfillRecords records, Sl
                     .forEach(parent -> records.owed.add(view, parent));
             source.begin(view);
             source.findLate(view);
-            source.listBacklog(view);
+            listAFew(view);
             return suspects;
         });
+        listBacklog();
+        return found;
+    }
+
+    /** Lists all the late parents that there is room for. */
+    private void listBacklog() {
+        boolean hasRoom = true;
+        while (hasRoom
+                && source instanceof ParentIndex
+                && BackfillView.read(committer.store(), records.backlog::range).isPresent()) {
+            hasRoom = committer.writeIfRoom(tx -> {
+                Writing view = new Writing(tx);
+                job(view);
+                source.listBacklog(view, LISTED_AT_ONCE);
+            });
+        }
+    }
+
+    /** Keeps the job supplied with late parents while there is no room to list them all. */
+    private void listAFew(Writing view) {
+        if (records.backlog.range(view).isPresent()) {
+            long owed = view.index(records.owed.name()).count(Range.all());
+            source.listBacklog(view, (int) Math.max(0, ParentBacklog.FEW - owed));
+        }
     }
 
     /** Whether this slice can join one that is running without a commit, and so without waiting for the writer. */
@@ -81,6 +110,7 @@ record BackfillProgress(WorkflowCommitter committer, BackfillRecords records, Sl
         if (!group.underWay().isEmpty()) {
             return BackfillView.read(committer.store(), this::job).complete();
         }
+        listBacklog();
         Standing standing = settle(false);
         while (standing == Standing.CAUGHT_UP) {
             standing = settle(!source.readMore());
@@ -95,7 +125,7 @@ record BackfillProgress(WorkflowCommitter committer, BackfillRecords records, Sl
                 return Standing.COMPLETE;
             }
             source.findLate(view);
-            source.listBacklog(view);
+            listAFew(view);
             advance(view, Optional.empty(), Optional.empty());
             if (source.firstPast(view, records.frontier(view)).isPresent()
                     || group.underWay().stream().anyMatch(parent -> records.isUnfinished(view, parent))
@@ -118,21 +148,20 @@ record BackfillProgress(WorkflowCommitter committer, BackfillRecords records, Sl
      * no more.
      */
     boolean start(Key parent, Turn turn) {
-        return BackfillView.commit(committer, view -> {
-            if (job(view).complete()) {
-                return false;
-            }
-            if (!records.isUnfinished(view, parent) || source.isCancelled(view, parent)) {
-                records.started.remove(view, parent);
-                records.discharge(view, parent);
-                return false;
-            }
-            if (!view.isDiskFull()) {
+        AtomicBoolean isNeeded = new AtomicBoolean();
+        committer.keepBooksIfRoom(tx -> {
+            Writing view = new Writing(tx);
+            boolean isRunning = !job(view).complete();
+            isNeeded.set(isRunning && records.isUnfinished(view, parent) && !source.isCancelled(view, parent));
+            if (isNeeded.get()) {
                 records.putTurn(view, turn);
                 records.markStarted(view, parent);
+            } else if (isRunning) {
+                records.started.remove(view, parent);
+                records.discharge(view, parent);
             }
-            return true;
         });
+        return isNeeded.get();
     }
 
     boolean isCancelled(Key parent) {
@@ -151,23 +180,26 @@ record BackfillProgress(WorkflowCommitter committer, BackfillRecords records, Sl
 
     private Commit commit(Parent parent, Outcome outcome, Optional<FailedAttempts> failure) {
         Key key = parent.key();
-        return BackfillView.commit(committer, view -> {
+        return committer.computeOrRetry(tx -> {
+            Writing view = new Writing(tx);
             if (job(view).complete()) {
                 return Commit.NOT_NEEDED;
             }
-            records.started.remove(view, key);
+            tx.asBookkeeping(() -> records.started.remove(view, key));
             if (!records.isUnfinished(view, key)) {
                 return Commit.NOT_NEEDED;
             }
             if (parent.isSuperseded()) {
                 boolean isCancelled = source.isCancelled(view, key);
-                endTurn(view, key, isCancelled);
+                keepBooksIn(tx, () -> endTurn(view, key, isCancelled));
                 return isCancelled ? Commit.NOT_NEEDED : Commit.SUPERSEDED;
             }
-            outcome.write(view.tx());
-            endTurn(view, key, outcome.isDone());
-            failure.filter(any -> records.owed.contains(view, key))
-                    .ifPresent(failed -> records.failed.add(view, key, failed));
+            outcome.write(tx);
+            keepBooksIn(tx, () -> {
+                endTurn(view, key, outcome.isDone());
+                failure.filter(any -> records.owed.contains(view, key))
+                        .ifPresent(failed -> records.failed.add(view, key, failed));
+            });
             return Commit.RECORDED;
         });
     }
@@ -226,24 +258,27 @@ record BackfillProgress(WorkflowCommitter committer, BackfillRecords records, Sl
     }
 
     void saveTurn(Turn turn) {
-        BackfillView.commit(committer, view -> {
-            if (!job(view).complete() && !view.isDiskFull()) {
+        committer.keepBooksIfRoom(tx -> {
+            Writing view = new Writing(tx);
+            if (!job(view).complete()) {
                 records.putTurn(view, turn);
             }
-            return turn;
         });
     }
 
     /** From here on the parent is owed, whatever later lists say. Returns whether the position is a new one. */
     boolean savePosition(Key parent, Key position, Consumer<Transaction> writes) {
-        return BackfillView.commit(committer, view -> {
+        return committer.computeOrRetry(tx -> {
+            Writing view = new Writing(tx);
             if (job(view).complete() || !records.isUnfinished(view, parent)) {
                 throw new IllegalStateException("Parent " + parent + " was finished by another slice meanwhile");
             }
-            writes.accept(view.tx());
+            writes.accept(tx);
             Optional<Key> before = records.positions.value(view, parent);
-            records.positions.put(view, parent, Optional.of(position));
-            records.owed.add(view, parent);
+            keepBooksIn(tx, () -> {
+                records.positions.put(view, parent, Optional.of(position));
+                records.owed.add(view, parent);
+            });
             return !before.equals(Optional.of(position));
         });
     }

@@ -18,7 +18,7 @@ record BackfillRepair(Repair repair, Writing view, BackfillRecords records) {
             List.of(StoredName.BACKFILL, StoredName.BACKFILL_JOB, StoredName.BACKFILL_FRONTIER);
 
     static void mend(Repair repair, String name) {
-        BackfillRepair job = new BackfillRepair(repair, new Writing(repair.tx(), false), new BackfillRecords(name));
+        BackfillRepair job = new BackfillRepair(repair, new Writing(repair.tx()), new BackfillRecords(name));
         if (Stream.concat(NAMED_BY.stream(), Stream.of(StoredName.BACKFILL_CHECKED))
                 .anyMatch(watermark -> repair.isDoubtful(watermark.of(name)))) {
             job.restart();

@@ -4,7 +4,6 @@ import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
-import dev.tidemark.StoreFullException;
 import dev.tidemark.Transaction;
 import java.util.Optional;
 import java.util.function.Function;
@@ -23,16 +22,9 @@ sealed interface BackfillView {
         }
     }
 
-    /** On a full disk the body runs a second time, and is told to do without new rows. */
+    /** Commits the job's own records. */
     static <T> T commit(WorkflowCommitter committer, Function<Writing, T> body) {
-        try {
-            return committer.compute(tx -> body.apply(new Writing(tx, false)));
-        } catch (StoreFullException | Outcome.WritesFailed e) {
-            if (e instanceof Outcome.WritesFailed writes && !(writes.failure() instanceof StoreFullException)) {
-                throw e;
-            }
-            return committer.compute(tx -> body.apply(new Writing(tx, true)));
-        }
+        return committer.keepBooks(tx -> body.apply(new Writing(tx)));
     }
 
     record Reading(Snapshot snapshot) implements BackfillView {
@@ -52,7 +44,7 @@ sealed interface BackfillView {
         }
     }
 
-    record Writing(Transaction tx, boolean isDiskFull) implements BackfillView {
+    record Writing(Transaction tx) implements BackfillView {
         @Override
         public IndexReader index(String name) {
             return tx.index(name);
@@ -68,7 +60,7 @@ sealed interface BackfillView {
             return tx.watermark(name).doneThrough();
         }
 
-        /** Uses a watermark as a variable, which unlike a row needs no page. */
+        /** Uses a watermark as a variable. */
         void set(String name, Optional<Key> key) {
             if (!watermark(name).equals(key)) {
                 tx.watermark(name).reset();

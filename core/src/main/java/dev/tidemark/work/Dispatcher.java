@@ -5,10 +5,8 @@ import dev.tidemark.work.BackfillRecords.Turn;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 
 /**
  * Chooses the parents of one slice, under the monitor of its {@link SliceGroup}. Owed parents, in rotation, alternate
@@ -28,7 +26,7 @@ final class Dispatcher {
     /** Parents that were kept or failed, which wait for another slice. */
     private final Set<Key> setAside = new HashSet<>();
 
-    private final NavigableSet<Key> running = new TreeSet<>();
+    private final Set<Key> running = new HashSet<>();
     private Optional<Key> opener;
     private Optional<Key> lastOwed;
     private Optional<Key> freshPast = Optional.empty();
@@ -100,10 +98,6 @@ final class Dispatcher {
 
     private boolean isFree(Key parent) {
         return !group.isUnderWay(parent) && !setAside.contains(parent);
-    }
-
-    boolean isRunningBefore(Key parent) {
-        return running.lower(parent) != null;
     }
 
     void release(Key parent, boolean isSetAside, boolean hasAdvanced) {

@@ -49,6 +49,7 @@ public final class Drain {
      * Opens the named drain over an index that exists, where it left off.
      *
      * @throws IllegalArgumentException if the index is missing, or the name is that of another index's drain
+     * @throws dev.tidemark.StoreFullException if the drain is new, and a full disk has no room left for bookkeeping
      */
     public static Drain open(Store store, String name, String indexName) {
         return open(new WorkflowCommitter(store, null), name, indexName);

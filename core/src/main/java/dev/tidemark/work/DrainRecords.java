@@ -7,6 +7,7 @@ import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Transaction;
+import dev.tidemark.batch.Batches;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
@@ -26,6 +27,7 @@ record DrainRecords(String name, String drainedIndex) {
     static final Range LAPS = Range.all().from(Key.of(1)).through(Key.of(2));
     static final Range NOTES = Range.all().prefix(Key.of(3));
 
+    private static final int MAX_NUMBERED_LAPS = 1000;
     private static final Key HEADER = Key.of(0, new byte[0], new byte[0], 0, 0);
     private static final Column[] COLUMNS = {
         Column.int64("kind"),
@@ -45,27 +47,24 @@ record DrainRecords(String name, String drainedIndex) {
 
     /** Creates the index, or checks that it was made for the same drained index. */
     void open(WorkflowCommitter committer) {
-        // On a full disk, the drain must open so that it can make room, even if its laps then start again.
-        if (!committer.writeIfRoom(tx -> open(tx, true))) {
-            committer.writeIfRoom(tx -> open(tx, false));
-        }
+        // The drain must open so that it can make room, even if the laps that do not fit then start again.
+        Batches.shrinkToFit(MAX_NUMBERED_LAPS + 1, rows -> committer.keepBooks(tx -> open(tx, rows - 1)));
     }
 
-    private void open(Transaction tx, boolean keepsLaps) {
+    private Index open(Transaction tx, int mostLaps) {
         List<Laps.Saved> numbered = List.of();
         if (tx.hasIndex(name)) {
             Index records = tx.index(name);
             Rows.first(records, Range.all()).ifPresent(this::checkHeader);
             if (isNumbered(records)) {
-                numbered = laps(records).toList();
+                numbered = laps(records).limit(mostLaps).toList();
                 tx.dropIndex(name);
             }
         }
         Index records = tx.index(name, COLUMNS);
         records.putIfAbsent(HEADER, StoredValue.writer().text(drainedIndex).toBytes());
-        if (keepsLaps) {
-            numbered.forEach(saved -> records.put(saved.key(), saved.toBytes()));
-        }
+        numbered.forEach(saved -> records.put(saved.key(), saved.toBytes()));
+        return records;
     }
 
     private void checkHeader(Row header) {

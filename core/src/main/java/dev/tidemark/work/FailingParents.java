@@ -8,8 +8,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The failures of a backfill's owed parents, in an index that the first creates. They are only for people to look at,
- * so a full disk does without them.
+ * The failures of a backfill's owed parents, in an index that the first creates. They are only for people to look at.
  *
  * <pre>
  * (parent)  ->  the FailedAttempts
@@ -31,12 +30,10 @@ record FailingParents(String name) {
     }
 
     void add(Writing view, Key parent, FailedAttempts failure) {
-        if (!view.isDiskFull()) {
-            FailedAttempts all = failure.after(of(view, parent));
-            view.tx()
-                    .index(name, ParentKeys.columns(Rows.types(parent)))
-                    .put(parent, all.writeTo(StoredValue.writer()).toBytes());
-        }
+        FailedAttempts all = failure.after(of(view, parent));
+        view.tx()
+                .index(name, ParentKeys.columns(Rows.types(parent)))
+                .put(parent, all.writeTo(StoredValue.writer()).toBytes());
     }
 
     void remove(Writing view, Key parent) {

@@ -7,7 +7,6 @@ import dev.tidemark.Page;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Transaction;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -60,7 +59,7 @@ final class FailingRows {
         return Key.of(4).concat(Range.all().prefix(row).toKey());
     }
 
-    void update(Transaction tx, List<Key> done, Map<Key, FailedAttempts> failures) {
+    void update(Transaction tx, Stream<Key> done, Map<Key, FailedAttempts> failures) {
         Index stored = tx.index(records.name());
         if (stored.count(ALL) > 0) {
             done.forEach(row -> stored.delete(keyFor(row)));

@@ -12,9 +12,7 @@ import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Transaction;
 import java.util.List;
-import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,8 +32,6 @@ final class Laps {
     private static final int SWEPT_PER_SAVE = 2;
 
     private final DrainRecords records;
-    /** Laps that a full disk had no room for. */
-    private final NavigableMap<Key, Saved> unsaved = new ConcurrentSkipListMap<>();
     /** Changes under the writer's lock. */
     private @Nullable Key sweptThrough;
 
@@ -81,16 +77,10 @@ final class Laps {
         Key key = DrainRecords.lapKey(range);
         IndexReader drained = indexes.apply(drainedIndex());
         IndexReader stored = indexes.apply(records.name());
-        return Optional.ofNullable(unsaved.get(key))
-                .or(() -> stored.get(key).map(Saved::read))
+        return stored.get(key)
+                .map(Saved::read)
                 .filter(own -> fits(own, drained))
-                .or(() -> choose(drained, range, unsavedNear(key)))
                 .or(() -> choose(drained, range, storedNear(stored, key)));
-    }
-
-    private Stream<Saved> unsavedNear(Key key) {
-        return Stream.of(unsaved.headMap(key, false).descendingMap(), unsaved.tailMap(key, false))
-                .flatMap(side -> side.values().stream().limit(NEIGHBOURS));
     }
 
     private static Stream<Saved> storedNear(IndexReader stored, Key key) {
@@ -123,15 +113,11 @@ final class Laps {
                 }));
     }
 
-    /**
-     * Saves the lap, unless an overlapping tick has got further since {@code expected} was found.
-     *
-     * @return what to run once the transaction has committed
-     */
-    Runnable save(Transaction tx, Range range, Optional<Saved> expected, Lap lap) {
+    /** Saves the lap, unless an overlapping tick has got further since {@code expected} was found. */
+    void save(Transaction tx, Range range, Optional<Saved> expected, Lap lap) {
         Optional<Saved> current = find(tx::index, range);
         if (isOvertaken(current, expected, lap)) {
-            return () -> {};
+            return;
         }
         Index stored = tx.index(records.name());
         IndexReader drained = tx.index(drainedIndex());
@@ -144,17 +130,6 @@ final class Laps {
             replaced.ifPresent(stored::delete);
         }
         sweep(stored, drained, next);
-        return () -> replaced.ifPresent(unsaved::remove);
-    }
-
-    /** Keeps a lap in memory until there is room to save it. */
-    void remember(Function<String, ? extends IndexReader> indexes, Range range, Optional<Saved> expected, Lap lap) {
-        Optional<Saved> current = find(indexes, range);
-        if (!isOvertaken(current, expected, lap)) {
-            Saved next = successor(current, range, lap);
-            current.filter(old -> old.passesTo(next.key())).ifPresent(old -> unsaved.remove(old.key()));
-            unsaved.put(next.key(), next);
-        }
     }
 
     private static boolean isOvertaken(Optional<Saved> current, Optional<Saved> expected, Lap lap) {

@@ -2,6 +2,7 @@ package dev.tidemark.work;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.StoreFullException;
 import dev.tidemark.Transaction;
 import java.time.Instant;
 import java.util.Optional;
@@ -100,7 +101,7 @@ public final class Outcome {
         return (settlement == null ? usual : settlement).test(tx);
     }
 
-    /** Runs the writes. What they throw is wrapped, to tell it from a failure of the commit around them. */
+    /** Runs the writes. What they throw, but for a full disk, is wrapped to tell it from a failure of the commit. */
     void write(Transaction tx) {
         if (writes == null) {
             return;
@@ -108,7 +109,7 @@ public final class Outcome {
         try {
             writes.accept(tx);
         } catch (Throwable e) { // Other JVM languages throw checked exceptions freely.
-            throw new WritesFailed(e);
+            throw e instanceof StoreFullException full ? full : new WritesFailed(e);
         }
     }
 

@@ -59,7 +59,7 @@ final class PageNotes {
             if (note.holdsRowsOf(drained, Range.all())) {
                 suspects.add(note);
             } else {
-                committer.writeIfRoom(tx -> remove(tx, note));
+                committer.keepBooksIfRoom(tx -> remove(tx, note));
             }
         }
     }

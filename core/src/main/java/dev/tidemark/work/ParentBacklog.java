@@ -6,7 +6,7 @@ import dev.tidemark.work.BackfillView.Writing;
 import java.util.Optional;
 
 /**
- * Late parents that a full disk had no room to list: the source's rows in one range of keys and ids.
+ * Late parents that are yet to be listed as owed: the source's rows in one range of keys and ids.
  *
  * <pre>
  * watermark  name/ids       (above, at most)
@@ -15,6 +15,9 @@ import java.util.Optional;
  * </pre>
  */
 record ParentBacklog(String name) {
+    /** Bookkeeping lists only so many late parents at a time, since all of them could use up its share of the reserve. */
+    static final int FEW = 64;
+
     Optional<Range> range(BackfillView view) {
         return view.watermark(name + "/ids")
                 .map(ids -> ParentKeys.past(view.watermark(name + "/after"))

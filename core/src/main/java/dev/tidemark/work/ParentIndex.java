@@ -14,22 +14,18 @@ import java.util.Optional;
 
 /** Parents that are the rows of an index. */
 record ParentIndex(BackfillRecords records, String name, List<Column.Type> types) implements ParentSource {
-    private static final int LISTED_AT_ONCE = 1000;
-    private static final int LISTED_ON_A_FULL_DISK = 4;
-
     @Override
     public boolean isAsBegun(BackfillView view) {
         return !Rows.any(view.index(name), unchecked(view));
     }
 
-    /** New rows may be what filled the disk. Then those behind the frontier are noted as one range. */
+    /** Notes many late rows as one range, which takes the same room however many they are. */
     @Override
     public void begin(Writing view) {
         Optional<Key> frontier = records.frontier(view);
-        if (view.isDiskFull()
-                && frontier.isPresent()
+        if (frontier.isPresent()
                 && records.backlog.range(view).isEmpty()
-                && Rows.any(view.index(name), unchecked(view).through(frontier.get()))) {
+                && view.index(name).count(unchecked(view).through(frontier.get())) > ParentBacklog.FEW) {
             long lastId = view.index(name).lastId();
             records.backlog.put(view, frontier.get(), checkedId(view), lastId);
             view.tx().watermark(records.checked).advance(Key.of(lastId));
@@ -74,20 +70,17 @@ record ParentIndex(BackfillRecords records, String name, List<Column.Type> types
     }
 
     @Override
-    public void listBacklog(Writing view) {
-        int room = view.isDiskFull()
-                ? LISTED_ON_A_FULL_DISK - records.owed.slots().parents(view).size()
-                : LISTED_AT_ONCE;
-        records.backlog.range(view).filter(range -> room > 0).ifPresent(range -> {
+    public void listBacklog(Writing view, int most) {
+        records.backlog.range(view).filter(range -> most > 0).ifPresent(range -> {
             List<Key> late = new ArrayList<>();
-            view.index(name).stream(range).limit(room).forEach(row -> {
+            view.index(name).stream(range).limit(most).forEach(row -> {
                 addLate(view, row.key(), row.id());
                 late.add(row.key());
             });
-            if (late.size() < room) {
+            if (late.size() < most) {
                 records.backlog.clear(view);
             } else {
-                records.backlog.listedThrough(view, late.get(room - 1));
+                records.backlog.listedThrough(view, late.get(most - 1));
             }
         });
     }

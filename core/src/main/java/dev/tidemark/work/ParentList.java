@@ -8,6 +8,7 @@ import dev.tidemark.Column;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
+import dev.tidemark.batch.Batches;
 import dev.tidemark.work.BackfillView.Writing;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -99,23 +100,18 @@ final class ParentList implements ParentSource {
         }
         view.tx().index(roster.name(), ParentKeys.columns(types()));
         if (isNew(view)) {
-            TreeSet<Key> outdated = new TreeSet<>();
             forEachBlock(view, (block, listed) -> {
-                if (!matchedBlocks.contains(block.id()) && !match(view, block, listed)) {
-                    outdated.add(block.key());
+                if (!matchedBlocks.contains(block.id())) {
+                    match(view, block, listed);
                 }
             });
-            if (!outdated.isEmpty()) {
-                // A block without its late parents would have them run again and again.
-                view.tx().index(roster.name()).deleteRange(Range.all().from(outdated.first()));
-            }
             roster.matchedWith(view, own.digest(), keys.get(keys.size() - 1));
         }
         group.list.set(new Reach(keys, roster.end(view)));
     }
 
-    /** Owes the block's late parents, and brings it in line with the list. Returns false if there is no room to. */
-    private boolean match(Writing view, Row block, List<Key> listed) {
+    /** Owes the block's late parents, and brings it in line with the list. */
+    private void match(Writing view, Row block, List<Key> listed) {
         Optional<Key> frontier = records.frontier(view);
         TreeSet<Key> stored = new TreeSet<>(ParentRoster.unpack(block));
         TreeSet<Key> wanted = new TreeSet<>(listed);
@@ -127,10 +123,9 @@ final class ParentList implements ParentSource {
                 .filter(parent ->
                         isThrough(parent, frontier) || group.isUnderWay(parent) || records.owed.contains(view, parent))
                 .forEach(wanted::add);
-        if (!wanted.equals(stored) && !view.isDiskFull()) {
+        if (!wanted.equals(stored)) {
             roster.put(view, List.copyOf(wanted), block.key());
         }
-        return wanted.equals(stored) || !view.isDiskFull();
     }
 
     @Override
@@ -148,8 +143,8 @@ final class ParentList implements ParentSource {
     }
 
     /**
-     * Enters the next block in the roster. Listed parents that the frontier passed without one, on a full disk or in
-     * format 1, are entered as done.
+     * Enters the next block in the roster. Listed parents that the frontier passed without one, in an earlier
+     * release, are entered as done.
      */
     @Override
     public boolean readMore() {
@@ -157,25 +152,28 @@ final class ParentList implements ParentSource {
         if (countThrough(seen.keys(), seen.through()) == seen.keys().size()) {
             return false;
         }
-        Optional<Key> reached = BackfillView.commit(committer, view -> {
-            if (isOutdated(seen)
-                    || !view.hasIndex(roster.name())
-                    || records.job(view).resets() != group.resets()) {
-                return Optional.empty();
-            }
-            List<Key> keys = seen.keys();
-            int passed = countThrough(keys, ParentKeys.later(seen.through(), records.frontier(view)));
-            int to = Math.min(passed + ParentRoster.BLOCK_KEYS, keys.size());
-            int from = countThrough(keys, roster.end(view));
-            if (from < to && !view.isDiskFull()) {
-                roster.put(view, keys.subList(from, to), keys.get(to - 1));
-            }
-            return Optional.of(keys.get(to - 1));
-        });
+        Optional<Key> reached = Batches.shrinkToFit(
+                ParentRoster.BLOCK_KEYS, most -> BackfillView.commit(committer, view -> enterBlock(view, seen, most)));
         if (reached.isPresent()) {
             group.list.compareAndSet(seen, new Reach(seen.keys(), reached));
         }
         return isOutdated(seen);
+    }
+
+    private Optional<Key> enterBlock(Writing view, Reach seen, int most) {
+        if (isOutdated(seen)
+                || !view.hasIndex(roster.name())
+                || records.job(view).resets() != group.resets()) {
+            return Optional.empty();
+        }
+        List<Key> keys = seen.keys();
+        int passed = countThrough(keys, ParentKeys.later(seen.through(), records.frontier(view)));
+        int to = Math.min(passed + most, keys.size());
+        int from = countThrough(keys, roster.end(view));
+        if (from < to) {
+            roster.put(view, keys.subList(from, to), keys.get(to - 1));
+        }
+        return Optional.of(keys.get(to - 1));
     }
 
     @SuppressWarnings("ReferenceEquality") // Comparing the lists would read them.

@@ -32,14 +32,12 @@ record ParentSlots(String name) {
         return view.watermark(valueName(slot));
     }
 
-    /** Returns false if there is no room. */
-    boolean put(Writing view, Key parent, Optional<Key> value) {
+    void put(Writing view, Key parent, Optional<Key> value) {
         List<Key> parents = parents(view);
         int slot = parents.contains(parent) ? parents.indexOf(parent) : parents.size();
         if (slot < MAX_SLOTS) {
             set(view, slot, Optional.of(parent), value);
         }
-        return slot < MAX_SLOTS;
     }
 
     boolean remove(Writing view, Key parent) {

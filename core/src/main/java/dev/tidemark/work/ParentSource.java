@@ -33,8 +33,8 @@ interface ParentSource {
     /** Owes the parents that have turned up behind the frontier since the last commit. */
     default void findLate(Writing view) {}
 
-    /** Owes some of the late parents that a full disk had no room for. */
-    default void listBacklog(Writing view) {}
+    /** Owes up to {@code most} of the late parents in the {@link ParentBacklog}. */
+    default void listBacklog(Writing view, int most) {}
 
     /** Takes part in the commit that records a parent as done. */
     default void noteDone(Writing view, Key parent) {}

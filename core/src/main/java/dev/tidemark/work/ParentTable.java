@@ -11,8 +11,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * A set of parents, each with an optional key. They are the rows of an index. While the disk is full they go into
- * {@link ParentSlots} of the same name instead, so that a job can go on with the work that makes room.
+ * A set of parents, each with an optional key. They are the rows of an index. Release 0.2.0 put some into {@link
+ * ParentSlots} of the same name while the disk was full, and those are read there until they are rewritten or removed.
  */
 record ParentTable(String name, ParentSlots slots) {
     private static final byte[] NO_FIELDS = StoredValue.writer().toBytes();
@@ -59,14 +59,10 @@ record ParentTable(String name, ParentSlots slots) {
     }
 
     void put(Writing view, Key parent, Optional<Key> value) {
-        if (view.isDiskFull() && slots.put(view, parent, value)) {
-            view.tx().index(name).delete(parent);
-        } else {
-            slots.remove(view, parent);
-            byte[] fields =
-                    value.map(key -> StoredValue.writer().key(key).toBytes()).orElse(NO_FIELDS);
-            view.tx().index(name).put(parent, fields);
-        }
+        slots.remove(view, parent);
+        byte[] fields =
+                value.map(key -> StoredValue.writer().key(key).toBytes()).orElse(NO_FIELDS);
+        view.tx().index(name).put(parent, fields);
     }
 
     boolean remove(Writing view, Key parent) {

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +53,7 @@ final class Rounds {
 
     /** Records the attempts that an earlier worker left under way. */
     void recover() {
-        committer.writeIfRoom(tx -> FairOrder.dropUnlessFor(tx, queue, tenantColumns));
+        committer.keepBooksIfRoom(tx -> FairOrder.dropUnlessFor(tx, queue, tenantColumns));
         if (!queue.store.hasIndex(queue.attempts.name())) {
             return;
         }
@@ -63,7 +62,7 @@ final class Rounds {
         for (AttemptRows.Begun begun : all) {
             ScheduledTimer timer = queue.get(TimerRows.identity(begun.dueKey())).orElse(null);
             if (timer == null || !begun.isOf(timer)) {
-                committer.writeIfRoom(tx -> queue.attempts.remove(tx, begun.rowId()));
+                committer.keepBooksIfRoom(tx -> queue.attempts.remove(tx, begun.rowId()));
             } else if (queue.timetable.inHand.take(timer.identity())) {
                 Attempt attempt = new Attempt(timer.inRow(begun.rowId()), begun.isOnTrial(), queue.timetable.inHand);
                 attempt.stop(new Attempt.Crashed(all.size() == 1));
@@ -87,24 +86,25 @@ final class Rounds {
         List<Attempt> begun;
         try {
             Map<Attempt, Verdicts.Verdict> written = new HashMap<>();
-            begun = commit(tx -> {
+            begun = choosing(() -> committer.write(tx -> {
                 Instant now = clock.get();
                 choose(tx, order, limit, running, now);
                 ended.forEach(attempt -> written.put(attempt, verdicts.write(tx, attempt, now)));
                 count(tx);
-            });
+            }));
             ended.forEach(attempt -> recorded(attempt, written));
         } catch (Outcome.WritesFailed | StoreFullException e) {
             recordInPieces(ended);
-            begun = beginWhatFits(order, limit, running);
+            begun = choosing(() -> begin(order, limit, running));
         }
         trials.afterRound(begun);
         return begun;
     }
 
-    private List<Attempt> commit(Consumer<Transaction> body) {
+    /** Returns the attempts that the commits chose, or lets them go if those fail. */
+    private List<Attempt> choosing(Runnable commits) {
         try {
-            committer.write(body);
+            commits.run();
             return chosen;
         } catch (RuntimeException | Error e) {
             chosen.forEach(Attempt::letGo);
@@ -114,8 +114,10 @@ final class Rounds {
         }
     }
 
-    /** Must come first in its transaction, since it reads a snapshot. */
+    /** Must come first in its transaction, since it reads a snapshot. It replaces a choice that was rolled back. */
     private void choose(Transaction tx, @Nullable FairOrder order, int limit, int running, Instant now) {
+        chosen.forEach(Attempt::letGo);
+        chosen = List.of();
         try (Snapshot snapshot = queue.store.snapshot()) {
             Selection selection = new Selection(
                     queue, snapshot, TimerRows.dueBy(now).idAtMost(idAtMost), limit, verdicts, trials, running);
@@ -131,35 +133,20 @@ final class Rounds {
     }
 
     private void count(Transaction tx) {
-        chosen.forEach(attempt -> queue.attempts.add(tx, attempt.timer, attempt.isOnTrial));
+        WorkflowCommitter.keepBooksIn(
+                tx, () -> chosen.forEach(attempt -> queue.attempts.add(tx, attempt.timer, attempt.isOnTrial)));
     }
 
-    /** Asks less and less of the disk. Finishing timers is what makes room, so at worst one runs uncounted. */
-    private List<Attempt> beginWhatFits(@Nullable FairOrder order, int limit, int running) {
-        try {
-            return begin(order, limit, running, true);
-        } catch (StoreFullException full) {
-            if (order != null) {
-                unfairRoundsLeft = UNFAIR_ROUNDS;
-                return beginWhatFits(null, limit, running);
-            }
-            return limit > 1 ? beginWhatFits(null, 1, running) : begin(null, running == 0 ? limit : 0, running, false);
+    /** Finishing timers is what makes room, so they start even if they cannot be listed by tenant, or counted. */
+    private void begin(@Nullable FairOrder order, int limit, int running) {
+        if (order == null || !committer.writeIfRoom(tx -> choose(tx, order, limit, running, clock.get()))) {
+            unfairRoundsLeft = order == null ? unfairRoundsLeft : UNFAIR_ROUNDS;
+            committer.write(tx -> choose(tx, null, limit, running, clock.get()));
         }
-    }
-
-    private List<Attempt> begin(@Nullable FairOrder order, int limit, int running, boolean isCounted) {
-        return commit(tx -> {
-            choose(tx, order, limit, running, clock.get());
-            if (isCounted) {
-                count(tx);
-            }
-        });
+        committer.writeIfRoom(this::count);
     }
 
     private void recordInPieces(List<Attempt> ended) {
-        if (ended.isEmpty()) {
-            return;
-        }
         Map<Attempt, Verdicts.Verdict> written = new HashMap<>();
         Map<Attempt, Throwable> refused = committer.writeEach(
                 ended, (tx, attempt) -> written.put(attempt, verdicts.write(tx, attempt, clock.get())));
@@ -180,7 +167,9 @@ final class Rounds {
                 failed.add(attempt);
             }
         }
-        recordInPieces(failed);
+        if (!failed.isEmpty()) {
+            recordInPieces(failed);
+        }
     }
 
     private void recorded(Attempt attempt, Map<Attempt, Verdicts.Verdict> written) {
@@ -191,7 +180,7 @@ final class Rounds {
     /** A suspect that is still running when its trial is over takes no more blame than the timers that now join it. */
     void endOutlivedTrial() {
         trials.outlived().ifPresent(attempt -> {
-            committer.writeIfRoom(tx -> queue.attempts.add(tx, attempt.timer, false));
+            committer.keepBooksIfRoom(tx -> queue.attempts.add(tx, attempt.timer, false));
             trials.end();
         });
     }

@@ -134,7 +134,6 @@ final class SliceRun {
                         boolean isGettingOn =
                                 parent.filter(Parent::hasAdvanced).isPresent() && !failures.containsKey(key);
                         dispatcher.release(key, isSetAside, isGettingOn);
-                        group.notifyAll();
                     }
                 }
             }
@@ -216,7 +215,7 @@ final class SliceRun {
             return fail(claim, parent, e);
         }
         try {
-            Commit commit = commit(parent, outcome);
+            Commit commit = progress.commit(parent, outcome);
             return isOverrun(claim.parent(), commit)
                     ? fail(claim, parent, new IllegalStateException(OVERRUN))
                     : count(claim, outcome, commit);
@@ -224,28 +223,6 @@ final class SliceRun {
             return fail(claim, parent, e.failure());
         } catch (StoreFullException e) {
             return fail(claim, parent, e); // Its writes need room, which the parents after it may make.
-        }
-    }
-
-    /** Overtaking a parent takes room, so a full disk may have the workers finish in order. */
-    private Commit commit(Parent parent, Outcome outcome) {
-        try {
-            return progress.commit(parent, outcome);
-        } catch (StoreFullException full) {
-            awaitEarlierParents(parent.key());
-            return progress.commit(parent, outcome);
-        }
-    }
-
-    private void awaitEarlierParents(Key parent) {
-        synchronized (group) {
-            try {
-                while (dispatcher.isRunningBefore(parent)) {
-                    group.wait();
-                }
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            }
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.tidemark.work;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.Index;
@@ -7,7 +8,6 @@ import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
-import dev.tidemark.Snapshot;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.Transaction;
 import java.util.ArrayList;
@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Handles one page of a drain, then commits the outcomes together with the new position. */
 final class Tick {
@@ -36,7 +37,12 @@ final class Tick {
     /** The notes that go when the outcomes are committed. */
     private final List<PageNotes.Note> spentNotes = new ArrayList<>();
 
-    private static final class Handled {
+    /** The parts of the commit that had to be left out. */
+    private final Map<Consumer<Transaction>, Throwable> refused = new LinkedHashMap<>();
+
+    private @Nullable Progress progress;
+
+    private final class Handled implements Consumer<Transaction> {
         final Row row;
         final Outcome outcome;
         boolean isSuperseded;
@@ -45,12 +51,23 @@ final class Tick {
             this.row = row;
             this.outcome = outcome;
         }
+
+        @Override
+        public void accept(Transaction tx) {
+            isSuperseded = !outcome.settle(tx, this::settleRow);
+            if (!isSuperseded) {
+                outcome.write(tx);
+            }
+        }
+
+        private boolean settleRow(Transaction tx) {
+            Index index = tx.index(laps.drainedIndex());
+            return outcome.isDone() ? index.delete(row.key(), row.id()) : Rows.isUnchanged(index, row.key(), row.id());
+        }
     }
 
     /** Where the page has left the lap. */
     private record Progress(Lap lap, boolean truncated) {}
-
-    private record Committed(Progress progress, Runnable afterwards) {}
 
     Tick(
             WorkflowCommitter committer,
@@ -74,7 +91,7 @@ final class Tick {
         IndexReader index = committer.store().index(laps.drainedIndex());
         prepareForACrash(index);
         offerPage(index, handler);
-        Progress progress = commit();
+        Progress reached = commit();
         notes.acquit(spentNotes);
         for (DrainReport.Failure failure : failures) {
             if (failure.cause() instanceof Error error) {
@@ -88,8 +105,8 @@ final class Tick {
                 handled.size() - done,
                 failures,
                 superseded,
-                progress.truncated(),
-                progress.lap().ended());
+                reached.truncated(),
+                reached.lap().ended());
     }
 
     /** Always enters a transaction, so that no handler runs if the store would refuse its outcome. */
@@ -101,14 +118,14 @@ final class Tick {
                     batch.last(),
                     false,
                     Math.min(lap.offeredThroughId(), batch.last().id() - 1));
-            if (committer.writeIfRoom(tx -> laps.save(tx, range, saved, past))) {
+            if (committer.keepBooksIfRoom(tx -> laps.save(tx, range, saved, past))) {
                 saved = laps.find(committer.store()::index, range)
                         .filter(now -> now.lap().equals(past));
             }
             spentNotes.addAll(notes.endingAt(index, range, batch.last()));
         } else if (isAlone || notes.allSurvived(batch.rows())) {
             committer.write(tx -> {});
-        } else if (committer.writeIfRoom(tx -> notes.add(tx, PageNotes.Note.of(batch)))) {
+        } else if (committer.keepBooksIfRoom(tx -> notes.add(tx, PageNotes.Note.of(batch)))) {
             spentNotes.add(PageNotes.Note.of(batch));
         }
     }
@@ -150,68 +167,55 @@ final class Tick {
         return !Thread.currentThread().isInterrupted();
     }
 
+    /** One commit, unless it must shrink to fit a full disk, or to keep one handler's writes from harming others. */
     private Progress commit() {
-        Committed committed;
-        try {
-            Consumer<Transaction> noteFailures = noteOfFailures();
-            committed = committer.compute(tx -> {
-                handled.forEach(one -> apply(tx, one));
-                noteFailures.accept(tx);
-                return moveOn(tx);
-            });
-        } catch (Outcome.WritesFailed | StoreFullException e) {
-            committed = commitInPieces();
-            committer.writeIfRoom(noteOfFailures());
+        Consumer<Transaction> moveOn = tx -> progress = tx.asBookkeeping(() -> moveOn(tx));
+        List<Consumer<Transaction>> parts = new ArrayList<>(handled);
+        Map<Key, FailedAttempts> failed = describe(failures);
+        // These notes can be many, and no tick needs them, so they are left out of bookkeeping.
+        parts.add(tx -> failing.update(tx, doneRows(), failed));
+        parts.add(moveOn);
+        committer.writeEach(parts, (tx, part) -> part.accept(tx), refused);
+        if (refused.get(moveOn) instanceof StoreFullException full) {
+            throw full;
         }
-        committed.afterwards().run();
-        return committed.progress();
+        if (!refused.isEmpty()) {
+            failRefusedRows();
+        }
+        return requireNonNull(progress);
+    }
+
+    private void failRefusedRows() {
+        List<DrainReport.Failure> more = handled.stream()
+                .filter(refused::containsKey)
+                .map(one -> new DrainReport.Failure(one.row, requireNonNull(refused.get(one))))
+                .toList();
+        handled.removeIf(refused::containsKey);
+        failures.addAll(more);
+        Map<Key, FailedAttempts> failed = describe(more);
+        committer.writeIfRoom(tx -> failing.update(tx, Stream.empty(), failed));
+    }
+
+    private Stream<Key> doneRows() {
+        return handled.stream()
+                .filter(one -> one.outcome.isDone() && !refused.containsKey(one))
+                .map(one -> one.row.key());
     }
 
     /** An exception's message is the user's code, so it is asked for outside the transaction. */
-    private Consumer<Transaction> noteOfFailures() {
-        List<Key> done = handled.stream()
-                .filter(one -> one.outcome.isDone())
-                .map(one -> one.row.key())
-                .toList();
+    private static Map<Key, FailedAttempts> describe(List<DrainReport.Failure> failures) {
         Map<Key, FailedAttempts> failed = new LinkedHashMap<>();
         failures.forEach(failure -> failed.put(failure.row().key(), FailedAttempts.of(failure.cause())));
-        return tx -> failing.update(tx, done, failed);
+        return failed;
     }
 
-    /** The page was rolled back. Smaller commits fit a full disk, and keep one handler's writes from harming others. */
-    private Committed commitInPieces() {
-        Map<Handled, Throwable> refused = committer.writeEach(handled, this::apply);
-        handled.removeIf(refused::containsKey);
-        refused.forEach((one, cause) -> failures.add(new DrainReport.Failure(one.row, cause)));
-        try {
-            return committer.computeOnAnyDisk(this::moveOn);
-        } catch (StoreFullException e) {
-            committer.writeIfRoom(tx -> spentNotes.forEach(note -> notes.remove(tx, note)));
-            try (Snapshot snapshot = committer.store().snapshot()) {
-                Progress progress = progress(snapshot.index(laps.drainedIndex()));
-                laps.remember(snapshot::index, range, saved, progress.lap());
-                return new Committed(progress, () -> {});
-            }
-        }
-    }
-
-    private void apply(Transaction tx, Handled one) {
-        Index index = tx.index(laps.drainedIndex());
-        one.isSuperseded = !one.outcome.settle(
-                tx,
-                same -> one.outcome.isDone()
-                        ? index.delete(one.row.key(), one.row.id())
-                        : Rows.isUnchanged(index, one.row.key(), one.row.id()));
-        if (!one.isSuperseded) {
-            one.outcome.write(tx);
-        }
-    }
-
-    private Committed moveOn(Transaction tx) {
+    private Progress moveOn(Transaction tx) {
         spentNotes.forEach(note -> notes.remove(tx, note));
-        Progress progress = progress(tx.index(laps.drainedIndex()));
-        boolean needsNoLap = isWholeRange() && progress.lap().ended();
-        return new Committed(progress, needsNoLap ? () -> {} : laps.save(tx, range, saved, progress.lap()));
+        Progress reached = progress(tx.index(laps.drainedIndex()));
+        if (!isWholeRange() || !reached.lap().ended()) {
+            laps.save(tx, range, saved, reached.lap());
+        }
+        return reached;
     }
 
     private Progress progress(IndexReader index) {

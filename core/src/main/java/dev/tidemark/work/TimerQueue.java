@@ -10,8 +10,8 @@ import dev.tidemark.Page;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Store;
-import dev.tidemark.StoreFullException;
 import dev.tidemark.Transaction;
+import dev.tidemark.batch.Batches;
 import dev.tidemark.map.KeyCodec;
 import dev.tidemark.map.ValueCodec;
 import java.time.Instant;
@@ -53,7 +53,7 @@ public final class TimerQueue extends TimerReader {
      */
     public record Cleanup(Instant before, long idAtMost) {}
 
-    private record Swept(Page page, long count) {}
+    private record Swept(Page page, int limit, long count) {}
 
     private TimerQueue(Store store, Owner owner, String name) {
         super(store, name);
@@ -176,7 +176,7 @@ public final class TimerQueue extends TimerReader {
 
     /** Removes the timer with this identity, and tells whether there was one. */
     public boolean cancel(Key identity) {
-        return committer.computeOnAnyDisk(tx -> rows.remove(tx, identity));
+        return committer.keepBooks(tx -> rows.remove(tx, identity));
     }
 
     /** Removes the timer with this identity in a transaction. */
@@ -186,7 +186,7 @@ public final class TimerQueue extends TimerReader {
 
     /** Removes this {@linkplain ScheduledTimer scheduling} unless it has been replaced, and tells whether it did. */
     public boolean cancel(ScheduledTimer timer) {
-        return committer.computeOnAnyDisk(tx -> get(tx, timer.identity())
+        return committer.keepBooks(tx -> get(tx, timer.identity())
                         .filter(now -> now.schedulingId() == timer.schedulingId() || now.id() == timer.id())
                         .isPresent()
                 && rows.remove(tx, timer.identity()));
@@ -225,7 +225,8 @@ public final class TimerQueue extends TimerReader {
         if (timer.isPresent() && outcome.isDone()) {
             // As a handler's writes, since a recurrence's function is the user's code.
             Outcome.DONE
-                    .with(same -> timetable.finish(same, timer.get(), outcome.againAt(), now))
+                    .with(same -> WorkflowCommitter.keepBooksIn(
+                            same, () -> timetable.finish(same, timer.get(), outcome.againAt(), now)))
                     .write(tx);
         }
         return timer.isPresent();
@@ -287,16 +288,9 @@ public final class TimerQueue extends TimerReader {
         Range rest = range;
         int limit = BATCH_ROWS;
         while (true) {
-            Swept swept;
-            try {
-                swept = sweepPage(index, rest, limit, action);
-            } catch (StoreFullException full) {
-                if (limit == 1) {
-                    throw full;
-                }
-                limit /= 2;
-                continue;
-            }
+            Range ahead = rest;
+            Swept swept = Batches.shrinkToFit(limit, most -> sweepPage(index, ahead, most, action));
+            limit = swept.limit();
             count += swept.count();
             List<Row> visited = swept.page().rows();
             if (!swept.page().truncated()) {
@@ -313,13 +307,13 @@ public final class TimerQueue extends TimerReader {
             for (Row row : page.rows()) {
                 count += action.test(tx, row) ? 1 : 0;
             }
-            return new Swept(page, count);
+            return new Swept(page, limit, count);
         });
     }
 
     /** Deletes the queue with its timers and dead letters. A worker on it stops. */
     public void drop() {
-        committer.computeOnAnyDisk(
+        committer.keepBooks(
                 tx -> Stream.of(guardedNames(name())).filter(tx::dropIndex).toList());
         Timetable.forget(owner, name());
         if (owner.name().equals(StoredName.TIMERS_OWNER.of(name())) && guardsNothingElse()) {

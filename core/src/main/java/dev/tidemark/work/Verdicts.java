@@ -52,6 +52,14 @@ final class Verdicts {
     }
 
     Verdict write(Transaction tx, Attempt attempt, Instant now) {
+        Verdict verdict = tx.asBookkeeping(() -> record(tx, attempt, now));
+        if (verdict != Verdict.SUPERSEDED && attempt.ending() instanceof Attempt.Returned returned) {
+            returned.outcome().write(tx);
+        }
+        return verdict;
+    }
+
+    private Verdict record(Transaction tx, Attempt attempt, Instant now) {
         Attempt.Ending ending = attempt.ending();
         queue.attempts.remove(tx, attempt.timer.rowId());
         if (ending instanceof Attempt.Skipped) {
@@ -89,7 +97,6 @@ final class Verdicts {
             History history = timer.history().kept();
             retryAt(tx, timer, history, now.plus(retry.delayAfter(history)));
         }
-        outcome.write(tx);
         return outcome.isDone() ? Verdict.DONE : Verdict.NONE;
     }
 
@@ -103,7 +110,6 @@ final class Verdicts {
             return Verdict.SUPERSEDED;
         }
         if (!outcome.isDone()) {
-            outcome.write(tx);
             return Verdict.NONE;
         }
         if (letter.isPresent()) {

@@ -5,6 +5,7 @@ import dev.tidemark.Owner;
 import dev.tidemark.Store;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.Transaction;
+import dev.tidemark.batch.Batches;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,54 +40,64 @@ record WorkflowCommitter(Store store, @Nullable Owner owner) {
         }
     }
 
-    /** Tries twice, since the store changes its ways once it has found the disk full. */
-    <T> T computeOnAnyDisk(Function<Transaction, T> body) {
-        try {
-            return compute(body);
-        } catch (StoreFullException full) {
-            return compute(body);
-        }
+    /** For a body that may run again after a rollback: a commit that a full disk refuses may fit the second time. */
+    <T> T computeOrRetry(Function<Transaction, T> body) {
+        return Batches.shrinkToFit(1, size -> compute(body));
     }
 
-    /** For a write that can be done without. Returns whether there was room for it. */
+    /** Commits a workflow's own records, and none of the user's writes. */
+    <T> T keepBooks(Function<Transaction, T> body) {
+        return computeOrRetry(tx -> tx.asBookkeeping(() -> body.apply(tx)));
+    }
+
+    static void keepBooksIn(Transaction tx, Runnable writes) {
+        tx.asBookkeeping(() -> {
+            writes.run();
+            return true;
+        });
+    }
+
+    /** For records that the work can go on without, once bookkeeping has used up its share of the reserve. */
+    boolean keepBooksIfRoom(Consumer<Transaction> body) {
+        return writeIfRoom(tx -> keepBooksIn(tx, () -> body.accept(tx)));
+    }
+
+    /** Returns whether there was room. */
     boolean writeIfRoom(Consumer<Transaction> body) {
-        try {
-            return computeOnAnyDisk(tx -> {
-                body.accept(tx);
-                return true;
-            });
-        } catch (StoreFullException full) {
-            return false;
-        }
+        return writeEach(List.of(body), (tx, only) -> only.accept(tx)).isEmpty();
+    }
+
+    <T> Map<T, Throwable> writeEach(List<T> items, BiConsumer<Transaction, T> write) {
+        Map<T, Throwable> refused = new LinkedHashMap<>();
+        writeEach(items, write, refused);
+        return refused;
     }
 
     /**
-     * Writes the items in as few commits as a full disk and the failures of handlers' writes allow.
+     * Writes the items in order, in as few commits as a full disk and the failures of handlers' writes allow.
      *
-     * @return the items that could not be written, with the reasons
+     * @param refused gets each item that could not be written, with the reason, before the next is tried
      */
-    <T> Map<T, Throwable> writeEach(List<T> items, BiConsumer<Transaction, T> write) {
-        Map<T, Throwable> failures = new LinkedHashMap<>();
-        writeInHalves(items, write, failures);
-        // The others may have made room by now.
-        for (T item : List.copyOf(failures.keySet())) {
-            if (failures.get(item) instanceof StoreFullException) {
-                failures.remove(item);
-                writeInHalves(List.of(item), write, failures);
+    <T> void writeEach(List<T> items, BiConsumer<Transaction, T> write, Map<T, Throwable> refused) {
+        int most = items.size();
+        for (int from = 0; from < items.size(); from += most) {
+            List<T> rest = items.subList(from, items.size());
+            try {
+                most = Batches.shrinkToFit(
+                        Math.min(2 * most, rest.size()), Outcome.WritesFailed.class::isInstance, size -> {
+                            write(tx -> rest.subList(0, size).forEach(item -> write.accept(tx, item)));
+                            return size;
+                        });
+            } catch (StoreFullException | Outcome.WritesFailed e) {
+                refused.put(rest.get(0), e instanceof Outcome.WritesFailed writes ? writes.failure() : e);
+                most = 1;
             }
         }
-        return failures;
-    }
-
-    private <T> void writeInHalves(List<T> items, BiConsumer<Transaction, T> write, Map<T, Throwable> failures) {
-        try {
-            write(tx -> items.forEach(item -> write.accept(tx, item)));
-        } catch (StoreFullException | Outcome.WritesFailed e) {
-            if (items.size() == 1) {
-                failures.put(items.get(0), e instanceof Outcome.WritesFailed writes ? writes.failure() : e);
-            } else if (items.size() > 1) {
-                writeInHalves(items.subList(0, items.size() / 2), write, failures);
-                writeInHalves(items.subList(items.size() / 2, items.size()), write, failures);
+        // The other items may have made room by now.
+        for (T item : List.copyOf(refused.keySet())) {
+            if (items.size() > 1 && refused.get(item) instanceof StoreFullException) {
+                refused.remove(item);
+                writeEach(List.of(item), write, refused);
             }
         }
     }

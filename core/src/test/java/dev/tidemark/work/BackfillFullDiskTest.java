@@ -14,10 +14,12 @@ import dev.tidemark.Store;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.sim.SimulatedDisk;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.LongFunction;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,14 +105,73 @@ class BackfillFullDiskTest {
 
     @Test
     void moreKeptParentsThanThereIsRoomToNoteAreWorkedOffAllTheSame() {
+        // Long keys use up the share for bookkeeping quickly.
+        List<Key> keys =
+                numbers(0, 600).stream().map(n -> Key.of(n, "x".repeat(900))).toList();
         FullDisk.fill(disk, store);
         Backfill job = Backfill.open(store, "job");
         ParentsFailedException failed = catchThrowableOfType(
-                ParentsFailedException.class, () -> job.run(listed(2000), Slice.all(), parent -> Outcome.KEEP));
+                ParentsFailedException.class, () -> job.run(Parents.of(keys), Slice.all(), parent -> Outcome.KEEP));
         assertThat(failed).hasCauseInstanceOf(StoreFullException.class);
 
-        assertThat(job.run(listed(2000), Slice.all(), this::finish).complete()).isTrue();
-        assertThat(done).containsExactlyInAnyOrderElementsOf(numbers(0, 2000));
+        assertThat(job.run(Parents.of(keys), Slice.all(), this::finish).complete())
+                .isTrue();
+        assertThat(done).containsExactlyInAnyOrderElementsOf(numbers(0, 600));
+    }
+
+    @Test
+    void moreLateRowsThanThereIsRoomToListRunOnce() {
+        Index rows = store.index("parents", Column.int64("n"), Column.text("padding"));
+        LongFunction<Key> key = n -> Key.of(n, "x".repeat(900));
+        numbers(600, 602).forEach(n -> rows.put(key.apply(n), new byte[0]));
+        Backfill job = Backfill.open(store, "job");
+        job.run(Parents.inIndex("parents"), Slice.ofParents(1), this::finish);
+        numbers(0, 600).forEach(n -> rows.put(key.apply(n), new byte[0]));
+        FullDisk.fill(disk, store);
+
+        assertThat(job.run(Parents.inIndex("parents"), Slice.all(), this::finish)
+                        .complete())
+                .isTrue();
+        assertThat(done).containsExactlyInAnyOrderElementsOf(numbers(0, 602));
+    }
+
+    /** Release 0.2.0 kept these in watermarks while the disk was full. */
+    @ParameterizedTest(name = "the disk is still full {0}")
+    @ValueSource(booleans = {false, true})
+    void owedAndFinishedParentsAndPositionsAreReadFromWatermarks(boolean isFull) {
+        Index rows = store.index("parents", Column.int64("n"));
+        numbers(3, 10).forEach(n -> rows.put(Key.of(n), new byte[0]));
+        Backfill job = Backfill.open(store, "job");
+        job.run(Parents.inIndex("parents"), Slice.ofParents(1), this::finish);
+        long beforeLateRows = rows.lastId();
+        numbers(0, 3).forEach(n -> rows.put(Key.of(n), new byte[0]));
+        Map.of(
+                        "checked/job", Key.of(rows.lastId()),
+                        "frontier/job", Key.of(5),
+                        "late/job/0", Key.of(4),
+                        "late/job/0=", Key.of(3),
+                        "positions/job/0", Key.of(4),
+                        "positions/job/0=", Key.of("half"),
+                        "finished/job/0", Key.of(7),
+                        "late/job/ids", Key.of(beforeLateRows, rows.lastId()),
+                        "late/job/after", Key.of(0),
+                        "late/job/through", Key.of(3))
+                .forEach((name, key) ->
+                        store.watermark("tidemark.backfill." + name).advance(key));
+        if (isFull) {
+            FullDisk.fill(disk, store);
+        }
+
+        assertThat(BackfillReader.of(store, "job").owed(9))
+                .containsExactly(
+                        new BackfillReader.Owed(Key.of(4), false, Optional.of(Key.of("half")), Optional.empty()));
+        BackfillReport report = job.run(Parents.inIndex("parents"), Slice.all(), parent -> {
+            assertThat(parent.position().isPresent()).isEqualTo(number(parent) == 4);
+            return finish(parent);
+        });
+        assertThat(report.complete()).isTrue();
+        assertThat(done).containsExactlyInAnyOrder(3L, 1L, 2L, 4L, 6L, 8L, 9L);
+        assertThat(store.watermarkNames()).hasSize(2);
     }
 
     @ParameterizedTest(name = "room is made {0}")
@@ -150,7 +211,7 @@ class BackfillFullDiskTest {
         store.write(tx -> numbers(0, 1101).forEach(n -> tx.index("parents").put(Key.of(n), new byte[0])));
         FullDisk.fill(disk, store);
 
-        job.run(parents, Slice.ofParents(20), this::finish);
+        job.run(parents, Slice.ofParents(100), this::finish);
         assertThat(done).contains(1100L);
         disk.liftSpaceLimit();
         if (isRewrittenAgain) {
