@@ -33,7 +33,7 @@ public final class HookedDisk {
         return TestStores.openPaused(disk, options);
     }
 
-    /** Runs {@code action} before each call of the {@link Disk} or {@link DiskFile} method, in place of any other. */
+    /** Runs {@code action} before each call of the {@link Disk} or {@link DiskFile} method, in place of any other. A mapped write counts as "write". */
     public void before(String method, Runnable action) {
         hook = call -> {
             if (call.equals(method)) {
@@ -48,7 +48,7 @@ public final class HookedDisk {
 
     private <T> T hooked(Class<T> type, T target) {
         return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, args) -> {
-            hook.accept(method.getName());
+            hook.accept(method.getName().equals("writeMapped") ? "write" : method.getName());
             try {
                 Object result = method.invoke(target, args);
                 return result instanceof DiskFile file ? hooked(DiskFile.class, file) : result;

@@ -121,7 +121,7 @@ public final class CrashRun {
     }
 
     private boolean fails(Step step) {
-        boolean fails = trouble == Trouble.FAILED_IO && random.nextInt(step.kind() == Step.Kind.WRITE ? 80 : 30) == 0;
+        boolean fails = trouble == Trouble.FAILED_IO && random.nextInt(step.isWrite() ? 80 : 30) == 0;
         hasStepFailed |= fails;
         hasAnyStepFailed |= fails;
         hasSyncFailed |= fails && step.isSync();

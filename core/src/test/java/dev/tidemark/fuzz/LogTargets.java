@@ -60,7 +60,7 @@ abstract class LogTargets implements Target {
         List<SyncedFile> files = Stream.of(StoreDirectory.LOG, StoreDirectory.SECOND_LOG)
                 .map(name -> new SyncedFile(disk.open(name), new LongAdder()))
                 .toList();
-        return new Logs(files, header.storeId(), header.logs());
+        return new Logs(files, header.storeId(), header.logs(), false);
     }
 
     final List<byte[]> payloadsOn(SimulatedDisk disk) {

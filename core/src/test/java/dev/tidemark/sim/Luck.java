@@ -1,5 +1,6 @@
 package dev.tidemark.sim;
 
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.SplittableRandom;
 
@@ -24,6 +25,21 @@ final class Luck {
 
     boolean keeps() {
         return random.nextDouble() < keepOdds;
+    }
+
+    /** Copies some of {@code source} over {@code bytes}: its start, its end, or scattered words. */
+    void overwritePart(byte[] bytes, ByteBuffer source) {
+        int shape = random.nextInt(3);
+        int cut = random.nextInt(bytes.length);
+        boolean isStored = false;
+        for (int at = 0; at < bytes.length; at++) {
+            if (shape < 2) {
+                isStored = (at < cut) == (shape == 0);
+            } else if (at % Long.BYTES == 0) {
+                isStored = keeps();
+            }
+            bytes[at] = isStored ? source.get(at) : bytes[at];
+        }
     }
 
     /** One of the values that something has had since its last sync, the synced one first. */

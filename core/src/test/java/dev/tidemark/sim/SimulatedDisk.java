@@ -351,6 +351,23 @@ public final class SimulatedDisk implements Disk {
                     () -> writeBlocks(position, source.slice().limit(random.nextInt(source.remaining() + 1))));
         }
 
+        /** Two steps, since a kill can stop a copy anywhere, and the processor may store its bytes in any order. */
+        @Override
+        public void writeMapped(long position, ByteBuffer source) {
+            if (isWindows) {
+                write(position, source);
+                return;
+            }
+            Runnable storePart = () -> {
+                byte[] bytes = new byte[source.remaining()];
+                inode.read(position, bytes);
+                new Luck(random).overwritePart(bytes, source);
+                writeBlocks(position, ByteBuffer.wrap(bytes));
+            };
+            take(step(Kind.WRITE), storePart, () -> {});
+            take(step(Kind.FINISH_WRITE), () -> writeBlocks(position, source), () -> {});
+        }
+
         private void writeBlocks(long position, ByteBuffer source) {
             long origin = position - source.position();
             while (source.hasRemaining()) {

@@ -1,15 +1,21 @@
 package dev.tidemark.sim;
 
-/** One call that changes a simulated disk. {@code file} is the name that it was opened by, or "" for the directory. */
+/** A call, or half of one, that changes a simulated disk. {@code file} is the name that it was opened by, or "" for the directory. */
 public record Step(Kind kind, String file) {
     public enum Kind {
         CREATE,
         WRITE,
+        /** The rest of a write through a mapping, of which any part is stored already. */
+        FINISH_WRITE,
         SET_LENGTH,
         SYNC,
         RENAME,
         DELETE,
         SYNC_DIRECTORY
+    }
+
+    public boolean isWrite() {
+        return kind == Kind.WRITE || kind == Kind.FINISH_WRITE;
     }
 
     public boolean isSync() {

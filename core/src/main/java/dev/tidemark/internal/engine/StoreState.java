@@ -55,7 +55,7 @@ final class StoreState implements AutoCloseable {
         Header header = data.header();
         ids = new Ids(header.idReservation(), this::reserveIds);
         readers = new Readers(directory.name(), counters.pagesRead());
-        logs = directory.openLogs(header, counters);
+        logs = directory.openLogs(header, counters, !showsOnlyDurable);
         gate = new CommitGate(health, logs, showsOnlyDurable, data.versions.newest());
     }
 

@@ -38,6 +38,14 @@ public interface DiskFile extends AutoCloseable {
         throw new IllegalStateException(name() + " is open only for reading");
     }
 
+    /**
+     * As {@link #write}, but through a mapping where that is safe, which saves the system call. A kill may then leave any
+     * part of it written. {@code source} is a heap buffer at position 0.
+     */
+    default void writeMapped(long position, ByteBuffer source) {
+        write(position, source);
+    }
+
     /** An fsync: makes earlier writes and the length durable. */
     void sync();
 

@@ -2,7 +2,7 @@ package dev.tidemark.internal.file;
 
 import dev.tidemark.TidemarkException;
 
-/** A file was removed, replaced or overwritten while it was open. The call wrote nothing, and the data file is whole. */
+/** A file was removed, replaced or overwritten while it was open. What the call was to write is not stored, and the data file is whole. */
 public final class LostFileException extends TidemarkException {
     private static final long serialVersionUID = 1;
 

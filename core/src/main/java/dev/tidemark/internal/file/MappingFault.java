@@ -1,8 +1,9 @@
 package dev.tidemark.internal.file;
 
 /**
- * A read of a mapping whose file has shrunk yields junk and raises {@code InternalError}. In compiled code, Java 17
- * holds that error back until the thread next calls into the JVM's runtime, which may be far into the caller's code.
+ * When a mapping's file has shrunk or its disk fails, a read yields junk and a store is dropped, and either raises {@code
+ * InternalError}. In compiled code, Java 17 holds that error back until the thread next calls into the JVM's runtime,
+ * which may be far into the caller's code.
  */
 public final class MappingFault {
     /** Not a constant, or the compiler would allocate inline. */
@@ -10,13 +11,13 @@ public final class MappingFault {
 
     private MappingFault() {}
 
-    /** For a read that has already failed: takes any error that is held back, so that it strikes nothing else. */
+    /** For an access that has already failed: takes any error that is held back, so that it strikes nothing else. */
     public static void absorbPending() {
         try {
             // Allocating an array of arrays always calls into the runtime.
             rows = new byte[rows][0].length;
         } catch (InternalError heldBack) {
-            // The caller reports the failed read.
+            // The caller reports the failure.
         }
     }
 }

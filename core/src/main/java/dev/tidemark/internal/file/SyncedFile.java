@@ -71,6 +71,11 @@ public final class SyncedFile implements DiskFile {
     }
 
     @Override
+    public void writeMapped(long position, ByteBuffer source) {
+        file.writeMapped(position, source);
+    }
+
+    @Override
     public ByteBuffer map(long position, int length) {
         return file.map(position, length);
     }

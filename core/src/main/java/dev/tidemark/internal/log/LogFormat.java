@@ -43,7 +43,7 @@ final class LogFormat {
 
     static ByteBuffer seal(long salt, int syncedOffset) {
         ByteBuffer seal = ByteBuffer.allocate(SEAL_BYTES).putLong(salt).putInt(syncedOffset);
-        return seal.putInt(checksum(seal, seal.position())).flip();
+        return seal.putInt(checksum(new CRC32C(), seal, seal.position())).flip();
     }
 
     /** How far the log with this salt is known to have been synced, by a seal that {@code file} may hold. */
@@ -62,13 +62,15 @@ final class LogFormat {
         return salt + offset;
     }
 
-    static ByteBuffer record(long salt, int offset, int syncedOffset, ByteBuffer payload) {
-        ByteBuffer out = ByteBuffer.allocate(recordBytes(payload.remaining()));
-        out.putLong(mark(salt, offset))
-                .putInt(payload.remaining())
-                .putInt(syncedOffset)
-                .put(payload);
-        return out.putInt(checksum(out, out.position())).clear();
+    /** Lays a record out in {@code out}, a heap buffer, and returns that. It allocates nothing. */
+    static ByteBuffer record(ByteBuffer out, CRC32C crc, long mark, int syncedOffset, ByteBuffer payload) {
+        int length = payload.remaining();
+        int size = recordBytes(length);
+        // The padding lies within the last word.
+        out.clear().limit(size).putLong(size - Long.BYTES, 0);
+        out.putLong(0, mark).putInt(LENGTH, length).putInt(SYNCED, syncedOffset);
+        out.put(HEAD_BYTES, payload, payload.position(), length);
+        return out.putInt(HEAD_BYTES + length, checksum(crc, out, HEAD_BYTES + length));
     }
 
     /** The size of the record that starts with {@code head}, or 0 if none can. */
@@ -81,7 +83,7 @@ final class LogFormat {
 
     static boolean isIntact(ByteBuffer record) {
         int end = HEAD_BYTES + record.getInt(LENGTH);
-        return record.getInt(end) == checksum(record, end);
+        return record.getInt(end) == checksum(new CRC32C(), record, end);
     }
 
     static int syncedOffset(ByteBuffer record) {
@@ -92,8 +94,8 @@ final class LogFormat {
         return record.slice(HEAD_BYTES, record.getInt(LENGTH));
     }
 
-    private static int checksum(ByteBuffer buffer, int length) {
-        CRC32C crc = new CRC32C();
+    private static int checksum(CRC32C crc, ByteBuffer buffer, int length) {
+        crc.reset();
         crc.update(buffer.array(), buffer.arrayOffset(), length);
         return (int) crc.getValue();
     }

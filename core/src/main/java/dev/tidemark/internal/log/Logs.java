@@ -11,11 +11,19 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commits since the durable header, in two files. Writers append to the first log until a flush begins, and to the
- * second while it runs. The flush's header makes that the first, and gives the other file a new salt.
+ * The write-ahead log (WAL): the commits since the durable header, in two files.
+ *
+ * <ol>
+ *   <li>A commit appends a record to the first log. If it will not wait for an fsync, it copies the record into a
+ *       mapping, which outlives a killed process just as a write call does.
+ *   <li>An fsync makes the records so far durable. Then a seal in the other file says how far they reach.
+ *   <li>When a flush begins, appends go on in the second log. No record there is synced before all of the first are.
+ *   <li>The flush's header makes the second log the first, and gives the other file a new salt.
+ * </ol>
  *
  * <p>A file is filled with zeros once and then overwritten, because syncing an overwrite is much cheaper than syncing an
  * append and needs no new space. Only the writer calls a method, unless it says otherwise.
@@ -42,13 +50,18 @@ public final class Logs implements AutoCloseable {
     private final List<SyncedFile> files;
     private final long storeId;
     private final AtomicInteger unsyncedSeals = new AtomicInteger();
+    private final boolean isBuffered;
+    private final CRC32C crc = new CRC32C();
+    private ByteBuffer smallRecord = ByteBuffer.allocate(0);
     private LogPlan plan;
     private volatile Log current;
 
     /** Found where nothing could be done about it, and thrown by the next append. */
     private volatile @Nullable LostFileException loss;
 
-    public Logs(List<SyncedFile> files, long storeId, LogPlan plan) {
+    /** Unless commits are buffered, each is synced, and a mapped page would fault again after every fsync. */
+    public Logs(List<SyncedFile> files, long storeId, LogPlan plan, boolean isBuffered) {
+        this.isBuffered = isBuffered;
         this.files = files;
         this.storeId = storeId;
         this.plan = plan;
@@ -104,11 +117,31 @@ public final class Logs implements AutoCloseable {
         Log log = current;
         Log previous = log.previous;
         int end = log.end;
+        int size = LogFormat.recordBytes(payload.remaining());
         ByteBuffer record = LogFormat.record(
-                log.salt, end, end == FIRST_RECORD && previous != null ? previous.end : log.syncedOffset, payload);
-        files.get(log.file).write(end, record);
-        log.end = end + record.capacity();
-        return record.capacity();
+                bufferFor(size),
+                crc,
+                LogFormat.mark(log.salt, end),
+                end == FIRST_RECORD && previous != null ? previous.end : log.syncedOffset,
+                payload);
+        if (isBuffered) {
+            files.get(log.file).writeMapped(end, record);
+        } else {
+            files.get(log.file).write(end, record);
+        }
+        log.end = end + size;
+        return size;
+    }
+
+    /** A small one is kept, so that most appends allocate nothing, and an idle store holds little. */
+    private ByteBuffer bufferFor(int size) {
+        if (size > BLOCK_BYTES) {
+            return ByteBuffer.allocate(size);
+        }
+        if (size > smallRecord.capacity()) {
+            smallRecord = ByteBuffer.allocate(size);
+        }
+        return smallRecord;
     }
 
     /** Of the log that is being appended to. */

@@ -202,7 +202,7 @@ public final class StoreDirectory implements AutoCloseable {
     }
 
     /** A log matters only if the header says that it is in use. */
-    public Logs openLogs(Header header, Counters counters) {
+    public Logs openLogs(Header header, Counters counters, boolean isBuffered) {
         List<String> names = List.of(LOG, SECOND_LOG);
         for (int file = 0; file < names.size(); file++) {
             if (header.logs().bytesOf(file) > 0 && !disk.list().contains(names.get(file))) {
@@ -214,7 +214,7 @@ public final class StoreDirectory implements AutoCloseable {
                 () -> {
                     names.forEach(name -> files.add(new SyncedFile(disk.open(name), counters.syncs())));
                     syncNamesOf(files);
-                    return new Logs(files, header.storeId(), header.logs());
+                    return new Logs(files, header.storeId(), header.logs(), isBuffered);
                 },
                 () -> files.forEach(SyncedFile::close));
     }

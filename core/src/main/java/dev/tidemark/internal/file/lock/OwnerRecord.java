@@ -8,7 +8,6 @@ import dev.tidemark.internal.file.Uninterruptible;
 import dev.tidemark.internal.file.os.Handle;
 import dev.tidemark.internal.file.os.Mappings;
 import java.io.IOException;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -108,7 +107,6 @@ public final class OwnerRecord {
     /** Costs a read of memory. One that the owner has released was not lost. */
     synchronized boolean isHeld() {
         try {
-            VarHandle.fullFence();
             if (isReleased || mapping.getLong(POSITION) == token) {
                 return true;
             }

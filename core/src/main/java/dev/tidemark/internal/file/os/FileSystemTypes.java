@@ -2,7 +2,9 @@ package dev.tidemark.internal.file.os;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,6 +26,8 @@ public final class FileSystemTypes {
     private static final Pattern SHARED =
             Pattern.compile("(fuse\\.)?(" + String.join("|", NETWORK, CLUSTER, OBJECT_STORE, HOST_FOLDER) + ")");
 
+    private static final Pattern IN_PLACE = Pattern.compile("ext[34]|xfs|tmpfs");
+
     private FileSystemTypes() {}
 
     /** Whether another kernel can have the same files open. A type that is not known counts as local. */
@@ -31,18 +35,29 @@ public final class FileSystemTypes {
         return SHARED.matcher(type).matches();
     }
 
+    /**
+     * Whether a store to a mapping is as good as a write. Linux's fsync covers mapped pages, and these file systems
+     * overwrite in place, so a page that has been written needs no new space.
+     */
+    public static boolean takesMappedWrites(String type) {
+        return Platform.IS_LINUX && IN_PLACE.matcher(type).matches();
+    }
+
     /** On Linux the JDK names the first mount at a place, which under an automounter is {@code autofs}. */
     public static String of(Path directory) throws IOException {
         // Looking inside a directory makes an automounter mount it.
         Files.exists(directory.resolve("."));
         String listed = Files.isReadable(MOUNT_TABLE)
-                ? typeIn(
-                        new String(Files.readAllBytes(MOUNT_TABLE), UTF_8)
-                                .lines()
-                                .toList(),
-                        directory.toRealPath().toString())
+                ? typeIn(mounts(), directory.toRealPath().toString())
                 : null;
         return listed != null ? listed : Files.getFileStore(directory).type();
+    }
+
+    /** Not through a channel, which fails once the service has taken all the direct memory. */
+    private static List<String> mounts() throws IOException {
+        try (InputStream table = new FileInputStream(MOUNT_TABLE.toFile())) {
+            return new String(table.readAllBytes(), UTF_8).lines().toList();
+        }
     }
 
     /** Of the deepest mount above a real path, and the last of those at one place. Each line starts "source place type". */

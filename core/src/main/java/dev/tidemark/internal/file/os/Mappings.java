@@ -9,6 +9,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.channels.FileChannel.MapMode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +25,7 @@ public final class Mappings {
             Runtime.version().feature() >= 22 ? Mappings::mapInArena : Mappings::mapWithCleaner;
 
     private interface Mapper {
-        Mapped map(FileChannel channel, long position, int length) throws ReflectiveOperationException, IOException;
+        Mapped map(FileChannel channel, MapMode mode, long position, int length) throws ReflectiveOperationException, IOException;
     }
 
     /** Is given the buffer unless that has been collected. */
@@ -40,12 +41,12 @@ public final class Mappings {
     private final ReferenceQueue<ByteBuffer> collected = new ReferenceQueue<>();
     private final Map<Reference<? extends ByteBuffer>, Unmapper> live = new HashMap<>();
 
-    public synchronized ByteBuffer map(FileChannel channel, long position, int length) throws IOException {
+    public synchronized ByteBuffer map(FileChannel channel, MapMode mode, long position, int length) throws IOException {
         for (Reference<? extends ByteBuffer> gone = collected.poll(); gone != null; gone = collected.poll()) {
             unmap(gone);
         }
         try {
-            Mapped mapped = MAPPER.map(channel, position, length);
+            Mapped mapped = MAPPER.map(channel, mode, position, length);
             live.put(new WeakReference<>(mapped.buffer, collected), mapped.unmapper);
             if (Platform.IS_WINDOWS) {
                 keptOnWindows.add(mapped.buffer);
@@ -60,7 +61,7 @@ public final class Mappings {
         return live.isEmpty();
     }
 
-    /** Before Java 22, a read of any of them from now on would kill the JVM. */
+    /** Before Java 22, a use of any of them from now on would kill the JVM. */
     public synchronized void unmapAll() {
         List.copyOf(live.keySet()).forEach(this::unmap);
         keptOnWindows.clear();
@@ -77,19 +78,19 @@ public final class Mappings {
         }
     }
 
-    private static Mapped mapInArena(FileChannel channel, long position, int length)
+    private static Mapped mapInArena(FileChannel channel, MapMode mode, long position, int length)
             throws ReflectiveOperationException {
         Class<?> arenaType = Class.forName("java.lang.foreign.Arena");
         Object arena = arenaType.getMethod("ofShared").invoke(null);
-        Method map = FileChannel.class.getMethod("map", FileChannel.MapMode.class, long.class, long.class, arenaType);
-        Object segment = map.invoke(channel, FileChannel.MapMode.READ_ONLY, position, (long) length, arena);
+        Method map = FileChannel.class.getMethod("map", MapMode.class, long.class, long.class, arenaType);
+        Object segment = map.invoke(channel, mode, position, (long) length, arena);
         ByteBuffer buffer =
                 (ByteBuffer) map.getReturnType().getMethod("asByteBuffer").invoke(segment);
         return new Mapped(buffer, unused -> arenaType.getMethod("close").invoke(arena));
     }
 
-    private static Mapped mapWithCleaner(FileChannel channel, long position, int length) throws IOException {
-        return new Mapped(channel.map(FileChannel.MapMode.READ_ONLY, position, length), buffer -> {
+    private static Mapped mapWithCleaner(FileChannel channel, MapMode mode, long position, int length) throws IOException {
+        return new Mapped(channel.map(mode, position, length), buffer -> {
             if (buffer != null) {
                 Class<?> unsafe = Class.forName("sun.misc.Unsafe");
                 Field instance = unsafe.getDeclaredField("theUnsafe");
