@@ -11,6 +11,7 @@ import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /**
@@ -90,16 +91,21 @@ public final class Drain {
      * @throws dev.tidemark.FencedException if another owner guards the index; no handler starts once that is so
      */
     public DrainReport tick(Range range, int limit, Handler<Row> handler) {
+        return tick(range, limit, () -> false, handler);
+    }
+
+    /** While {@code isUnchanged} holds, a row is offered as the page had it, and is not read again. */
+    DrainReport tick(Range range, int limit, BooleanSupplier isUnchanged, Handler<Row> handler) {
         requireNonNull(range, "range");
         requireNonNull(handler, "handler");
         if (limit < 1) {
             throw new IllegalArgumentException("The limit must be at least 1, not " + limit);
         }
         boolean hadSuspects = notes.hasSuspects();
-        DrainReport report = step(range, limit, handler, true).orElse(DrainReport.IDLE);
+        DrainReport report = step(range, limit, isUnchanged, handler, true).orElse(DrainReport.IDLE);
         // After a crash, a page can take a step for each row.
         while (hadSuspects && !report.lapEnded() && report.offered() < limit && !isInterrupted()) {
-            Optional<DrainReport> next = step(range, limit - report.offered(), handler, false);
+            Optional<DrainReport> next = step(range, limit - report.offered(), isUnchanged, handler, false);
             if (next.isEmpty()) {
                 break;
             }
@@ -113,7 +119,8 @@ public final class Drain {
     }
 
     /** Handles one batch, if there is one. */
-    private Optional<DrainReport> step(Range range, int limit, Handler<Row> handler, boolean mayBeginLap) {
+    private Optional<DrainReport> step(
+            Range range, int limit, BooleanSupplier isUnchanged, Handler<Row> handler, boolean mayBeginLap) {
         committer.checkMayWrite(laps.drainedIndex());
         Optional<Laps.Saved> saved;
         Lap.Step step;
@@ -131,7 +138,7 @@ public final class Drain {
             taken.forEach(inHand::take);
         }
         try {
-            return Optional.of(new Tick(committer, laps, notes, failing, range, saved, step).run(handler));
+            return Optional.of(new Tick(committer, laps, notes, failing, range, saved, step).run(isUnchanged, handler));
         } finally {
             inHand.release(taken);
         }
@@ -139,8 +146,9 @@ public final class Drain {
 
     private Optional<Lap.Step> nextStep(
             IndexReader index, Optional<Laps.Saved> saved, Range range, int limit, boolean mayBeginLap) {
+        boolean areAllFree = inHand.isEmpty();
         Function<Range, Optional<Batch>> read =
-                part -> Batch.read(index, part, limit, row -> !inHand.holds(subject.apply(row)))
+                part -> Batch.read(index, part, limit, row -> areAllFree || !inHand.holds(subject.apply(row)))
                         .map(notes::isolateSuspect);
         Optional<Lap.Step> next = underWay(saved).flatMap(lap -> lap.next(index, range, read));
         return next.isPresent() || !mayBeginLap ? next : read.apply(range).map(front -> Lap.begin(index, range, front));

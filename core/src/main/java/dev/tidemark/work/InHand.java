@@ -31,6 +31,10 @@ final class InHand {
                 .computeIfAbsent(name, unused -> new InHand(() -> {}));
     }
 
+    synchronized boolean isEmpty() {
+        return keys.isEmpty();
+    }
+
     synchronized boolean holds(Key key) {
         return keys.contains(key);
     }

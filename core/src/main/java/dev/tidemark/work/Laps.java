@@ -1,9 +1,7 @@
 package dev.tidemark.work;
 
-import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;
 
-import dev.tidemark.Column;
 import dev.tidemark.Index;
 import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
@@ -11,11 +9,10 @@ import dev.tidemark.Page;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Transaction;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,56 +77,61 @@ final class Laps {
         return stored.get(key)
                 .map(Saved::read)
                 .filter(own -> fits(own, drained))
-                .or(() -> choose(drained, range, storedNear(stored, key)));
-    }
-
-    private static Stream<Saved> storedNear(IndexReader stored, Key key) {
-        Range sameDirection = Range.all().prefix(key.slice(0, 1));
-        return Stream.of(sameDirection.before(key).reversed(), sameDirection.after(key))
-                .flatMap(side -> stored.page(side, NEIGHBOURS).rows().stream())
-                .map(Saved::read);
+                .or(() -> takeOver(stored, drained, range, key));
     }
 
     /** Laps left from a dropped index that had other columns fit no range. */
     static boolean fits(Saved saved, IndexReader drained) {
-        List<Column.Type> types = Rows.types(drained);
-        return Rows.types(saved.lap().first()).equals(types);
+        return Rows.fits(saved.lap().first(), drained);
     }
 
-    private static Optional<Saved> choose(IndexReader drained, Range range, Stream<Saved> neighbours) {
-        Key key = DrainRecords.lapKey(range);
-        List<Saved> within = neighbours
-                .filter(saved -> saved.lap().reversed() == range.isReversed() && fits(saved, drained))
-                .filter(saved -> saved.lap().position().isIn(range))
-                .toList();
-        return within.stream()
-                .filter(saved -> isAtOrBelow(saved.key(), key))
-                .max(comparing(Saved::key))
-                .or(() -> within.stream().max(comparingLong(Saved::rowId)).map(other -> {
-                    // A copy must not pass over rows that its original never had.
-                    Lap lap = other.lap();
-                    boolean skips = !other.passesTo(key) && Rows.any(drained, Rows.shortOf(range, lap.first()));
-                    return skips ? new Saved(other.range(), other.rowId(), lap.asEnded(), other.falling()) : other;
-                }));
+    /** The nearest lower lap whose position the range holds, as when time has passed; or else the latest saved. */
+    private static Optional<Saved> takeOver(IndexReader stored, IndexReader drained, Range range, Key key) {
+        Range sameDirection = Range.all().prefix(key.slice(0, 1));
+        List<Saved> within = new ArrayList<>();
+        for (Range side : List.of(sameDirection.before(key).reversed(), sameDirection.after(key))) {
+            for (Row row : stored.page(side, NEIGHBOURS).rows()) {
+                Saved saved = Saved.read(row);
+                if (fits(saved, drained) && saved.lap().position().isIn(range)) {
+                    if (isAtOrBelow(row.key(), key)) {
+                        return Optional.of(saved);
+                    }
+                    within.add(saved);
+                }
+            }
+        }
+        return within.stream().max(comparingLong(Saved::rowId)).map(other -> {
+            // A copy must not pass over rows that its original never had.
+            Lap lap = other.lap();
+            boolean skips = !other.passesTo(key) && Rows.any(drained, Rows.shortOf(range, lap.first()));
+            return skips ? new Saved(other.range(), other.rowId(), lap.asEnded(), other.falling()) : other;
+        });
     }
 
     /** Saves the lap, unless an overlapping tick has got further since {@code expected} was found. */
     void save(Transaction tx, Range range, Optional<Saved> expected, Lap lap) {
-        Optional<Saved> current = find(tx::index, range);
+        Index stored = tx.index(records.name());
+        Key key = DrainRecords.lapKey(range);
+        // An overlapping tick would have replaced a lap that passes to this range, so one that is unchanged is current.
+        Optional<Saved> current = expected.filter(old -> old.passesTo(key) && isStored(stored, old))
+                .or(() -> find(tx::index, range));
         if (isOvertaken(current, expected, lap)) {
             return;
         }
-        Index stored = tx.index(records.name());
         IndexReader drained = tx.index(drainedIndex());
         Saved next = successor(current, range, lap);
-        Optional<Key> replaced = current.filter(old -> old.passesTo(next.key())).map(Saved::key);
+        Optional<Key> replaced = current.filter(old -> old.passesTo(key)).map(Saved::key);
         if (Rows.any(drained, range)) {
-            replaced.filter(old -> !old.equals(next.key())).ifPresent(stored::delete);
-            stored.put(next.key(), next.toBytes());
+            replaced.filter(old -> !old.equals(key)).ifPresent(stored::delete);
+            stored.put(key, next.toBytes());
         } else {
             replaced.ifPresent(stored::delete);
         }
-        sweep(stored, drained, next);
+        sweep(stored, drained, key, lap);
+    }
+
+    private static boolean isStored(IndexReader stored, Saved saved) {
+        return stored.get(saved.key()).filter(row -> row.id() == saved.rowId()).isPresent();
     }
 
     private static boolean isOvertaken(Optional<Saved> current, Optional<Saved> expected, Lap lap) {
@@ -146,13 +148,14 @@ final class Laps {
     }
 
     /** Forgets laps whose range is empty, and those that have stood still while this one took over all they owe. */
-    private void sweep(Index stored, IndexReader drained, Saved saved) {
-        Range rest = DrainRecords.LAPS.after(sweptThrough == null ? saved.key() : sweptThrough);
+    private void sweep(Index stored, IndexReader drained, Key saved, Lap lap) {
+        Range rest = DrainRecords.LAPS.after(sweptThrough == null ? saved : sweptThrough);
         Page page = stored.page(rest, SWEPT_PER_SAVE);
         for (Row row : page.rows()) {
-            Saved other = Saved.read(row);
-            boolean isCovered = row.id() <= saved.lap().ceiling() && encloses(saved.key(), row.key());
-            if (isCovered || !holdsRows(drained, other.range())) {
+            boolean isCovered = row.id() <= lap.ceiling() && encloses(saved, row.key());
+            if (isCovered
+                    || (!row.key().equals(saved)
+                            && !holdsRows(drained, Saved.read(row).range()))) {
                 stored.delete(row.key());
             }
             sweptThrough = row.key();
@@ -172,7 +175,10 @@ final class Laps {
     }
 
     private static boolean isAtOrBelow(Key lap, Key other) {
-        return IntStream.range(1, lap.size()).allMatch(bound -> compare(lap, other, bound) <= 0);
+        return compare(lap, other, 1) <= 0
+                && compare(lap, other, 2) <= 0
+                && lap.getLong(3) <= other.getLong(3)
+                && lap.getLong(4) <= other.getLong(4);
     }
 
     private static boolean encloses(Key outer, Key inner) {

@@ -45,7 +45,7 @@ final class PageNotes {
         }
 
         private boolean holdsRowsOf(IndexReader drained, Range range) {
-            return Rows.types(lowest).equals(Rows.types(drained))
+            return Rows.fits(lowest, drained)
                     && drained.count(range.from(lowest).through(highest)) > 0;
         }
     }

@@ -34,7 +34,7 @@ final class Rows {
 
     /** Whether there is a row with this key, which may be of other types. It does not read the value. */
     static boolean has(IndexReader index, Key key) {
-        return types(key).equals(types(index)) && index.count(Range.all().prefix(key)) > 0;
+        return fits(key, index) && index.count(Range.all().prefix(key)) > 0;
     }
 
     /** Whether the row is still there with this id. It does not read the value. */
@@ -55,6 +55,16 @@ final class Rows {
     /** The part of a range that ends with the key, in the range's direction. */
     static Range upTo(Range range, Key key) {
         return range.isReversed() ? range.from(key) : range.through(key);
+    }
+
+    /** Whether the key has the types of the index's columns. */
+    static boolean fits(Key key, IndexReader index) {
+        List<Column> columns = index.columns();
+        boolean fits = key.size() == columns.size();
+        for (int part = 0; fits && part < columns.size(); part++) {
+            fits = key.type(part) == columns.get(part).type();
+        }
+        return fits;
     }
 
     static List<Column.Type> types(Key key) {

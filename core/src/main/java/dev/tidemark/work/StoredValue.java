@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tidemark.Key;
 import dev.tidemark.Row;
 import dev.tidemark.UnsupportedFormatException;
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Optional;
 
 /**
@@ -34,8 +34,8 @@ final class StoredValue {
 
     static Reader reader(Row row) {
         ByteBuffer value = ByteBuffer.wrap(row.value());
-        String version = value.hasRemaining() ? Integer.toString(Byte.toUnsignedInt(value.get())) : "none";
-        if (!version.equals(Byte.toString(VERSION))) {
+        if (!value.hasRemaining() || value.get() != VERSION) {
+            String version = value.limit() > 0 ? Integer.toString(Byte.toUnsignedInt(value.get(0))) : "none";
             throw new UnsupportedFormatException("The workflow record " + row.key() + " has format version " + version
                     + ", and this release reads version " + VERSION);
         }
@@ -43,27 +43,34 @@ final class StoredValue {
     }
 
     static final class Writer {
-        private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+        /** The size of the commonest small value: a key that holds one time. */
+        private static final int FIRST_BYTES = BYTES_OVERHEAD + 14;
 
-        private Writer() {
-            out.write(VERSION);
-        }
+        private ByteBuffer out = ByteBuffer.allocate(FIRST_BYTES).put(VERSION);
+
+        private Writer() {}
 
         Writer flag(boolean flag) {
-            out.write(flag ? 1 : 0);
+            roomFor(1).put((byte) (flag ? 1 : 0));
             return this;
         }
 
         Writer number(long number) {
-            out.writeBytes(ByteBuffer.allocate(Long.BYTES).putLong(number).array());
+            roomFor(Long.BYTES).putLong(number);
             return this;
         }
 
         Writer bytes(byte[] bytes) {
-            out.writeBytes(
-                    ByteBuffer.allocate(Integer.BYTES).putInt(bytes.length).array());
-            out.writeBytes(bytes);
+            roomFor(Integer.BYTES + bytes.length).putInt(bytes.length).put(bytes);
             return this;
+        }
+
+        private ByteBuffer roomFor(int bytes) {
+            if (out.remaining() < bytes) {
+                // It doubles, but fits a first field exactly, so that a payload is copied once.
+                out = ByteBuffer.allocate(2 * out.position() + bytes - 1).put(out.flip());
+            }
+            return out;
         }
 
         Writer text(String text) {
@@ -79,7 +86,7 @@ final class StoredValue {
         }
 
         byte[] toBytes() {
-            return out.toByteArray();
+            return out.hasRemaining() ? Arrays.copyOf(out.array(), out.position()) : out.array();
         }
     }
 

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -87,10 +88,10 @@ final class Tick {
         this.batch = step.batch();
     }
 
-    DrainReport run(Handler<Row> handler) {
+    DrainReport run(BooleanSupplier isUnchanged, Handler<Row> handler) {
         IndexReader index = committer.store().index(laps.drainedIndex());
         prepareForACrash(index);
-        offerPage(index, handler);
+        offerPage(index, isUnchanged, handler);
         Progress reached = commit();
         notes.acquit(spentNotes);
         for (DrainReport.Failure failure : failures) {
@@ -136,11 +137,13 @@ final class Tick {
                 && batch.rows().get(0).id() == batch.front().id();
     }
 
-    private void offerPage(IndexReader index, Handler<Row> handler) {
+    private void offerPage(IndexReader index, BooleanSupplier isUnchanged, Handler<Row> handler) {
         for (Row read : batch.rows()) {
             passed.add(read);
             // Earlier handlers take time, in which the row can be cancelled or replaced and the owner fenced.
-            Optional<Row> row = index.get(read.key()).filter(now -> range.contains(now.key(), now.id()));
+            Optional<Row> row = isUnchanged.getAsBoolean()
+                    ? Optional.of(read)
+                    : index.get(read.key()).filter(now -> range.contains(now.key(), now.id()));
             committer.checkMayWrite(index.name());
             if (row.isPresent() && !offer(handler, row.get())) {
                 return;
@@ -234,11 +237,14 @@ final class Tick {
 
     /** Looks for rows that were written behind the position. One that this page offered has had its turn in the lap. */
     private boolean missedRowsBehind(IndexReader index, Key position) {
+        Range newer = Rows.upTo(range, position).idAbove(lap.offeredThroughId());
+        if (!Rows.any(index, newer)) {
+            return false;
+        }
         Set<Key> offered = Stream.concat(
                         handled.stream().map(one -> one.row), failures.stream().map(DrainReport.Failure::row))
                 .map(Row::key)
                 .collect(toSet());
-        Range newer = Rows.upTo(range, position).idAbove(lap.offeredThroughId());
         return Rows.firstKey(index, newer, key -> !offered.contains(key)).isPresent();
     }
 }

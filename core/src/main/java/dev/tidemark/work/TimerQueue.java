@@ -17,6 +17,7 @@ import dev.tidemark.map.ValueCodec;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
@@ -176,12 +177,12 @@ public final class TimerQueue extends TimerReader {
 
     /** Removes the timer with this identity, and tells whether there was one. */
     public boolean cancel(Key identity) {
-        return committer.keepBooks(tx -> rows.remove(tx, identity));
+        return committer.keepBooks(tx -> timetable.remove(tx, identity));
     }
 
     /** Removes the timer with this identity in a transaction. */
     public boolean cancel(Transaction tx, Key identity) {
-        return owner.computeIn(tx, owned -> rows.remove(owned, identity));
+        return owner.computeIn(tx, owned -> timetable.remove(owned, identity));
     }
 
     /** Removes this {@linkplain ScheduledTimer scheduling} unless it has been replaced, and tells whether it did. */
@@ -189,7 +190,7 @@ public final class TimerQueue extends TimerReader {
         return committer.keepBooks(tx -> get(tx, timer.identity())
                         .filter(now -> now.schedulingId() == timer.schedulingId() || now.id() == timer.id())
                         .isPresent()
-                && rows.remove(tx, timer.identity()));
+                && timetable.remove(tx, timer.identity()));
     }
 
     /**
@@ -199,7 +200,9 @@ public final class TimerQueue extends TimerReader {
     public long cancelAll(Range identities) {
         SchedulingRange soFar = SchedulingRange.of(identities.idAtMost(due().lastId()));
         return sweep(
-                rows.lookup(), soFar.rows(), (tx, row) -> rows.isWithin(tx, row, soFar) && rows.remove(tx, row.key()));
+                rows.lookup(),
+                soFar.rows(),
+                (tx, row) -> rows.isWithin(tx, row, soFar) && timetable.remove(tx, row.key()));
     }
 
     /**
@@ -209,14 +212,37 @@ public final class TimerQueue extends TimerReader {
      */
     public DrainReport fire(Instant now, int limit, Handler<ScheduledTimer> handler) {
         requireNonNull(handler, "handler");
-        return drain.tick(TimerRows.dueBy(now), limit, row -> {
+        AtomicLong removalsSeen = new AtomicLong();
+        DrainReport report = drain.tick(TimerRows.dueBy(now), limit, timetable.removals.watch(), row -> {
             ScheduledTimer timer = rows.timerOfDue(store::index, row);
             if (timer.id() != row.id() && !Rows.isUnchanged(due(), row.key(), row.id())) {
                 return Outcome.KEEP; // The history that was just read can be that of a replacement.
             }
             Outcome outcome = Outcome.ofAny(handler, timer);
-            return outcome.settledBy(tx -> settle(tx, timer, outcome, now));
+            return outcome.settledBy(tx -> {
+                boolean isSame = removeForGood(tx, row, timer, outcome) || settle(tx, timer, outcome, now);
+                if (isSame && outcome.isDone()) {
+                    removalsSeen.setPlain(timetable.removals.count());
+                }
+                return isSame;
+            });
         });
+        if (report.failures().isEmpty()) { // So no commit was left out.
+            timetable.removals.endedThrough(removalsSeen.getPlain());
+        }
+        return report;
+    }
+
+    /** The usual end of a timer: it is done, unchanged, and not due again. That takes one descent in each index. */
+    private boolean removeForGood(Transaction tx, Row row, ScheduledTimer fired, Outcome outcome) {
+        boolean isGone = outcome.isDone()
+                && outcome.againAt().isEmpty()
+                && !fired.history().recurs()
+                && tx.index(rows.due()).delete(row.key(), row.id());
+        if (isGone) {
+            rows.removeLookup(tx, fired.identity());
+        }
+        return isGone;
     }
 
     /** Returns false if the timer has been cancelled or replaced. */
@@ -243,6 +269,7 @@ public final class TimerQueue extends TimerReader {
             if (row.id() > cleanup.idAtMost() && rows.timerOfDue(tx::index, row).schedulingId() > cleanup.idAtMost()) {
                 return false;
             }
+            timetable.removals.note();
             rows.removeLookup(tx, TimerRows.identity(row.key()));
             return tx.index(rows.due()).delete(row.key());
         });
@@ -313,8 +340,10 @@ public final class TimerQueue extends TimerReader {
 
     /** Deletes the queue with its timers and dead letters. A worker on it stops. */
     public void drop() {
-        committer.keepBooks(
-                tx -> Stream.of(guardedNames(name())).filter(tx::dropIndex).toList());
+        committer.keepBooks(tx -> {
+            timetable.removals.note();
+            return Stream.of(guardedNames(name())).filter(tx::dropIndex).toList();
+        });
         Timetable.forget(owner, name());
         if (owner.name().equals(StoredName.TIMERS_OWNER.of(name())) && guardsNothingElse()) {
             owner.release();

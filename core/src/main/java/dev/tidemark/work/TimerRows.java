@@ -78,7 +78,8 @@ record TimerRows(String due, String lookup) {
     }
 
     /** Checks everything before the first write, so that a caller who catches a refusal still has both rows or none. */
-    ScheduledTimer put(Transaction tx, Key identity, Instant dueAt, byte[] payload, History history) {
+    ScheduledTimer put(
+            Transaction tx, Key identity, Instant dueAt, byte[] payload, History history, Removals removals) {
         if (identity.encodedLength() > MAX_IDENTITY_BYTES) {
             throw new IllegalArgumentException("A timer's identity takes at most " + MAX_IDENTITY_BYTES + " bytes, not "
                     + identity.encodedLength());
@@ -90,10 +91,10 @@ record TimerRows(String due, String lookup) {
         Key time = Key.of(requireNonNull(dueAt, "dueAt"));
         Index dueRows = tx.index(due);
         Index lookupRows = tx.index(lookup);
-        Optional<Key> earlier = lookupRows.get(identity).map(TimerRows::dueKey);
         StoredValue.Writer dueValue = StoredValue.writer().bytes(payload);
         StoredValue.Writer lookupValue = StoredValue.writer().key(time);
-        if (!history.equals(History.none(dueAt))) {
+        boolean isPlain = history.equals(History.none(dueAt));
+        if (!isPlain) {
             history.writeTo(lookupValue);
             if (payload.length < MAX_PAYLOAD_BYTES) {
                 dueValue.flag(true);
@@ -101,8 +102,17 @@ record TimerRows(String due, String lookup) {
         }
         Key key = time.concat(identity);
         long id = dueRows.put(key, dueValue.toBytes());
-        earlier.filter(old -> !old.equals(key)).ifPresent(dueRows::delete);
-        lookupRows.put(identity, lookupValue.toBytes());
+        byte[] lookupBytes = lookupValue.toBytes();
+        // Most timers without a history are new, and then one descent both finds that out and writes.
+        if (!isPlain || lookupRows.putIfAbsent(identity, lookupBytes).isEmpty()) {
+            removals.note();
+            lookupRows
+                    .get(identity)
+                    .map(TimerRows::dueKey)
+                    .filter(old -> !old.equals(key))
+                    .ifPresent(dueRows::delete);
+            lookupRows.put(identity, lookupBytes);
+        }
         return new ScheduledTimer(identity, dueAt, id, payload.clone(), history, false);
     }
 
@@ -116,9 +126,14 @@ record TimerRows(String due, String lookup) {
                 : tx.index(due).count(dueRow.idAbove(range.idAbove()).idAtMost(range.idAtMost())) > 0;
     }
 
-    boolean remove(Transaction tx, Key identity) {
-        tx.index(lookup).get(identity).map(TimerRows::dueKey).ifPresent(tx.index(due)::delete);
-        return tx.index(lookup).delete(identity);
+    boolean remove(Transaction tx, Key identity, Removals removals) {
+        Optional<Row> lookupRow = tx.index(lookup).get(identity);
+        if (lookupRow.isPresent()) {
+            removals.note();
+            tx.index(due).delete(dueKey(lookupRow.get()));
+            removeLookup(tx, identity);
+        }
+        return lookupRow.isPresent();
     }
 
     /** Follows the deletion of a due row. */

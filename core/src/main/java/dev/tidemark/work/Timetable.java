@@ -13,29 +13,39 @@ import java.util.WeakHashMap;
 /** Decides when a queue's timers are due, and holds all that the queue has in memory. Its methods need the owner. */
 final class Timetable {
     /** A shard's owner can open a queue twice, and a timer scheduled through one must wake a worker on the other. */
-    private static final Map<Owner, Map<String, Timetable>> OPEN = new WeakHashMap<>();
+    private static final Map<Owner, Queues> OPEN = new WeakHashMap<>();
+
+    /** An owner's queues share one count, which so also sees a dropped queue's handle write to its namesake. */
+    private record Queues(Map<String, Timetable> byName, Removals removals) {}
 
     final Alarm alarm = new Alarm();
     final InHand inHand = new InHand(alarm::ring);
+    final Removals removals;
     private final Recurrences recurrences = new Recurrences();
     private final TimerRows rows;
 
-    private Timetable(String queueName) {
-        rows = TimerRows.of(queueName);
+    private Timetable(String queueName, Removals removals) {
+        this.removals = removals;
+        this.rows = TimerRows.of(queueName);
     }
 
     static synchronized Timetable of(Owner owner, String queueName) {
-        return OPEN.computeIfAbsent(owner, unused -> new HashMap<>()).computeIfAbsent(queueName, Timetable::new);
+        Queues queues = OPEN.computeIfAbsent(owner, unused -> new Queues(new HashMap<>(), new Removals()));
+        return queues.byName().computeIfAbsent(queueName, name -> new Timetable(name, queues.removals()));
     }
 
     static synchronized void forget(Owner owner, String queueName) {
-        OPEN.getOrDefault(owner, new HashMap<>()).remove(queueName);
+        Optional.ofNullable(OPEN.get(owner)).ifPresent(queues -> queues.byName().remove(queueName));
     }
 
     ScheduledTimer put(Transaction tx, Key identity, Instant dueAt, byte[] payload, History history) {
-        ScheduledTimer timer = rows.put(tx, identity, dueAt, payload, history);
+        ScheduledTimer timer = rows.put(tx, identity, dueAt, payload, history, removals);
         alarm.scheduled(dueAt);
         return timer;
+    }
+
+    boolean remove(Transaction tx, Key identity) {
+        return rows.remove(tx, identity, removals);
     }
 
     ScheduledTimer repeat(Transaction tx, Key identity, Recurrence recurrence, byte[] payload, Instant now) {
@@ -75,6 +85,7 @@ final class Timetable {
 
     /** Deletes the due row of the {@link #current} timer, and returns that timer. */
     Optional<ScheduledTimer> takeOut(Transaction tx, ScheduledTimer attempted) {
+        removals.note();
         if (tx.index(rows.due()).delete(attempted.dueKey(), attempted.rowId())) {
             return Optional.of(attempted);
         }

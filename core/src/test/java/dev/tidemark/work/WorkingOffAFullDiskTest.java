@@ -270,6 +270,25 @@ class WorkingOffAFullDiskTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"fire", "worker", "fair worker"})
+    void timersRunOnceBookkeepingHasUsedUpItsShare(String how) {
+        store.index("jobs", ID);
+        long count = fillWithTimers();
+        assertThatThrownBy(() -> IntStream.range(0, 100_000)
+                        .forEach(n -> store.write(
+                                tx -> tx.asBookkeeping(() -> tx.index("jobs").put(randomId(), new byte[900])))))
+                .isInstanceOf(StoreFullException.class);
+        if (how.equals("fire")) {
+            while (timers.fire(LATER, 50, this::finish).truncated()) {}
+        } else {
+            Worker worker = Worker.on(timers).withConcurrency(16);
+            (how.equals("worker") ? worker : worker.withFairness(1)).runDue(this::finish);
+        }
+        assertThat(calls).hasValue(count);
+        assertThereIsRoom();
+    }
+
+    @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aWorkerThatFirstStartsOnAFullDiskRunsEveryTimerOnce(boolean isFair) {
         long count = fillWithTimers();

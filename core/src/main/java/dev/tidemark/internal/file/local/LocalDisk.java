@@ -218,7 +218,10 @@ public final class LocalDisk implements Disk {
 
     @Override
     public void rename(String from, String to) {
-        IoErrors.run("replace", directory.resolve(to), () -> placement.rename(directory.resolve(from), directory.resolve(to)));
+        IoErrors.run(
+                "replace",
+                directory.resolve(to),
+                () -> placement.rename(directory.resolve(from), directory.resolve(to)));
     }
 
     @Override

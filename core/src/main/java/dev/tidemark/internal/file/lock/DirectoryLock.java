@@ -18,7 +18,8 @@ public final class DirectoryLock {
     private DirectoryLock() {}
 
     /** A shared lock keeps writers out too, and needs no write access. Running the result lets it go. */
-    public static Runnable acquire(Path directory, Object directoryKey, Path file, boolean isShared) throws IOException {
+    public static Runnable acquire(Path directory, Object directoryKey, Path file, boolean isShared)
+            throws IOException {
         String registryKey = "dev.tidemark.open." + directoryKey;
         if (System.getProperties().putIfAbsent(registryKey, directory.toString()) != null) {
             throw new StoreLockedException("The store at " + directory + " is already open in this process");

@@ -43,7 +43,8 @@ public final class OwnerRecord {
     private boolean isReleased;
 
     /** The file must have its headers. */
-    public OwnerRecord(Handle file, Object fileKey, ByteBuffer mapping, Mappings mappings, String store) throws IOException {
+    public OwnerRecord(Handle file, Object fileKey, ByteBuffer mapping, Mappings mappings, String store)
+            throws IOException {
         this.mappings = mappings;
         this.file = file;
         this.mapping = mapping;

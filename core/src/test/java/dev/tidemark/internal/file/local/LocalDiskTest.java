@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.StoreFullException;
-import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.os.IoErrors;
 import java.io.IOException;
 import java.nio.file.Path;
