@@ -87,11 +87,15 @@ public final class LocalDisk implements Disk {
     @Override
     public @Nullable Rights rightsOf(String file, boolean isForCopy) {
         Path path = directory.resolve(file);
-        placement.requireInPlace();
-        if (IS_WINDOWS) {
-            return IoErrors.<@Nullable Rights>call("examine", path, () -> WindowsRights.of(path));
+        try {
+            placement.requireInPlace();
+            if (IS_WINDOWS) {
+                return WindowsRights.of(path);
+            }
+            return isForCopy ? PosixRights.ofReaching(path) : PosixRights.of(path);
+        } catch (IOException failure) {
+            throw IoErrors.failed("examine", path, failure);
         }
-        return IoErrors.call("examine", path, () -> isForCopy ? PosixRights.ofReaching(path) : PosixRights.of(path));
     }
 
     @Override

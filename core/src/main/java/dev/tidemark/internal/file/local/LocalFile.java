@@ -108,7 +108,7 @@ final class LocalFile implements DiskFile {
 
     /** Windows drops a lock only with its own handle, so it needs no record. This one guards the file under any name. */
     private void lockForOwner() {
-        if (IoErrors.<@Nullable Object>call("lock", path(), () -> handle.tryLock(OWNER_BYTE, 1, false)) == null) {
+        if (IoErrors.call("lock", path(), () -> handle.tryLock(OWNER_BYTE, 1, false) == null)) {
             throw new StoreLockedException(
                     "The store at " + openedAt.getParent() + " is already open in another process, or by another path");
         }
@@ -118,7 +118,11 @@ final class LocalFile implements DiskFile {
         Mappings own = new Mappings();
         try {
             return new OwnerRecord(
-                    handle, key, map(own, READ_ONLY, 0, OwnerRecord.mappedBytes()), own, String.valueOf(openedAt.getParent()));
+                    handle,
+                    key,
+                    map(own, READ_ONLY, 0, OwnerRecord.mappedBytes()),
+                    own,
+                    String.valueOf(openedAt.getParent()));
         } catch (IOException failure) {
             throw Cleanup.after(IoErrors.failedToGrow("record the owner in", path(), failure), own::unmapAll);
         } catch (RuntimeException failure) {
@@ -311,7 +315,8 @@ final class LocalFile implements DiskFile {
         try {
             return Uninterruptible.call(() -> {
                 placement.requireInPlace(key);
-                try (FileChannel channel = FileChannel.open(path(), mode.equals(READ_ONLY) ? Set.of(READ) : Set.of(READ, WRITE))) {
+                try (FileChannel channel =
+                        FileChannel.open(path(), mode.equals(READ_ONLY) ? Set.of(READ) : Set.of(READ, WRITE))) {
                     placement.requireInPlace(key);
                     return keeper.map(channel, mode, position, length);
                 }

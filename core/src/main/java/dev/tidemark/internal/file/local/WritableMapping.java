@@ -51,8 +51,7 @@ final class WritableMapping {
             }
             MappingFault.absorbPending();
         } catch (InternalError fault) {
-            // A later access may have raised another.
-            MappingFault.absorbPending();
+            // Then it is no longer held back.
         }
         return false;
     }

@@ -25,7 +25,8 @@ public final class Mappings {
             Runtime.version().feature() >= 22 ? Mappings::mapInArena : Mappings::mapWithCleaner;
 
     private interface Mapper {
-        Mapped map(FileChannel channel, MapMode mode, long position, int length) throws ReflectiveOperationException, IOException;
+        Mapped map(FileChannel channel, MapMode mode, long position, int length)
+                throws ReflectiveOperationException, IOException;
     }
 
     /** Is given the buffer unless that has been collected. */
@@ -41,7 +42,8 @@ public final class Mappings {
     private final ReferenceQueue<ByteBuffer> collected = new ReferenceQueue<>();
     private final Map<Reference<? extends ByteBuffer>, Unmapper> live = new HashMap<>();
 
-    public synchronized ByteBuffer map(FileChannel channel, MapMode mode, long position, int length) throws IOException {
+    public synchronized ByteBuffer map(FileChannel channel, MapMode mode, long position, int length)
+            throws IOException {
         for (Reference<? extends ByteBuffer> gone = collected.poll(); gone != null; gone = collected.poll()) {
             unmap(gone);
         }
@@ -89,7 +91,8 @@ public final class Mappings {
         return new Mapped(buffer, unused -> arenaType.getMethod("close").invoke(arena));
     }
 
-    private static Mapped mapWithCleaner(FileChannel channel, MapMode mode, long position, int length) throws IOException {
+    private static Mapped mapWithCleaner(FileChannel channel, MapMode mode, long position, int length)
+            throws IOException {
         return new Mapped(channel.map(mode, position, length), buffer -> {
             if (buffer != null) {
                 Class<?> unsafe = Class.forName("sun.misc.Unsafe");

@@ -37,7 +37,14 @@ class FileSystemTypesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"ext4, true", "xfs, true", "tmpfs, true", "btrfs, false", "zfs, false", "overlay, false", "fuse.ext4, false"
+    @CsvSource({
+        "ext4, true",
+        "xfs, true",
+        "tmpfs, true",
+        "btrfs, false",
+        "zfs, false",
+        "overlay, false",
+        "fuse.ext4, false"
     })
     void theLogIsMappedOnlyWhereLinuxOverwritesInPlace(String type, boolean isInPlace) {
         assertThat(FileSystemTypes.takesMappedWrites(type)).isEqualTo(isInPlace && Platform.IS_LINUX);
