@@ -1,6 +1,5 @@
 package dev.tidemark;
 
-import dev.tidemark.internal.index.IndexView;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.TreeReader;
 import java.util.List;
@@ -12,7 +11,7 @@ import java.util.stream.StreamSupport;
 abstract class AbstractIndexReader implements IndexReader {
     /** One read of an index. {@code lastId} belongs to the same commit. */
     interface Read<T> {
-        T from(IndexView view, long lastId);
+        T from(TreeReader view, long lastId);
     }
 
     final Schema schema;

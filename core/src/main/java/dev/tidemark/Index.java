@@ -1,6 +1,6 @@
 package dev.tidemark;
 
-import dev.tidemark.internal.page.LargeValue;
+import dev.tidemark.internal.page.OverflowPages;
 import java.util.OptionalLong;
 
 /**
@@ -16,7 +16,7 @@ import java.util.OptionalLong;
  */
 public interface Index extends IndexReader {
     /** The largest value: 64 MiB. */
-    int MAX_VALUE_BYTES = LargeValue.MAX_BYTES;
+    int MAX_VALUE_BYTES = OverflowPages.MAX_BYTES;
 
     /** Writes a row, over any that has the key, and returns its id. */
     long put(Key key, byte[] value);

@@ -1,8 +1,8 @@
 package dev.tidemark;
 
-import dev.tidemark.internal.index.IndexView;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.RowCursor;
+import dev.tidemark.internal.tree.TreeReader;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -24,7 +24,7 @@ record Pager(Schema schema, Range range, @Nullable PageToken token, int limit, i
         }
     }
 
-    Page read(IndexView view, long lastId) {
+    Page read(TreeReader view, long lastId) {
         boolean isBackward = token != null && token.isBackward;
         boolean descends = range.isReversed() != isBackward;
         List<Row> rows = new ArrayList<>(Math.min(limit, PRESIZED_ROWS));

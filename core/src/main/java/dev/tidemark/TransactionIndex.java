@@ -1,8 +1,8 @@
 package dev.tidemark;
 
 import dev.tidemark.internal.engine.WriteTransaction;
-import dev.tidemark.internal.index.IndexEditor;
 import dev.tidemark.internal.tree.Bounds;
+import dev.tidemark.internal.tree.IndexEditor;
 import java.util.Optional;
 import java.util.OptionalLong;
 

@@ -1,10 +1,9 @@
 package dev.tidemark;
 
+import dev.tidemark.internal.delta.Deltas;
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.local.LocalDisk;
-import dev.tidemark.internal.index.BufferRule;
 import dev.tidemark.internal.page.MemoryPool;
-import dev.tidemark.internal.page.PageLimits;
 import dev.tidemark.internal.store.Background;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SeededBackground;
@@ -47,7 +46,7 @@ public final class TestStores {
         store.backup(target);
     }
 
-    /** Sizes so small that a few rows spill, buffer, merge, flush, remap and renew the id reservation. Starts no thread. */
+    /** Sizes so small that a few rows spill, fill a delta, fold, flush, remap and renew the id reservation. Starts no thread. */
     public static Tuning tiny(long seed) {
         return tiny(seed, new SeededBackground(seed));
     }
@@ -60,9 +59,10 @@ public final class TestStores {
                 16,
                 8,
                 64,
-                new PageLimits(12, isRoomy ? 60 : 10, 2),
+                12,
                 new Tuning.LogSizes(8192, isRoomy ? 131_072 : 32_768, 8192),
-                new Tuning.Buffering(new BufferRule(2, Integer.MAX_VALUE), isRoomy ? 2 : 8, 1 + random.nextInt(8)),
+                new Tuning.Folds(
+                        new Deltas.Limits(8, 4096), isRoomy ? 16_384 : 512, isRoomy ? 2 : 8, 1 + random.nextInt(8)),
                 Long.MAX_VALUE,
                 new MemoryPool(1 << 30, ByteBuffer::allocate),
                 background,
@@ -81,9 +81,9 @@ public final class TestStores {
                 standard.reservePages(),
                 standard.minHeldPages(),
                 standard.idsPerReservation(),
-                standard.pages(),
+                standard.privatePages(),
                 standard.log(),
-                standard.buffering(),
+                standard.folds(),
                 standard.writeBufferBytes(),
                 memory,
                 background,

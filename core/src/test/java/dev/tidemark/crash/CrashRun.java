@@ -83,10 +83,10 @@ public final class CrashRun {
             if (trouble == Trouble.NONE || random.nextInt(step.isSync() ? 2 : 16) == 0) {
                 inspector.crash(disk, ledger, "before " + step);
             }
-            if (step.kind() == Step.Kind.FINISH_WRITE) {
-                inspector.kill(disk, ledger, "before " + step);
-            }
             midway.offer(this::crash);
+            if (random.nextDouble() < pace / 2) {
+                disk.background().stepFold();
+            }
             // Not inside a sync, which a real flush's sync of the same file would wait for.
             while (!step.isSync()
                     && random.nextDouble() < pace / 2

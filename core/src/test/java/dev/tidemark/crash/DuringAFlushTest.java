@@ -13,8 +13,6 @@ import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
-import dev.tidemark.internal.index.BufferRule;
-import dev.tidemark.internal.page.PageLimits;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;

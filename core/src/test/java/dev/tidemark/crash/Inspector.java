@@ -39,25 +39,14 @@ final class Inspector {
 
     /** Always cuts power. At times it also kills the process, and cuts power while the next one recovers. */
     void crash(SimulatedDisk disk, Ledger ledger, String when) {
-        noteFailure(when, () -> {
+        requireNoFailure();
+        try {
             inspect(disk.afterPowerCut(), ledger.withoutCache());
             switch (random.nextInt(8)) {
                 case 0 -> inspect(disk.afterKill(), ledger.copy());
                 case 1, 2 -> cutPowerDuringRecovery(disk.afterKill(), ledger);
                 default -> {}
             }
-        });
-    }
-
-    /** For a moment at which a kill leaves something that no other does. */
-    void kill(SimulatedDisk disk, Ledger ledger, String when) {
-        noteFailure(when, () -> inspect(disk.afterKill(), ledger.copy()));
-    }
-
-    private void noteFailure(String when, Runnable inspection) {
-        requireNoFailure();
-        try {
-            inspection.run();
         } catch (RuntimeException | AssertionError failure) {
             firstFailure = new AssertionError("Crash " + crashes + ", " + when + ": " + failure, failure);
             throw firstFailure;

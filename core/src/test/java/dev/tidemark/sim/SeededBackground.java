@@ -53,9 +53,29 @@ public final class SeededBackground implements Background {
         return stepOf(step -> true);
     }
 
+    /** Whether a flush has steps left, or had when the writer took them over. */
+    public synchronized boolean hasFlush() {
+        return work.stream().anyMatch(step -> isOf(step, "StoreState"));
+    }
+
     /** Takes one step of a flush. That needs no lock, so the store may be in the middle of a call. */
     public boolean stepFlush() {
-        return stepOf(step -> !step.getClass().getName().contains("Chores"));
+        return hasFlush() && !isInAFlushStep() && stepOf(step -> isOf(step, "StoreState"));
+    }
+
+    /** The same for the half of a fold that runs beside the writer. */
+    public boolean stepFold() {
+        return stepOf(step -> isOf(step, "Folding"));
+    }
+
+    private static boolean isOf(BooleanSupplier step, String submitter) {
+        return step.getClass().getName().contains(submitter);
+    }
+
+    /** Another thread would wait for the step that the writer is taking. */
+    private static boolean isInAFlushStep() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.anyMatch(frame -> frame.getClassName().endsWith(".Flush")));
     }
 
     private boolean stepOf(Predicate<BooleanSupplier> wanted) {

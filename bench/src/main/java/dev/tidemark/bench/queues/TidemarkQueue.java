@@ -5,7 +5,6 @@ import dev.tidemark.Durability;
 import dev.tidemark.Key;
 import dev.tidemark.Options;
 import dev.tidemark.Store;
-import dev.tidemark.bench.stores.TidemarkAdapter;
 import dev.tidemark.work.DrainReport;
 import dev.tidemark.work.Outcome;
 import dev.tidemark.work.TimerQueue;
@@ -52,11 +51,6 @@ final class TidemarkQueue implements DueQueue {
     @Override
     public void settle() {
         store.sync();
-    }
-
-    @Override
-    public void rest() throws InterruptedException {
-        TidemarkAdapter.rest(store);
     }
 
     @Override

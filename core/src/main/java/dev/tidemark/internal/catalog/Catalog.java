@@ -1,26 +1,22 @@
 package dev.tidemark.internal.catalog;
 
-import dev.tidemark.internal.index.Buffer;
-import dev.tidemark.internal.index.IndexEditor;
-import dev.tidemark.internal.index.IndexView;
+import dev.tidemark.internal.delta.DeltaView;
 import dev.tidemark.internal.page.PageSource;
+import dev.tidemark.internal.tree.IndexEditor;
 import dev.tidemark.internal.tree.Root;
+import dev.tidemark.internal.tree.TreeReader;
 import java.util.Objects;
 
 /**
  * Everything in a store that has a name.
  *
- * @param buffers those of the indexes that have one
+ *
  * @param watermarks each one's key, in a form that only the public API interprets
  * @param epochs each owner's current epoch
  * @param guards the owner of each guarded name
  */
 public record Catalog(
-        NameMap<IndexState> indexes,
-        NameMap<Buffer> buffers,
-        NameMap<byte[]> watermarks,
-        NameMap<Long> epochs,
-        NameMap<String> guards) {
+        NameMap<IndexState> indexes, NameMap<byte[]> watermarks, NameMap<Long> epochs, NameMap<String> guards) {
 
     /** No owner has this name. Its epoch is one that every later epoch exceeds. */
     private static final String EPOCH_FLOOR = "";
@@ -29,7 +25,6 @@ public record Catalog(
 
     public static final Catalog EMPTY = new Catalog(
             new NameMap<>(Catalog::maxStoredBytes),
-            new NameMap<>(buffer -> 0),
             new NameMap<>(key -> Character.BYTES + key.length),
             new NameMap<>(epoch -> Long.BYTES),
             new NameMap<>(FieldWriter::maxNameBytes));
@@ -39,26 +34,18 @@ public record Catalog(
         IndexState(IndexDefinition definition, IndexEditor editor) {
             this(definition, editor.mainRoot(), editor.piecesRoot());
         }
+
+        public TreeReader view(PageSource pages, DeltaView deltas) {
+            return new TreeReader(pages, deltas.below(root.page()), root, pieces);
+        }
     }
 
-    /** With its buffer, so that a delete which starts one never needs a larger manifest. */
+    /** With its pieces, so that a write which starts them never needs a larger manifest. */
     private static int maxStoredBytes(IndexState index) {
-        int names = 2 * (1 + FieldWriter.maxNameBytes(index.definition.name()));
-        return index.definition.maxStoredBytes() + names + 2 * Root.STORED_BYTES + Buffer.STORED_BYTES;
-    }
-
-    public Buffer bufferOf(String index) {
-        return Objects.requireNonNullElse(buffers.get(index), Buffer.EMPTY);
-    }
-
-    public IndexView view(PageSource pages, IndexState index) {
-        return new IndexView(pages, index.root, index.pieces, bufferOf(index.definition.name()));
-    }
-
-    public long bufferedPages() {
-        long[] pages = {0};
-        buffers.forEach((name, buffer) -> pages[0] += buffer.pages());
-        return pages[0];
+        return index.definition.maxStoredBytes()
+                + 1
+                + FieldWriter.maxNameBytes(index.definition.name())
+                + 2 * Root.STORED_BYTES;
     }
 
     /** Throws {@code IllegalStateException} if the index was dropped or renamed, even if another has taken its name. */
@@ -101,34 +88,22 @@ public record Catalog(
     }
 
     Catalog withoutIndex(String name) {
-        return withIndexes(indexes.without(name)).withBuffer(name, Buffer.EMPTY);
+        return withIndexes(indexes.without(name));
     }
 
     Catalog withIndexes(NameMap<IndexState> changed) {
-        return new Catalog(changed, buffers, watermarks, epochs, guards);
-    }
-
-    Catalog withBuffer(String index, Buffer buffer) {
-        if (buffer.isEmpty() && buffers.get(index) == null) {
-            return this;
-        }
-        return new Catalog(
-                indexes,
-                buffer.isEmpty() ? buffers.without(index) : buffers.with(index, buffer),
-                watermarks,
-                epochs,
-                guards);
+        return new Catalog(changed, watermarks, epochs, guards);
     }
 
     Catalog withWatermarks(NameMap<byte[]> changed) {
-        return new Catalog(indexes, buffers, changed, epochs, guards);
+        return new Catalog(indexes, changed, epochs, guards);
     }
 
     Catalog withEpoch(String owner, long epoch) {
-        return new Catalog(indexes, buffers, watermarks, epochs.with(owner, epoch), guards);
+        return new Catalog(indexes, watermarks, epochs.with(owner, epoch), guards);
     }
 
     Catalog withGuards(NameMap<String> changed) {
-        return new Catalog(indexes, buffers, watermarks, epochs, changed);
+        return new Catalog(indexes, watermarks, epochs, changed);
     }
 }

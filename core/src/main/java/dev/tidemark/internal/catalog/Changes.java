@@ -1,6 +1,7 @@
 package dev.tidemark.internal.catalog;
 
 import dev.tidemark.internal.tree.Bounds;
+import dev.tidemark.internal.tree.Route;
 import org.jspecify.annotations.Nullable;
 
 /** The changes that a commit is made of, with every condition already decided, so that replaying them is exact. */
@@ -11,17 +12,13 @@ public interface Changes {
 
     void renameIndex(String index, String newName);
 
-    void put(String index, byte[] key, long id, byte[] value);
+    /** Puts a row, or with no value deletes one. */
+    void write(String index, byte[] key, long id, byte @Nullable [] value, Route route);
 
-    void delete(String index, byte[] key);
-
-    /** A put, or with no value a delete, that went to the index's buffer. It hid the main row with {@code hiddenId}, unless that is 0. */
-    void buffer(String index, byte[] key, long hiddenId, long id, byte @Nullable [] value);
+    /** Folds the index's first delta at or after a key, and the others under the same parent. */
+    void fold(String index, byte[] from);
 
     void deleteRange(String index, Bounds bounds);
-
-    /** Moves part of an index's buffer into its main tree. */
-    void merge(String index, Bounds keys);
 
     /** An empty key resets it. */
     void setWatermark(String name, byte[] key);

@@ -2,48 +2,52 @@ package dev.tidemark.internal.catalog;
 
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.internal.tree.Bounds;
-import dev.tidemark.internal.tree.KeyBytes;
+import dev.tidemark.internal.tree.Route;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The payload of one commit's log record: a list of changes, each a code byte and its fields.
  *
  * <pre>
- * 1 create index  | definition |        6 delete range  | bounds |
- * 2 drop index    | name |              7 watermark     | name | key |
- * 3 select index  | name |              8 epoch         | owner's name | epoch 8 |
- * 4 put           | key | id 8 | value |  9 guard       | name | owner's name |
- * 5 delete        | key |              10 buffered put | key | hidden id 8 | id 8 | value |
- *                                      11 buffered delete | key | hidden id 8 |
- *                                      12 merge        | bounds |
- *                                      13 rename index | name | new name |
+ * 1 create index    | definition |            7 watermark      | name | key |
+ * 2 drop index      | name |                  8 epoch          | owner's name | epoch 8 |
+ * 3 select index    | name |                  9 guard          | name | owner's name |
+ * 4, 14, 16 put     | key | id 8 | value |   13 rename index   | name | new name |
+ * 5, 15, 17 delete  | key |                  18 fold           | key |
+ * 6 delete range    | bounds |
  * </pre>
  *
- * Codes 4 to 6 and 10 to 12 apply to the index last selected.
+ * The three codes of a put or a delete are for the {@linkplain Route routes} to the leaf, to the delta, and by a rebase.
+ * Changes to rows, and folds, apply to the index last selected.
  */
 public final class CommitRecord implements Changes {
+    /** Replays a change whose code only an earlier format has, or throws {@code IllegalArgumentException}. */
+    public interface OtherCodes {
+        void replay(int code, String index, ByteBuffer in, Changes target);
+    }
+
     private static final int CREATE_INDEX = 1;
     private static final int DROP_INDEX = 2;
     private static final int SELECT_INDEX = 3;
     private static final int PUT = 4;
-    private static final int DELETE = 5;
     private static final int DELETE_RANGE = 6;
     private static final int WATERMARK = 7;
     private static final int EPOCH = 8;
     private static final int GUARD = 9;
-    private static final int BUFFERED_PUT = 10;
-    private static final int BUFFERED_DELETE = 11;
-    private static final int MERGE = 12;
     private static final int RENAME_INDEX = 13;
+    private static final int PUT_IN_DELTA = 14;
+    private static final int PUT_BY_REBASE = 16;
+    private static final int FOLD = 18;
 
     private final FieldWriter out = new FieldWriter();
-    private final int maxBytes;
+    private final IntSupplier maxBytes;
     private String selected = "";
     private boolean isAbandoned;
 
-    public CommitRecord(int maxBytes) {
+    public CommitRecord(IntSupplier maxBytes) {
         this.maxBytes = maxBytes;
     }
 
@@ -97,27 +101,17 @@ public final class CommitRecord implements Changes {
     }
 
     @Override
-    public void put(String index, byte[] key, long id, byte[] value) {
-        if (start(index, PUT, value.length)) {
+    public void write(String index, byte[] key, long id, byte @Nullable [] value, Route route) {
+        int put = route == Route.DELTA ? PUT_IN_DELTA : route == Route.LEAF ? PUT : PUT_BY_REBASE;
+        if (value == null && start(index, put + 1, 0)) {
+            out.putKey(key);
+        } else if (value != null && start(index, put, value.length)) {
             out.putKey(key).putLong(id).putValue(value);
         }
     }
 
-    @Override
-    public void delete(String index, byte[] key) {
-        if (start(index, DELETE, 0)) {
-            out.putKey(key);
-        }
-    }
-
-    @Override
-    public void buffer(String index, byte[] key, long hiddenId, long id, byte @Nullable [] value) {
-        if (start(index, value == null ? BUFFERED_DELETE : BUFFERED_PUT, value == null ? 0 : value.length)) {
-            out.putKey(key).putLong(hiddenId);
-            if (value != null) {
-                out.putLong(id).putValue(value);
-            }
-        }
+    private static Route routeOf(int put) {
+        return put == PUT_IN_DELTA ? Route.DELTA : put == PUT ? Route.LEAF : Route.REBASE;
     }
 
     @Override
@@ -128,9 +122,9 @@ public final class CommitRecord implements Changes {
     }
 
     @Override
-    public void merge(String index, Bounds keys) {
-        if (start(index, MERGE, 0)) {
-            out.putBounds(keys);
+    public void fold(String index, byte[] from) {
+        if (start(index, FOLD, 0)) {
+            out.putKey(from);
         }
     }
 
@@ -164,7 +158,7 @@ public final class CommitRecord implements Changes {
     }
 
     private boolean start(int code, int valueBytes) {
-        isAbandoned = isAbandoned || out.size() + valueBytes > maxBytes;
+        isAbandoned = isAbandoned || out.size() + valueBytes > maxBytes.getAsInt();
         if (!isAbandoned) {
             out.putByte(code);
         }
@@ -172,7 +166,7 @@ public final class CommitRecord implements Changes {
     }
 
     /** Passes a record's changes to {@code target}. Throws {@code IllegalArgumentException} if it is malformed. */
-    public static void replay(ByteBuffer in, Changes target) {
+    public static void replay(ByteBuffer in, Changes target, OtherCodes others) {
         String index = "";
         try {
             while (in.hasRemaining()) {
@@ -182,17 +176,16 @@ public final class CommitRecord implements Changes {
                     case DROP_INDEX -> target.dropIndex(FieldReader.name(in));
                     case RENAME_INDEX -> target.renameIndex(FieldReader.name(in), FieldReader.name(in));
                     case SELECT_INDEX -> index = FieldReader.name(in);
-                    case PUT -> target.put(index, rowKey(in), in.getLong(), FieldReader.value(in));
-                    case DELETE -> target.delete(index, rowKey(in));
-                    case BUFFERED_PUT ->
-                        target.buffer(index, rowKey(in), in.getLong(), in.getLong(), FieldReader.value(in));
-                    case BUFFERED_DELETE -> target.buffer(index, rowKey(in), in.getLong(), 0, null);
-                    case MERGE -> target.merge(index, Bounds.readFrom(in));
+                    case PUT, PUT_IN_DELTA, PUT_BY_REBASE ->
+                        target.write(index, FieldReader.rowKey(in), in.getLong(), FieldReader.value(in), routeOf(code));
+                    case PUT + 1, PUT_IN_DELTA + 1, PUT_BY_REBASE + 1 ->
+                        target.write(index, FieldReader.rowKey(in), 0, null, routeOf(code - 1));
+                    case FOLD -> target.fold(index, FieldReader.key(in));
                     case DELETE_RANGE -> target.deleteRange(index, Bounds.readFrom(in));
                     case WATERMARK -> target.setWatermark(FieldReader.name(in), FieldReader.key(in));
                     case EPOCH -> target.setEpoch(FieldReader.name(in), in.getLong());
                     case GUARD -> target.setGuard(FieldReader.name(in), FieldReader.name(in));
-                    default -> throw new IllegalArgumentException("it has the unknown change " + code);
+                    default -> others.replay(code, index, in, target);
                 }
             }
         } catch (CorruptStoreException damage) {
@@ -200,13 +193,5 @@ public final class CommitRecord implements Changes {
         } catch (BufferUnderflowException cutShort) {
             throw new IllegalArgumentException("it ends in the middle of a change", cutShort);
         }
-    }
-
-    private static byte[] rowKey(ByteBuffer in) {
-        byte[] key = FieldReader.key(in);
-        if (key.length == 0 || key.length > KeyBytes.MAX_LENGTH) {
-            throw new IllegalArgumentException("it has a key of " + key.length + " bytes");
-        }
-        return key;
     }
 }

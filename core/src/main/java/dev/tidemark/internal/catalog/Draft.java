@@ -1,17 +1,18 @@
 package dev.tidemark.internal.catalog;
 
 import dev.tidemark.CorruptStoreException;
-import dev.tidemark.internal.index.Buffer;
-import dev.tidemark.internal.index.BufferRule;
-import dev.tidemark.internal.index.IndexEditor;
-import dev.tidemark.internal.index.IndexView;
+import dev.tidemark.internal.delta.Deltas;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.tree.Bounds;
+import dev.tidemark.internal.tree.IndexEditor;
+import dev.tidemark.internal.tree.KeyBytes;
+import dev.tidemark.internal.tree.LeafRewrite;
 import dev.tidemark.internal.tree.Root;
+import dev.tidemark.internal.tree.Route;
 import dev.tidemark.internal.tree.RowCursor;
-import java.util.ArrayList;
+import dev.tidemark.internal.tree.Shape;
+import dev.tidemark.internal.tree.TreeReader;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,34 +21,34 @@ public final class Draft implements Changes {
     private record OpenIndex(IndexDefinition definition, IndexEditor editor) {}
 
     private final PageWriter pages;
-    private final BufferRule bufferRule;
+    private final Deltas deltas;
     private final Map<String, OpenIndex> open = new HashMap<>(4);
     private Catalog catalog;
     private boolean leavesDeepTree;
-    private boolean skipsMerges;
+    private boolean followsLog = true;
     private boolean avoidsPieces;
 
-    public Draft(PageWriter pages, Catalog catalog, BufferRule bufferRule) {
+    public Draft(PageWriter pages, Deltas deltas, Catalog catalog) {
         this.pages = pages;
         this.catalog = catalog;
-        this.bufferRule = bufferRule;
+        this.deltas = deltas;
     }
 
     public PageWriter pages() {
         return pages;
     }
 
-    /** For a replay whose pages stay in memory, where merges would take many times as much as the rows. */
-    public void skipMerges() {
-        skipsMerges = true;
+    /** For a replay whose pages stay in memory, where folds would take many times as much as the rows. */
+    public void ignoreRoutesAndFolds() {
+        followsLog = false;
     }
 
-    /** For a replay of commits that knew no pieces, which can take more room than those had. */
+    /** From now on every large value gets overflow pages. */
     public void avoidPieces() {
         avoidsPieces = true;
     }
 
-    /** Current but for the roots and buffers of indexes. */
+    /** Current but for the roots of indexes. */
     public Catalog catalog() {
         return catalog;
     }
@@ -60,7 +61,6 @@ public final class Draft implements Changes {
                     || !index.editor.piecesRoot().equals(state.pieces())) {
                 catalog = catalog.withIndex(new Catalog.IndexState(index.definition, index.editor));
             }
-            catalog = catalog.withBuffer(name, index.editor.buffer());
         });
         return catalog;
     }
@@ -72,30 +72,37 @@ public final class Draft implements Changes {
             if (state == null) {
                 throw new IllegalArgumentException("it names the missing index '" + name + "'");
             }
-            opened = new OpenIndex(
-                    state.definition(),
-                    new IndexEditor(pages, state.root(), state.pieces(), catalog.bufferOf(name), bufferRule));
-            if (avoidsPieces) {
-                opened.editor.avoidPieces();
-            }
+            opened = new OpenIndex(state.definition(), edit(state.root(), state.pieces()));
             open.put(name, opened);
         }
         return opened.editor;
     }
 
-    /** Moves the cached pages of main trees to the file, and perhaps those of buffers. Returns whether there were any. */
-    public boolean writeBack(boolean withBuffers) {
-        Catalog current = catalogWithRoots();
-        List<String> cached = new ArrayList<>();
-        current.indexes().forEach((name, index) -> {
-            if (index.root().isCached()
-                    || index.pieces().isCached()
-                    || (withBuffers && current.bufferOf(name).isCached())) {
-                cached.add(name);
+    /** For trees that have no name, or none yet. */
+    public IndexEditor edit(Root main, Root pieces) {
+        return new IndexEditor(pages, deltas, main, pieces, !avoidsPieces);
+    }
+
+    /** False if there is no such index. */
+    public boolean mayHaveDeltas(String name) {
+        Catalog.IndexState state = catalog.indexes().get(name);
+        return state != null
+                && (open.containsKey(name) || deltas.get(state.root().page()) != null);
+    }
+
+    /** No record describes this, so only a flush can commit it. */
+    public void foldAll() {
+        for (String name : catalog.indexes().names()) {
+            for (byte[] from = KeyBytes.START; from != null; ) {
+                from = foldFrom(name, from);
             }
-        });
-        cached.forEach(name -> index(name).writeBack(withBuffers));
-        return !cached.isEmpty();
+        }
+    }
+
+    private byte @Nullable [] foldFrom(String index, byte[] from) {
+        try (LeafRewrite rewrite = new LeafRewrite(pages.newFrames())) {
+            return index(index).fold(from, rewrite);
+        }
     }
 
     /** Writes the private pages, and returns the catalog that points at them. */
@@ -112,7 +119,8 @@ public final class Draft implements Changes {
     /** Copies each tree that is too deep for its rows to a new one, and returns whether there was any. */
     public boolean rebuildDeepTrees() {
         catalog.indexes().forEach((name, index) -> {
-            if (catalog.view(pages.uncounted(), index).hasDeepTree()) {
+            if (Shape.of(pages.uncounted(), index.root()).isTooDeep()
+                    || Shape.of(pages.uncounted(), index.pieces()).isTooDeep()) {
                 index(name).rebuildDeepTrees();
             }
         });
@@ -120,14 +128,13 @@ public final class Draft implements Changes {
     }
 
     /** Adds an index, in place of any of its name, with a packed copy of these rows. */
-    public void copyIndex(IndexDefinition definition, IndexView source) {
-        IndexEditor copy = new IndexEditor(pages, Root.EMPTY, Root.EMPTY, Buffer.EMPTY, bufferRule);
+    public void copyIndex(IndexDefinition definition, TreeReader source) {
+        IndexEditor copy = edit(Root.EMPTY, Root.EMPTY);
         for (RowCursor row = source.cursor(Bounds.ALL, false); row.next(); ) {
-            copy.put(row.key(), row.id(), row.value(), IndexEditor.ANY_ID, false);
+            copy.write(row.key(), row.id(), row.value(), IndexEditor.ANY_ID, Route.LEAF);
         }
         leavesDeepTree |= copy.checkAndTellIfTooDeep();
-        catalog =
-                catalog.withIndex(new Catalog.IndexState(definition, copy)).withBuffer(definition.name(), Buffer.EMPTY);
+        catalog = catalog.withIndex(new Catalog.IndexState(definition, copy));
     }
 
     /** No record describes this, so only a flush can commit it. */
@@ -146,7 +153,7 @@ public final class Draft implements Changes {
     @Override
     public void dropIndex(String index) {
         try {
-            index(index).clear();
+            index(index).deleteRange(Bounds.ALL);
         } catch (CorruptStoreException damage) {
             throw damage.inIndex(index);
         }
@@ -162,10 +169,8 @@ public final class Draft implements Changes {
             throw new IllegalArgumentException("it cannot rename the index '" + index + "' to '" + newName + "'");
         }
         IndexDefinition renamed = state.definition().named(newName);
-        Buffer buffer = catalog.bufferOf(index);
-        catalog = catalog.withoutIndex(index)
-                .withIndex(new Catalog.IndexState(renamed, state.root(), state.pieces()))
-                .withBuffer(newName, buffer);
+
+        catalog = catalog.withoutIndex(index).withIndex(new Catalog.IndexState(renamed, state.root(), state.pieces()));
         OpenIndex opened = open.remove(index);
         if (opened != null) {
             open.put(newName, new OpenIndex(renamed, opened.editor));
@@ -173,24 +178,8 @@ public final class Draft implements Changes {
     }
 
     @Override
-    public void put(String index, byte[] key, long id, byte[] value) {
-        index(index).put(key, id, value, IndexEditor.ANY_ID, false);
-    }
-
-    @Override
-    public void delete(String index, byte[] key) {
-        index(index).delete(key, IndexEditor.ANY_ID, false);
-    }
-
-    @Override
-    public void buffer(String index, byte[] key, long hiddenId, long id, byte @Nullable [] value) {
-        if (!skipsMerges) {
-            index(index).replayBuffered(key, hiddenId, id, value);
-        } else if (value == null) {
-            index(index).delete(key, IndexEditor.ANY_ID, true);
-        } else {
-            index(index).put(key, id, value, IndexEditor.ANY_ID, true);
-        }
+    public void write(String index, byte[] key, long id, byte @Nullable [] value, Route route) {
+        index(index).write(key, id, value, IndexEditor.ANY_ID, followsLog ? route : null);
     }
 
     @Override
@@ -199,9 +188,9 @@ public final class Draft implements Changes {
     }
 
     @Override
-    public void merge(String index, Bounds keys) {
-        if (!skipsMerges) {
-            index(index).merge(keys.low(), keys.high());
+    public void fold(String index, byte[] from) {
+        if (followsLog) {
+            foldFrom(index, from);
         }
     }
 

@@ -37,14 +37,14 @@ final class Chores {
             } catch (OutOfMemoryError noTimer) {
                 // The next write tries again.
                 isScheduled.set(false);
-                sync(store.gate.newest());
+                sync(store.commits.newest());
             }
         }
     }
 
     private void tick() {
         store.room.forget();
-        Version synced = store.gate.newest();
+        Version synced = store.commits.newest();
         boolean isHealthy = sync(synced);
         try {
             if (isHealthy && !isRoundRunning && ++ticks % TICKS_PER_ROUND == 0) {
@@ -53,7 +53,7 @@ final class Chores {
         } finally {
             isScheduled.set(false);
             // Either this sees a write's version, or that write sees that nothing is scheduled.
-            if (!synced.equals(store.gate.newest()) || (isHealthy && !tidying.isDoneWith(synced))) {
+            if (!synced.equals(store.commits.newest()) || (isHealthy && !tidying.isDoneWith(synced))) {
                 schedule();
             }
         }
@@ -79,7 +79,7 @@ final class Chores {
             if (isStopped) {
                 return false;
             }
-            store.gate.awaitDurable(version.commit);
+            store.commits.awaitDurable(version.commit);
             store.health.requireSyncable();
             store.logs.syncSeals();
             return !store.health.hasFailed();

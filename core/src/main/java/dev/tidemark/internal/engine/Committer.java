@@ -10,6 +10,7 @@ import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.catalog.Manifest;
 import dev.tidemark.internal.file.LostFileException;
 import dev.tidemark.internal.store.DataFile;
+import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.internal.telemetry.Telemetry;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -18,30 +19,40 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs transactions, and the upkeep between them, and commits both. The caller holds the writer's lock.
  *
- * <p>A commit first writes its pages to free places, where a failure harms nothing and rolls back. Then it either
- * appends a log record or flushes. A failure from there on leaves the outcome unknown, and stops all writes.
+ * <ol>
+ *   <li>Write the private pages, if there are any, to free places. A failure here harms nothing, and rolls back.
+ *   <li>Append one record to the write-ahead log, or else flush. A failure from here on leaves the outcome unknown, and
+ *       stops all writes.
+ *   <li>Hand the new version to {@link GroupCommit}, which shows it to readers.
+ * </ol>
  */
 final class Committer {
-    /** A flush starts by writing the main trees' cached pages, with writers waiting. This many take about 10 ms. */
-    private static final int MAX_CACHED_MAIN_PAGES = 4096;
+    /** Closing folds up to this many deltas, in about a second. More are left in the image, so that it never takes long. */
+    private static final int MAX_FOLDED_ON_CLOSE = 32_768;
 
     private final StoreState store;
     private final Flusher flusher;
-    private final Merging merging;
+    private final Folding folding;
     private final CommitRecord record;
 
     Committer(StoreState store, Flusher flusher) {
         this.store = store;
         this.flusher = flusher;
-        merging = new Merging(store);
-        record = new CommitRecord(store.tuning.log().maxRecordBytes());
+        folding = new Folding(store);
+        record = new CommitRecord(this::maxRecordBytes);
+    }
+
+    /** A flush writes all the deltas, so a record that is smaller than they are is worth its memory. */
+    private int maxRecordBytes() {
+        Tuning.LogSizes log = store.tuning.log();
+        return (int) Math.max(log.maxRecordBytes(), Math.min(store.data().deltas.imageBytes(), log.maxBytes() / 4));
     }
 
     /** Must be followed by {@link #complete} or {@link #end}. */
     WriteTransaction begin() {
         keepUp();
         record.clear();
-        return new WriteTransaction(store, store.data().begin(), record, merging);
+        return new WriteTransaction(store, store.data().begin(), record, folding);
     }
 
     <T extends @Nullable Object> T run(WriteTransaction transaction, Function<WriteTransaction, T> body) {
@@ -96,7 +107,7 @@ final class Committer {
     private void endWork(boolean isDiskFull) {
         store.rollBack();
         if (isDiskFull) {
-            store.noteDiskFull();
+            store.data().space.noteDiskFull();
         }
         store.counters.pagesRead().add(store.data().writer.takePagesRead());
     }
@@ -105,29 +116,31 @@ final class Committer {
     private void keepUp() {
         store.health.requireHealthy();
         flusher.keepUp();
-        while (merging.isStepOwed() && tryUpkeep("merge a buffer", draft -> merging.payStep(draft, record))) {
+        while (folding.keepUp() && tryUpkeep("fold deltas", draft -> folding.finishStep(draft, record))) {
             flusher.keepUp();
         }
-        DataFile data = store.data();
-        int most = Math.min(MAX_CACHED_MAIN_PAGES, data.writer.cacheRoomPages() / 2);
-        int cached = data.space.claimedPages();
-        if (cached > most && cached - data.versions.newest().catalog.bufferedPages() > most) {
-            writeBack(false);
-        }
     }
 
-    /** Takes one step of a buffer's merge, and returns whether it could. */
-    boolean merge(String index) {
+    /** Folds some of an index's deltas, and returns whether it could. */
+    boolean fold(String index) {
         flusher.keepUp();
         store.probeForSpace();
-        return merging.mayMerge() && tryUpkeep("merge a buffer", draft -> merging.step(index, draft, record) > 0);
+        return folding.mayFold() && tryUpkeep("fold deltas", draft -> folding.foldSome(index, draft, record));
     }
 
-    void writeBack(boolean withBuffers) {
-        tryUpkeep("write back the cached pages", draft -> draft.writeBack(withBuffers));
+    void foldForClose() {
+        if (store.data().deltas.liveCount() <= MAX_FOLDED_ON_CLOSE) {
+            for (String index : store.commits.newest().catalog.indexes().names()) {
+                boolean goesOn = true;
+                while (goesOn) {
+                    goesOn = store.commits.newest().hasDeltas(index) && fold(index);
+                }
+            }
+        }
     }
 
     void releaseMemory() {
+        folding.callOff();
         record.shrink();
     }
 
@@ -176,39 +189,29 @@ final class Committer {
     }
 
     /**
-     * A logged commit counts on room for a later flush, and for its own replay. A full disk with a short reserve may
+     * A logged commit counts on room for a later flush. A full disk with a short reserve may
      * have none, so there the commit flushes now, or rolls back.
      */
     private void commit(Draft draft) {
         DataFile data = store.data();
-        if (record.isAbandoned()) {
-            // Now, or the reserve would first grow by the pages that they claim.
-            store.finishFlush();
-            draft.writeBack(true);
-        }
+
         Catalog catalog = store.finish(draft);
         store.health.requireHealthy();
         if (!data.space.hasRoomForNames()
                 && Manifest.maxPages(catalog, 0) > Manifest.maxPages(data.versions.newest().catalog, 0)) {
             throw new StoreFullException("No space left for more names in " + store.directory.name());
         }
-        if (record.isAbandoned()
-                || !store.logs.fits(record.size())
-                || data.space.sparePages() < 0
-                || !data.space.fitsWithoutCache()) {
+        if (record.isAbandoned() || !store.logs.fits(record.size()) || data.space.sparePages() < 0) {
             flusher.commit(draft, record.isAbandoned() ? 0 : record.size());
         } else {
             append(draft, catalog);
         }
     }
 
-    /** Writing pages back changes no row, and so has no record. */
     private void append(Draft draft, Catalog catalog) {
         try {
-            if (!record.isEmpty()) {
-                store.counters.logBytesWritten().add(store.logs.append(record.payload()));
-            }
-            store.gate.logged(store.addVersion(catalog));
+            store.counters.logBytesWritten().add(store.logs.append(record.payload()));
+            store.commits.logged(store.addVersion(catalog));
         } catch (LostFileException lost) {
             // Memory still has every commit. Save them as a close would, which needs no log.
             flusher.commitAndDropLogs(draft);

@@ -2,7 +2,7 @@ package dev.tidemark.internal.engine;
 
 import dev.tidemark.internal.log.LogPlan;
 import dev.tidemark.internal.store.DataFile;
-import dev.tidemark.internal.store.StoreImage;
+import dev.tidemark.internal.store.PackedCopy;
 import dev.tidemark.internal.version.Version;
 
 /** Replaces the data file by a tight copy. The old file and its logs stay whole until the new file's name is durable. */
@@ -12,14 +12,15 @@ record Compaction(StoreState store, Flusher flusher) {
         store.health.requireHealthy();
         DataFile old = store.data();
         Version newest = old.versions.newest();
-        new StoreImage(
+        new PackedCopy(
                         newest.catalog,
                         old.pages::reread,
+                        newest.deltas,
                         newest.generation,
                         old.header().storeId(),
                         store.ids.last() + 1)
                 .writeTo(store.directory, store.tuning);
-        store.gate.makeDurable(() -> install(newest.commit + 1));
+        store.commits.makeDurable(() -> install(newest.commit + 1));
         store.sweep();
         flusher.flush();
     }
@@ -29,7 +30,7 @@ record Compaction(StoreState store, Flusher flusher) {
         DataFile compacted = DataFile.load(
                 store.directory.replaceData(), store.tuning, store.counters, commit, store.directory::usableBytes);
         store.replaceData(compacted);
-        store.logs.restart(LogPlan.NONE);
+        store.logs.adopt(LogPlan.NONE);
         store.ids.setReservation(compacted.header().idReservation());
         return compacted.versions.newest();
     }

@@ -50,6 +50,11 @@ final class DiskRoom {
         return room < FEW_PAGES ? hasDeleted || !tryGrowing(data) : room < held;
     }
 
+    /** The pages that writes can still have, as far as is known. */
+    long pagesLeft(DataFile data) {
+        return roomPages(data.space.pageCount(), 0) + data.space.sparePages() + data.pagesHeldByHeaders();
+    }
+
     /** Asks the disk again if its last answer leaves less than is wanted. */
     private long roomPages(int filePages, long wantedPages) {
         long room = mostFilePages - filePages;

@@ -5,8 +5,8 @@ import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.LostFileException;
 import dev.tidemark.internal.store.Audit;
+import dev.tidemark.internal.store.PackedCopy;
 import dev.tidemark.internal.store.StoreDirectory;
-import dev.tidemark.internal.store.StoreImage;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.internal.telemetry.Counters;
 import dev.tidemark.internal.version.PinnedVersion;
@@ -37,7 +37,7 @@ public final class Engine implements AutoCloseable {
 
     private final Flusher flusher;
     private final Committer committer;
-    private final CommitGate gate;
+    private final GroupCommit commits;
     private final Chores chores;
     private final WriterLock writerLock = new WriterLock();
     private final ThreadLocal<List<CommitObserver>> observers = ThreadLocal.withInitial(List::of);
@@ -48,30 +48,34 @@ public final class Engine implements AutoCloseable {
     private boolean isObserving;
 
     public static Engine open(Disk disk, Tuning tuning, Access access, boolean mayCreate) {
+        return open(disk, tuning, access, mayCreate, () -> {});
+    }
+
+    static Engine open(Disk disk, Tuning tuning, Access access, boolean mayCreate, Runnable whileReplayingToRead) {
         StoreDirectory directory = StoreDirectory.lock(disk, mayCreate);
         return Cleanup.onFailure(
                 () -> {
                     if (!directory.holdsStore()) {
-                        StoreImage.empty(tuning.random().getAsLong()).writeTo(directory, tuning);
+                        PackedCopy.empty(tuning.random().getAsLong()).writeTo(directory, tuning);
                         directory.installNewData();
                     }
                     StoreState store = StoreState.open(directory, tuning, new Counters(), access == Access.SYNCED);
-                    return Cleanup.onFailure(() -> new Engine(store, access), store::close);
+                    return Cleanup.onFailure(() -> new Engine(store, access, whileReplayingToRead), store::close);
                 },
                 directory::close);
     }
 
-    private Engine(StoreState store, Access access) {
+    private Engine(StoreState store, Access access, Runnable whileReplayingToRead) {
         this.store = store;
         this.access = access;
         lastIdAtOpening = store.ids.last();
-        gate = store.gate;
+        commits = store.commits;
         readers = store.readers;
         flusher = new Flusher(store);
         committer = new Committer(store, flusher);
 
         if (isReadOnly()) {
-            usage = new LogRecovery(store, flusher).runForReading();
+            usage = new LogRecovery(store, flusher).runForReading(whileReplayingToRead);
         } else {
             new LogRecovery(store, flusher).run();
             committer.rebuildDeepTrees();
@@ -80,7 +84,7 @@ public final class Engine implements AutoCloseable {
         }
         chores = new Chores(store, new Tidying(store, committer, flusher, writerLock, this::unlockWriter));
         if (!isReadOnly()
-                && (gate.newest().catalog.bufferedPages() > 0 || store.data().holdsForReaders())) {
+                && (store.data().deltas.liveCount() > 0 || store.data().holdsForReaders())) {
             chores.schedule();
         }
     }
@@ -92,7 +96,7 @@ public final class Engine implements AutoCloseable {
 
     /** What a transaction reads decides what it writes, so its thread also sees the commits that await their sync. */
     private Version readable() {
-        return writerLock.isInCall() ? gate.newest() : gate.visible();
+        return writerLock.isInCall() ? commits.newest() : commits.visible();
     }
 
     public <T> T read(Function<Reading, T> call) {
@@ -115,7 +119,7 @@ public final class Engine implements AutoCloseable {
      */
     private Version pinVisible() {
         if (writerLock.isInCall() && !isObserving) {
-            awaitIfSynced(gate.newest().commit);
+            awaitIfSynced(commits.newest().commit);
         }
         while (true) {
             requireOpen();
@@ -137,7 +141,7 @@ public final class Engine implements AutoCloseable {
         requireWritable();
         lockWriter();
         try {
-            awaitIfSynced(gate.newest().commit);
+            awaitIfSynced(commits.newest().commit);
             return new HeldTransaction(this, writerLock, committer);
         } finally {
             writerLock.unlock();
@@ -155,13 +159,13 @@ public final class Engine implements AutoCloseable {
             try {
                 result = observed(transaction);
             } finally {
-                commit = gate.newest().commit;
+                commit = commits.newest().commit;
                 unlockWriter();
                 chores.schedule();
             }
         } catch (Throwable failure) {
             // Any kind, since other JVM languages throw checked exceptions freely.
-            Cleanup.after(failure, () -> awaitIfSynced(gate.newest().commit));
+            Cleanup.after(failure, () -> awaitIfSynced(commits.newest().commit));
             throw failure;
         }
         awaitIfSynced(commit);
@@ -210,14 +214,14 @@ public final class Engine implements AutoCloseable {
 
     private void awaitIfSynced(long commit) {
         if (access == Access.SYNCED) {
-            gate.awaitDurable(commit);
+            commits.awaitDurable(commit);
         }
     }
 
     /** A store that has stopped writing still syncs what it can, and then throws. */
     public void sync() {
         requireOpen();
-        gate.awaitDurable(gate.newest().commit);
+        commits.awaitDurable(commits.newest().commit);
         store.health.requireHealthy();
         try {
             // Syncing a file that was removed succeeds.
@@ -236,7 +240,7 @@ public final class Engine implements AutoCloseable {
             store.directory.requireInPlace();
             store.logs.verify();
             Audit audit = store.data().startAudit();
-            Version version = gate.newest();
+            Version version = commits.newest();
             version.tryPin();
             return new Started(audit, version);
         });
@@ -254,9 +258,10 @@ public final class Engine implements AutoCloseable {
         Tuning tuning = store.tuning;
         try (StoreDirectory copy = store.directory.lockForBackup(target)) {
             long idReservation = tuning.firstIdOfBackup(Math.max(version.lastId, lastIdAtOpening) + 1);
-            StoreImage image = new StoreImage(
+            PackedCopy image = new PackedCopy(
                     version.catalog.withEpochsFarAhead(),
                     version.file::reread,
+                    version.deltas,
                     version.generation,
                     tuning.random().getAsLong(),
                     idReservation);
@@ -277,6 +282,7 @@ public final class Engine implements AutoCloseable {
     public void compact() {
         requireWritable();
         asWriter(() -> {
+            committer.releaseMemory();
             new Compaction(store, flusher).run();
             chores.schedule();
 
@@ -374,7 +380,7 @@ public final class Engine implements AutoCloseable {
                     }
                     committer.releaseMemory();
                     if (!isReadOnly()) {
-                        flusher.flushForClose();
+                        flusher.flushForClose(committer::foldForClose);
                     }
                 }
             }

@@ -6,14 +6,10 @@ import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.LostFileException;
-import dev.tidemark.internal.log.LogPlan;
-import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.store.DataFile;
-import dev.tidemark.internal.telemetry.Telemetry;
-import dev.tidemark.internal.version.Version;
 import java.util.function.Consumer;
 
-/** Makes the data file durable, so that the log can start again and the pages that the last header held are free. */
+/** Starts each {@link Flush}, which other stores call a checkpoint: beside the writer if it can, and else with writers waiting. */
 final class Flusher {
     private final StoreState store;
     private final FlushPolicy policy;
@@ -41,7 +37,7 @@ final class Flusher {
             }
         } catch (StoreFullException noRoomForManifest) {
             // The transaction may still fit, and says so itself if it does not.
-            store.noteDiskFull();
+            store.data().space.noteDiskFull();
         }
     }
 
@@ -64,21 +60,17 @@ final class Flusher {
         }
     }
 
-    /** Buffers stay in memory, and the flush copies them. The few cached pages of main trees are written back here. */
     private void start(Draft draft) {
-        DataFile data = store.data();
-        draft.writeBack(false);
         Catalog catalog = store.finish(draft);
-        if (data.space.sparePages() < 0) {
+        if (store.data().space.sparePages() < 0) {
             commit(draft, 0);
             return;
         }
-        DataFile.Staged staged = data.stage(catalog);
-        Version version = store.addVersion(catalog);
-        data.startFlush(version, staged);
-        Flush flush = new Flush(store, version, staged, logBytesAfter(0));
+        int logBytes = logBytesAfter(0);
+        Flush flush = new Flush(store, catalog, store.data().stage(catalog), logBytes);
+        flush.startWithImage();
         store.logs.switchOver();
-        store.gate.logged(version);
+        store.commits.logged(flush.version);
         store.startFlush(flush);
     }
 
@@ -103,34 +95,19 @@ final class Flusher {
         return store.health.stopWrites(lost);
     }
 
-    /** A capacity of 0 marks a clean close, which also gives back the ids that were reserved. */
+    /** Nothing shows until it is durable, and a failure before the first sync rolls back. */
     private void commitWithLogsOf(Draft draft, int wantedLogBytes) {
         store.finishFlush();
-        DataFile data = store.data();
-        draft.writeBack(true);
         Catalog catalog = store.finish(draft);
         // Syncing the data file can take seconds, and buffered commits must not stay unsynced that long.
-        store.gate.awaitDurable(store.gate.newest().commit);
-        DataFile.Staged staged = data.stage(catalog);
-        LogPlan logs =
-                wantedLogBytes == 0 ? LogPlan.NONE : store.logs.planRestart(wantedLogBytes, store.tuning.random());
-        long nextId = store.ids.last() + 1;
-        long idLimit = wantedLogBytes == 0 ? nextId : store.tuning.idLimitFrom(nextId);
-        Header header = staged.headerAfter(data.header(), idLimit, logs);
-        Runnable report = Telemetry.startFlush(store.directory.name(), store.logs.usedBytes());
-        store.gate.makeDurable(() -> {
-            store.logs.syncGrowth(logs);
-            Version version = store.addVersion(catalog);
-            data.startFlush(version, staged);
-            data.sync();
-            data.writeHeader(header);
-            data.endFlush(version, staged, header);
-            store.logs.restart(logs);
-            store.ids.setReservation(idLimit);
-            return version;
+        store.commits.awaitDurable(store.commits.newest().commit);
+        DataFile.Staged staged = store.data().stage(catalog);
+        staged.writeImage().run();
+        store.commits.makeDurable(() -> {
+            Flush flush = new Flush(store, catalog, staged, wantedLogBytes);
+            flush.finish();
+            return flush.version;
         });
-        store.counters.flushes().increment();
-        report.run();
     }
 
     /** Writers wait for it. */
@@ -155,12 +132,13 @@ final class Flusher {
     }
 
     /** Makes every commit durable, and leaves nothing for the next opening to recover. */
-    void flushForClose() {
-        CommitGate gate = store.gate;
+    void flushForClose(Runnable fold) {
+        GroupCommit commits = store.commits;
         if (!store.health.hasFailed()) {
             try {
                 // First, since the timer has stopped and a running flush may take seconds.
-                gate.awaitDurable(gate.newest().commit);
+                commits.awaitDurable(commits.newest().commit);
+                fold.run();
                 store.finishFlush();
                 store.sweep();
                 flush(0);
@@ -168,11 +146,11 @@ final class Flusher {
             } catch (StoreFullException noRoomForManifest) {
                 // The next opening finds every commit in the logs.
             } catch (RuntimeException failure) {
-                throw Cleanup.after(failure, () -> gate.awaitDurable(gate.newest().commit));
+                throw Cleanup.after(failure, () -> commits.awaitDurable(commits.newest().commit));
             }
         }
         // Throws if a buffered commit was acknowledged and may now be lost.
-        gate.awaitDurable(gate.visible().commit);
+        commits.awaitDurable(commits.visible().commit);
         store.health.requireFilesKept();
     }
 }

@@ -30,7 +30,8 @@ public final class ReadOnlyOpening {
     private static Optional<Engine> tryOpen(HeldHeader held, boolean withLogs, Tuning tuning) {
         Engine engine;
         try {
-            engine = Engine.open(held.asDisk(withLogs), tuning, Engine.Access.READ_ONLY, false);
+            engine = Engine.open(
+                    held.asDisk(withLogs), tuning, Engine.Access.READ_ONLY, false, held::giveUpIfSuperseded);
         } catch (CorruptStoreException damage) {
             if (withLogs && held.isSuperseded()) {
                 return Optional.empty();

@@ -11,7 +11,6 @@ import dev.tidemark.internal.store.DataFile;
 import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.internal.telemetry.Counters;
-import dev.tidemark.internal.telemetry.Telemetry;
 import dev.tidemark.internal.version.Readers;
 import dev.tidemark.internal.version.Version;
 import java.util.ArrayList;
@@ -26,7 +25,7 @@ final class StoreState implements AutoCloseable {
     final Health health;
     final DiskRoom room;
     final Logs logs;
-    final CommitGate gate;
+    final GroupCommit commits;
     final Ids ids;
     final Readers readers;
 
@@ -56,7 +55,7 @@ final class StoreState implements AutoCloseable {
         ids = new Ids(header.idReservation(), this::reserveIds);
         readers = new Readers(directory.name(), counters.pagesRead());
         logs = directory.openLogs(header, counters, !showsOnlyDurable);
-        gate = new CommitGate(health, logs, showsOnlyDurable, data.versions.newest());
+        commits = new GroupCommit(health, logs, showsOnlyDurable, data.versions.newest());
     }
 
     DataFile data() {
@@ -68,7 +67,7 @@ final class StoreState implements AutoCloseable {
         Catalog catalog = draft.finish();
         data.space.reserveForManifest(Manifest.maxPages(catalog, data.space.pageCount()));
         if (!data.writer.refillReserve()) {
-            noteDiskFull();
+            data.space.noteDiskFull();
         }
         return catalog;
     }
@@ -80,7 +79,7 @@ final class StoreState implements AutoCloseable {
 
     Version addVersion(Catalog catalog, long lastId) {
         long commit = data.versions.newest().commit + 1;
-        Version version = new Version(commit, data.writer.lastGeneration(), catalog, lastId, data.pages);
+        Version version = new Version(commit, data.writer.lastGeneration(), catalog, lastId, data.pages, data.deltas);
         data.commit(version);
         return version;
     }
@@ -97,14 +96,7 @@ final class StoreState implements AutoCloseable {
         }
     }
 
-    void noteDiskFull() {
-        if (!data.space.isDiskFull()) {
-            Telemetry.diskFull(directory.name());
-        }
-        data.space.noteDiskFull();
-    }
-
-    /** Finds out whether a full disk has room again, so that buffering and merging can go on, and eager flushes stop. */
+    /** Finds out whether a full disk has room again, so that folding can go on, and eager flushes stop. */
     void probeForSpace() {
         if (data.space.isDiskFull() && data.writer.addFreePages(tuning.reservePages())) {
             data.space.noteGrowth();
@@ -115,7 +107,7 @@ final class StoreState implements AutoCloseable {
     void sweep() {
         health.stopOnError(() -> {
             readers.releaseDropped();
-            data.sweep(gate.visible().commit);
+            data.sweep(commits.visible().commit);
             if (!replacedFiles.isEmpty() && replacedFiles.removeIf(DataFile::tryDiscard)) {
                 deleteReplacedData();
             }
@@ -153,10 +145,8 @@ final class StoreState implements AutoCloseable {
     void finishFlush() {
         Flush running = flush;
         if (running != null) {
-            running.finish();
             flush = null;
-            health.requireHealthy();
-            health.stopOnError(running::windUp);
+            running.finish();
             deleteReplacedData();
         }
     }
@@ -187,10 +177,9 @@ final class StoreState implements AutoCloseable {
     }
 
     SpaceUsage usage() {
-        long held = data.heldPages();
-        long used = data.space.occupiedPages() - held + data.space.claimedPages();
+        long used = data.usedPages();
         // While a flush runs, an image that it will let go stands in for some claims.
-        held = Math.min(held, data.space.pageCount() - used);
+        long held = Math.min(data.heldPages(), data.space.pageCount() - used);
         return new SpaceUsage(
                 data.pages.lengthBytes(),
                 used * PageFormat.SIZE,

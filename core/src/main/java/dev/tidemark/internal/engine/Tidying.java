@@ -2,15 +2,14 @@ package dev.tidemark.internal.engine;
 
 import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.TidemarkException;
-import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.file.LostFileException;
 import dev.tidemark.internal.telemetry.Telemetry;
 import dev.tidemark.internal.version.Version;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is done for a store when writes pause. A buffer that took no write since the last round is merged completely, so
- * that a quiet index is one tree again. A store that took none gives its memory back.
+ * What is done for a store when writes pause. The deltas of an index that took no write since the last round are folded,
+ * so that a quiet index is a plain tree again. A store that took none gives its memory back.
  */
 final class Tidying {
     /** The thread is shared, so it must not wait out a long transaction. */
@@ -25,7 +24,7 @@ final class Tidying {
     private final Runnable unlock;
 
     // As the last round ended.
-    private volatile Catalog seen;
+    private volatile long seenGeneration;
     private volatile long seenCommits;
 
     private volatile @Nullable Version tidied;
@@ -36,7 +35,7 @@ final class Tidying {
         this.flusher = flusher;
         this.writerLock = writerLock;
         this.unlock = unlock;
-        seen = store.gate.newest().catalog;
+        seenGeneration = store.commits.newest().generation;
     }
 
     /** Whether nothing is left to do at this version. */
@@ -48,7 +47,7 @@ final class Tidying {
     boolean step() {
         boolean goesOn = (isIdle() || quietIndex() != null) && writerLock.tryLock(LOCK_WAIT_MILLIS) && stepAndUnlock();
         if (!goesOn) {
-            seen = store.gate.newest().catalog;
+            seenGeneration = store.commits.newest().generation;
             seenCommits = store.counters.commits().sum();
         } else if (!isIdle() || writerLock.hasWaiters()) {
             store.tuning.background().pause(YIELD_NANOS);
@@ -61,10 +60,9 @@ final class Tidying {
     }
 
     private @Nullable String quietIndex() {
-        Catalog now = store.gate.newest().catalog;
-        return now.buffers().names().stream()
-                .filter(name -> !seen.bufferOf(name).isEmpty()
-                        && seen.bufferOf(name).writes() == now.bufferOf(name).writes())
+        Version now = store.commits.newest();
+        return now.catalog.indexes().names().stream()
+                .filter(name -> now.hasDeltas(name) && now.lastWriteToDelta(name) <= seenGeneration)
                 .findFirst()
                 .orElse(null);
     }
@@ -75,7 +73,7 @@ final class Tidying {
                 return false;
             }
             String quiet = quietIndex();
-            if (quiet != null && committer.merge(quiet)) {
+            if (quiet != null && committer.fold(quiet)) {
                 return true;
             }
             if (isIdle()) {
@@ -99,13 +97,13 @@ final class Tidying {
 
     /** Memory and files that a snapshot holds, and a flush that is running, are for a later round. */
     private void giveBackMemory() {
-        committer.writeBack(true);
+
         committer.releaseMemory();
-        store.gate.awaitDurable(store.gate.newest().commit);
+        store.commits.awaitDurable(store.commits.newest().commit);
         flusher.keepUp();
         store.deleteReplacedData();
         if (store.holdsNothingSpare()) {
-            tidied = store.gate.newest();
+            tidied = store.commits.newest();
         }
     }
 }

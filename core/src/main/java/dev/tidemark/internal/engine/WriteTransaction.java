@@ -7,10 +7,10 @@ import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.CommitRecord;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.catalog.IndexDefinition;
-import dev.tidemark.internal.index.IndexEditor;
-import dev.tidemark.internal.index.IndexView;
-import dev.tidemark.internal.index.Route;
 import dev.tidemark.internal.tree.Bounds;
+import dev.tidemark.internal.tree.IndexEditor;
+import dev.tidemark.internal.tree.Route;
+import dev.tidemark.internal.tree.TreeReader;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -24,23 +24,22 @@ public final class WriteTransaction {
 
     final Draft draft;
     private final CommitRecord record;
-    private final Merging merging;
+    private final Folding folding;
     private final StoreState store;
     private final Ids ids;
-    private final boolean mayBuffer;
+
     private @Nullable Thread thread = Thread.currentThread();
     private @Nullable String owner;
     private @Nullable Writable lastWritable;
     /** What interrupted a change half way, after which only a rollback is safe. */
     private @Nullable Throwable failure;
 
-    WriteTransaction(StoreState store, Draft draft, CommitRecord record, Merging merging) {
+    WriteTransaction(StoreState store, Draft draft, CommitRecord record, Folding folding) {
         this.store = store;
         this.draft = draft;
         this.record = record;
-        this.merging = merging;
+        this.folding = folding;
         ids = store.ids;
-        mayBuffer = merging.mayBuffer();
     }
 
     /** Current but for the roots of indexes. */
@@ -55,8 +54,8 @@ public final class WriteTransaction {
     }
 
     /** {@code reading} must not keep the reader. */
-    public <T> T read(IndexDefinition index, Function<IndexView, T> reading) {
-        IndexView reader = editor(index).view();
+    public <T> T read(IndexDefinition index, Function<TreeReader, T> reading) {
+        TreeReader reader = editor(index).view();
         try {
             return reading.apply(reader);
         } catch (CorruptStoreException damage) {
@@ -105,36 +104,31 @@ public final class WriteTransaction {
     public long put(IndexDefinition index, byte[] key, byte[] value, long expectedId) {
         IndexEditor editor = writable(index);
         long id = ids.peek();
-        try {
-            Route taken = editor.put(key, id, value, expectedId, mayBuffer);
-            if (taken == null) {
-                return 0;
-            }
-            ids.advance();
-            if (taken == Route.BUFFERED) {
-                record.buffer(index.name(), key, editor.lastHiddenId(), id, value);
-                merging.afterBufferedWrite(draft, record);
-            } else {
-                record.put(index.name(), key, id, value);
-            }
-            return id;
-        } catch (RuntimeException | Error thrown) {
-            throw fail(thrown);
+        if (!write(editor, index.name(), key, id, value, expectedId)) {
+            return 0;
         }
+        ids.advance();
+        return id;
     }
 
     public boolean delete(IndexDefinition index, byte[] key, long expectedId) {
-        IndexEditor editor = writable(index);
-        return change(() -> {
-            Route taken = editor.delete(key, expectedId, mayBuffer);
-            if (taken == Route.BUFFERED) {
-                record.buffer(index.name(), key, editor.lastHiddenId(), 0, null);
-                merging.afterBufferedWrite(draft, record);
-            } else if (taken == Route.DIRECT) {
-                record.delete(index.name(), key);
+        return write(writable(index), index.name(), key, 0, null, expectedId);
+    }
+
+    private boolean write(
+            IndexEditor editor, String index, byte[] key, long id, byte @Nullable [] value, long expectedId) {
+        try {
+            Route taken = editor.write(key, id, value, expectedId, folding.hasStopped() ? Route.LEAF : null);
+            if (taken != null) {
+                record.write(index, key, id, value, taken);
+            }
+            if (taken == Route.DELTA) {
+                folding.afterAppend(draft, record);
             }
             return taken != null;
-        });
+        } catch (RuntimeException | Error thrown) {
+            throw fail(thrown);
+        }
     }
 
     public long deleteRange(IndexDefinition index, Bounds bounds) {

@@ -10,7 +10,6 @@ import dev.tidemark.internal.file.SyncedFile;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.LongSupplier;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -72,7 +71,7 @@ public final class Logs implements AutoCloseable {
         return new Log(plan.firstFile(), plan.firstSalt(), plan.firstBytes());
     }
 
-    /** The logs that a crash left, in order. Nothing may be appended until the next {@link #restart}. */
+    /** The logs that a crash left, in order. Nothing may be appended until the next {@link #adopt}. */
     public List<LogReader> recover() {
         if (!plan.isInUse()) {
             return List.of();
@@ -211,23 +210,31 @@ public final class Logs implements AutoCloseable {
         current = second;
     }
 
-    /** The plan for the header of a flush that began with {@link #switchOver}. The flush's thread calls it. */
-    public LogPlan planAfterSwitch(int wantedBytes, long salt) {
-        return new LogPlan(
-                plan.secondFile(), plan.secondSalt(), plan.secondBytes(), salt, grow(plan.firstFile(), wantedBytes));
-    }
-
-    /** Once the header with that plan is durable. */
-    public void endSwitch(LogPlan durable) {
-        plan = durable;
-        current.previous = null;
-    }
-
-    /** The plan for a header that needs neither log. Each holds the other's seal, so a disk must have room for both. */
-    public LogPlan planRestart(int wantedBytes, LongSupplier salts) {
-        int first = grow(0, wantedBytes);
-        int second = first == 0 ? 0 : grow(1, wantedBytes);
-        return second == 0 ? LogPlan.NONE : new LogPlan(0, salts.getAsLong(), first, salts.getAsLong(), second);
+    /**
+     * Grows and syncs the files for a flush's header, and returns its plan. After {@link #switchOver} the second log goes on as
+     * the first, and otherwise both start again. The flush's thread calls it.
+     */
+    public LogPlan prepare(int wantedBytes, long firstSalt, long secondSalt) {
+        LogPlan next;
+        if (current.previous != null) {
+            next = new LogPlan(
+                    plan.secondFile(),
+                    plan.secondSalt(),
+                    plan.secondBytes(),
+                    secondSalt,
+                    grow(plan.firstFile(), wantedBytes));
+        } else {
+            // Each holds the other's seal, so a disk must have room for both.
+            int first = wantedBytes == 0 ? 0 : grow(0, wantedBytes);
+            int second = first == 0 ? 0 : grow(1, wantedBytes);
+            next = second == 0 ? LogPlan.NONE : new LogPlan(0, firstSalt, first, secondSalt, second);
+        }
+        for (int file = 0; file < files.size(); file++) {
+            if (next.bytesOf(file) > plan.bytesOf(file)) {
+                files.get(file).sync();
+            }
+        }
+        return next;
     }
 
     /**
@@ -251,23 +258,18 @@ public final class Logs implements AutoCloseable {
         return bytes;
     }
 
-    /** Before a header names the plan. The thread that made it calls this. */
-    public void syncGrowth(LogPlan next) {
-        for (int file = 0; file < files.size(); file++) {
-            if (next.bytesOf(file) > plan.bytesOf(file)) {
-                files.get(file).sync();
-            }
+    /** Once a header with this plan is durable. */
+    public void adopt(LogPlan durable) {
+        plan = durable;
+        if (current.previous != null) {
+            current.previous = null;
+            return;
         }
-    }
-
-    /** Starts again from the top, once a header with this plan is durable. */
-    public void restart(LogPlan durable) {
         for (int file = 0; file < files.size(); file++) {
             if (files.get(file).length() > durable.bytesOf(file)) {
                 files.get(file).setLength(durable.bytesOf(file));
             }
         }
-        plan = durable;
         current = firstOf(durable);
     }
 

@@ -13,7 +13,7 @@ import java.util.List;
  * Off-heap buffers for pages that are not yet written, found by page number. Frames are handed out in order, so pages
  * allocated one after another lie side by side and go out in one write. The memory goes back to the pool once they are written.
  */
-final class Frames {
+public final class Frames {
     private static final int KEPT_TABLE_FRAMES = 1024;
 
     private final MemoryPool.Share memory;
@@ -24,11 +24,11 @@ final class Frames {
 
     private int count;
 
-    Frames(MemoryPool.Share memory) {
+    public Frames(MemoryPool.Share memory) {
         this.memory = memory;
     }
 
-    int count() {
+    public int count() {
         return count;
     }
 
@@ -42,6 +42,12 @@ final class Frames {
         pageOfFrame[count] = page;
         table[slotOf(page)] = count + 1;
         return count++;
+    }
+
+    /** Points {@code view} at a frame that stands for no page of the file. Its bytes are undefined. */
+    public void addUnplaced(PageView view) {
+        int frame = add(count);
+        view.pointAt(buffer(frame), base(frame), 0, 0);
     }
 
     private void growTable() {
@@ -94,7 +100,7 @@ final class Frames {
     }
 
     /** Newest first, so that no probe sequence is broken before it is followed. */
-    void clear() {
+    public void clear() {
         while (count > 0) {
             table[slotOf(pageOfFrame[--count])] = 0;
         }

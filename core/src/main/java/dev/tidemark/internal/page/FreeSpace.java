@@ -1,43 +1,42 @@
 package dev.tidemark.internal.page;
 
+import dev.tidemark.internal.telemetry.Telemetry;
 import java.util.BitSet;
+import java.util.function.IntSupplier;
 
 /**
  * The account of a file's free pages, and of those that are spoken for. Every free page has been written before, so
- * writing it needs no new space on the disk. The <em>reserve</em> lets deletes and flushes work on a full disk, and each
- * cached page of the newest trees <em>claims</em> a page, so that a flush finds room for it.
+ * writing it needs no new space on the disk. The <em>reserve</em> lets deletes and flushes work on a full disk.
  *
- * <p>A flush that runs beside the writer puts an <em>image</em> of the cached pages in the claimed ones, and they stay
- * cached. So the file grows ahead of it, until the pages left and the image that the flush lets go cover the claims again.
+ * <p>The deltas <em>claim</em> the pages that the next flush needs for their image. They stay in memory afterwards, so
+ * the pages left, with the image that the flush lets go, must cover the claims again.
  */
 public final class FreeSpace {
-    private final FreePages free;
+    private final FreeList free;
     private final int reserveForDeletes;
+    private final IntSupplier claims;
+    private final String file;
     private int reservePages;
-    private int claimedPages;
     private int imagePages;
     private int outgoingImagePages;
     private int fullAtPages;
 
     // About the work in progress.
     private int pageCountBefore;
-    private int claimedBefore;
-    private long peakDemand;
-    private boolean hasOverdrawn;
     private boolean isKeepingBooks;
     private boolean hasKeptBooks;
 
-    public FreeSpace(int pageCount, int reservePages) {
-        this.free = new FreePages(pageCount);
+    public FreeSpace(String file, int pageCount, int reservePages, IntSupplier claims) {
+        this.file = file;
+        this.claims = claims;
+        this.free = new FreeList(pageCount);
         this.reserveForDeletes = reservePages;
         this.reservePages = reservePages;
     }
 
     void begin() {
         pageCountBefore = pageCount();
-        claimedBefore = claimedPages;
-        peakDemand = 0;
-        hasOverdrawn = false;
+
         isKeepingBooks = false;
         hasKeptBooks = false;
     }
@@ -46,7 +45,6 @@ public final class FreeSpace {
     void rollBack(PageSet taken) {
         taken.forEach(free::add);
         free.shrinkTo(pageCountBefore);
-        claimedPages = claimedBefore;
     }
 
     /** Adds room to the reserve for a manifest, and for the next, which is written before the first is let go. */
@@ -60,6 +58,9 @@ public final class FreeSpace {
     }
 
     public void noteDiskFull() {
+        if (!isDiskFull()) {
+            Telemetry.diskFull(file);
+        }
         fullAtPages = pageCount();
     }
 
@@ -76,7 +77,7 @@ public final class FreeSpace {
 
     /** Takes a free page, or a new one at the end of the file. */
     int allocate(Purpose purpose) {
-        noteDemand(1);
+
         return mayTake(purpose) ? free.take() : free.extend();
     }
 
@@ -110,6 +111,7 @@ public final class FreeSpace {
 
     /** The free pages beyond the reserve and the claims; negative if those are short. */
     public int sparePages() {
+        int claimedPages = claimedPages();
         int growthOfImage = Math.max(0, claimedPages - imagePages);
         return free.size() - reservePages - Math.max(0, claimedPages + growthOfImage - imageCredit());
     }
@@ -140,31 +142,7 @@ public final class FreeSpace {
     }
 
     public int claimedPages() {
-        return claimedPages;
-    }
-
-    void claim(Purpose purpose) {
-        hasOverdrawn |= !mayTake(purpose);
-        claimedPages++;
-        noteDemand(0);
-    }
-
-    void releaseClaim() {
-        claimedPages--;
-    }
-
-    /** Claims have kept room for writing cached pages back, unless the work claimed more than it had a right to. */
-    Purpose purposeOfWriteBack() {
-        return hasOverdrawn ? Purpose.GROWING : Purpose.MAKING_ROOM;
-    }
-
-    private void noteDemand(int morePages) {
-        peakDemand = Math.max(peakDemand, (long) occupiedPages() - imageCredit() + claimedPages + morePages);
-    }
-
-    /** Whether the work would have fitted in this file with no page cached, as its replay must. */
-    public boolean fitsWithoutCache() {
-        return peakDemand <= pageCount();
+        return claims.getAsInt();
     }
 
     /** The pages that are in use, or dead but still held. */

@@ -6,7 +6,7 @@ import java.util.List;
 /**
  * The durable starting point of a store. {@link HeaderSlots} knows its layout.
  *
- * @param format what it was read as. Format 1 is format 2 with no second log and no buffers, so the flush that ends every opening is the whole upgrade.
+ * @param format what it was read as. The flush that ends every opening writes the newest.
  * @param storeId tells this store's logs from another's
  * @param sequence rises with every header written
  * @param manifest the catalog and the free pages; its generation is the highest in use
@@ -26,7 +26,7 @@ public record Header(
         LogPlan logs,
         long idLead,
         List<Earlier> earlier) {
-    static final int FORMAT = 2;
+    static final int FORMAT = 3;
     static final int MAX_EARLIER = 12;
 
     /** Several sequences name one manifest if ids were reserved between two flushes. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * within its {@link Share#allowancePages} by spilling, and overdraws by what one change needs at most.
  */
 public final class MemoryPool {
-    static final int SLAB_SHIFT = 5;
+    public static final int SLAB_SHIFT = 5;
     static final int SLAB_PAGES = 1 << SLAB_SHIFT;
 
     private static final int SLAB_BYTES = SLAB_PAGES * PageFormat.SIZE;
@@ -103,14 +103,14 @@ public final class MemoryPool {
         }
 
         /** Its bytes are undefined. */
-        ByteBuffer take() {
+        public ByteBuffer take() {
             ByteBuffer reused = reuse();
             ByteBuffer slab = reused != null ? reused : allocate();
             count(1);
             return slab;
         }
 
-        void give(ByteBuffer slab) {
+        public void give(ByteBuffer slab) {
             synchronized (MemoryPool.this) {
                 returned.push(new WeakReference<>(slab));
                 count(-1);
@@ -130,7 +130,7 @@ public final class MemoryPool {
         }
 
         /** The most that it should hold now: what the others have left, up to its cap. */
-        int allowancePages() {
+        public int allowancePages() {
             long slabs = Math.min(capSlabs, availableSlabs - takenSlabs + heldSlabs);
             return (int) Math.min(Math.max(0, slabs) * SLAB_PAGES, 1 << 30);
         }

@@ -26,7 +26,7 @@ public record PageCopies(DiskFile file) implements PageSource {
     public record Stamp(long generation, boolean isLeaf, boolean isManifest) {}
 
     public int pageCount() {
-        return (int) Math.min(file.length() / SIZE, FreePages.MAX_PAGES);
+        return (int) Math.min(file.length() / SIZE, FreeList.MAX_PAGES);
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The data file. Any thread reads it through read-only mappings, and the writer writes it with system calls, so that a
@@ -17,6 +18,7 @@ import java.util.concurrent.atomic.LongAdder;
  */
 public final class PageFile implements PageSource {
     private static final int MIN_GROWTH_PAGES = 16;
+    private static final int KEPT_COPIES = 4093;
 
     private static final ThreadLocal<byte[]> SCRATCH = ThreadLocal.withInitial(() -> new byte[SIZE]);
 
@@ -28,14 +30,19 @@ public final class PageFile implements PageSource {
         }
     }
 
+    private record Copy(int page, long generation, ByteBuffer bytes) {}
+
     private final MemoryPool.Share memory;
-    private final PageCache cache;
+
     private final ReadsInFlight reads = new ReadsInFlight();
     private final Misses misses = new Misses();
     private final DiskFile file;
     private final int chunkShift;
     private final int chunkMask;
     private final LongAdder pagesWritten;
+    /** Of a file that is not mapped: checked copies of inner pages, each at its number modulo the length. */
+    private final @Nullable Copy[] copies;
+
     private volatile Chunk[] chunks = {};
 
     private int filePages;
@@ -47,22 +54,17 @@ public final class PageFile implements PageSource {
     /** Maps {@code file} in chunks of {@code 2^chunkShift} pages. */
     public PageFile(DiskFile file, int chunkShift, MemoryPool.Share memory, LongAdder pagesWritten) {
         this.memory = memory;
-        this.cache = new PageCache(memory);
+        copies = new Copy[file.isMappable() ? 0 : KEPT_COPIES];
         this.file = file;
         this.chunkShift = chunkShift;
         this.chunkMask = (1 << chunkShift) - 1;
         this.pagesWritten = pagesWritten;
-        filePages = (int) Math.min(file.length() / SIZE, FreePages.MAX_PAGES);
+        filePages = (int) Math.min(file.length() / SIZE, FreeList.MAX_PAGES);
         map(filePages);
         writtenPages = filePages;
     }
 
-    /** The pages that are not in the file yet. {@link #read} finds those too. */
-    public PageCache cache() {
-        return cache;
-    }
-
-    MemoryPool.Share memory() {
+    public MemoryPool.Share memory() {
         return memory;
     }
 
@@ -72,7 +74,7 @@ public final class PageFile implements PageSource {
 
     /** Gives back the memory, and unmaps the file once no read is in flight. The writer must not use it again. */
     public void close() {
-        cache.close();
+
         memory.close();
         reads.close(file::unmap);
     }
@@ -82,9 +84,7 @@ public final class PageFile implements PageSource {
         Chunk[] mapped = chunks;
         int index = page & chunkMask;
         if (page >>> chunkShift >= mapped.length) {
-            if (!cache.tryRead(page, generation, view)) {
-                readUnmapped(page, generation, view);
-            }
+            readKeptOrUnmapped(page, generation, view);
             return;
         }
         Chunk chunk = mapped[page >>> chunkShift];
@@ -95,6 +95,18 @@ public final class PageFile implements PageSource {
             throw otherVersion(page);
         }
         view.pointAt(chunk.mapping, index * SIZE, page, generation);
+    }
+
+    private void readKeptOrUnmapped(int page, long generation, PageView view) {
+        Copy kept = page < 0 || copies.length == 0 ? null : copies[page % KEPT_COPIES];
+        if (kept != null && kept.page == page && kept.generation == generation) {
+            view.pointAt(kept.bytes, 0, page, generation);
+        } else {
+            readUnmapped(page, generation, view);
+            if (PageFormat.isInner(view.buffer, 0)) {
+                copies[page % KEPT_COPIES] = new Copy(page, generation, view.buffer);
+            }
+        }
     }
 
     private void readUnmapped(int page, long generation, PageView view) {
@@ -163,8 +175,17 @@ public final class PageFile implements PageSource {
         chunk.checked[index >>> 5] |= 1 << index;
     }
 
-    /** Checks a page as it is mapped now, even if it was checked before. */
-    void check(ByteBuffer mapping, int base, int page) {
+    /** As {@link #read}, but checks the page as it is mapped now, even if it was checked before. */
+    public void readChecked(int page, long generation, PageView view) {
+        read(page, generation, view);
+        check(view);
+    }
+
+    void check(PageView view) {
+        check(view.buffer, view.base, view.page());
+    }
+
+    private void check(ByteBuffer mapping, int base, int page) {
         byte[] copy = SCRATCH.get();
         mapping.get(base, copy);
         requireIntact(copy, page);
@@ -172,10 +193,12 @@ public final class PageFile implements PageSource {
 
     /** As {@link #read}, but reads the page from the file and checks it, even if it was checked before. */
     public void reread(int page, long generation, PageView view) {
-        if (!PageCache.isCached(page) && file.isMappable()) {
+        if (file.isMappable()) {
             check(page);
+            read(page, generation, view);
+        } else {
+            readUnmapped(page, generation, view);
         }
-        read(page, generation, view);
     }
 
     private void check(int page) {
@@ -226,7 +249,7 @@ public final class PageFile implements PageSource {
         if (pages > filePages) {
             int step = Math.max(MIN_GROWTH_PAGES, filePages / 32);
             long wanted = step > chunkMask ? ((long) pages + chunkMask) & ~chunkMask : (long) pages + step;
-            int target = lengthen(pages, (int) Math.min(wanted, FreePages.MAX_PAGES));
+            int target = lengthen(pages, (int) Math.min(wanted, FreeList.MAX_PAGES));
             if (target > mappedPages) {
                 map(target);
             }

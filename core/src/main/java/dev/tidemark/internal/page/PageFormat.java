@@ -25,9 +25,10 @@ public final class PageFormat {
     static final int VALUE = 0xF0;
     static final int VALUE_DIRECTORY = 0xF1;
     static final int CHAIN = 0xF2;
+    public static final int IMAGE = 0xF3;
 
     private static final int KIND = BODY_BYTES;
-    static final int GENERATION = 4084;
+    private static final int GENERATION = 4084;
     private static final int CHECKSUM = 4092;
     private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
 
@@ -35,6 +36,10 @@ public final class PageFormat {
 
     public static int kind(ByteBuffer buffer, int base) {
         return buffer.get(base + KIND) & 0xFF;
+    }
+
+    static boolean isInner(ByteBuffer buffer, int base) {
+        return kind(buffer, base) > 1 && kind(buffer, base) < VALUE;
     }
 
     public static void setKind(ByteBuffer buffer, int base, int kind) {
@@ -45,7 +50,7 @@ public final class PageFormat {
         return buffer.getLong(base + GENERATION);
     }
 
-    static void setGeneration(ByteBuffer buffer, int base, long generation) {
+    private static void setGeneration(ByteBuffer buffer, int base, long generation) {
         buffer.putLong(base + GENERATION, generation);
     }
 

@@ -24,24 +24,13 @@ public final class PageStream implements AutoCloseable {
     }
 
     /** The zeroed body of {@code page}, to be filled before the next call. */
-    ByteBuffer next(int page, int kind) {
-        int frame = nextFrame(page);
-        PageFormat.setKind(frames.buffer(frame), frames.base(frame), kind);
-        return frames.buffer(frame).slice(frames.base(frame), ZEROS.length).put(0, ZEROS);
-    }
-
-    /** Points {@code view} at a copy of its page that goes to {@code page}, to be edited before the next call. */
-    public void copy(PageView view, int page) {
-        int frame = nextFrame(page);
-        frames.buffer(frame).put(frames.base(frame), view.buffer, view.base, PageFormat.GENERATION);
-        view.pointAt(frames.buffer(frame), frames.base(frame), page, generation);
-    }
-
-    private int nextFrame(int page) {
+    public ByteBuffer next(int page, int kind) {
         if (frames.count() == MemoryPool.SLAB_PAGES) {
             finish();
         }
-        return frames.add(page);
+        int frame = frames.add(page);
+        PageFormat.setKind(frames.buffer(frame), frames.base(frame), kind);
+        return frames.buffer(frame).slice(frames.base(frame), ZEROS.length).put(0, ZEROS);
     }
 
     /** Writes the pages so far. */

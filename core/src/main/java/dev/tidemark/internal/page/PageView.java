@@ -30,4 +30,9 @@ public class PageView {
     public final long generation() {
         return generation;
     }
+
+    /** The page but for its trailer. */
+    public final ByteBuffer body() {
+        return buffer.slice(base, PageFormat.BODY_BYTES);
+    }
 }

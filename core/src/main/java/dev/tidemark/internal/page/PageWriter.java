@@ -9,17 +9,15 @@ import java.util.Arrays;
  * {@link #writeOut}. It has the current generation, and every write-out starts a new one, so no two versions of a page
  * share a generation.
  *
- * <p>Pages that commits keep rewriting go to the {@link PageCache} and not to the file.
- *
- * <p>A page of the file can rot after its first touch, and what is copied out of it gets a new checksum. So {@link
+ *  <p>A page of the file can rot after its first touch, and what is copied out of it gets a new checksum. So {@link
  * #makePrivate} checks its copy, and whatever else takes rows or pointers from a page must {@link #check} it first.
  *
  * <p>Work runs from {@link #begin} to the next {@code begin} or to {@link #rollBack}.
  */
 public final class PageWriter implements PageSource {
-    /** Takes one cached page, or a run in the file, that the work no longer uses but that was there before it began. */
-    public interface Graveyard {
-        void bury(int firstPage, int count, long birthGeneration);
+    /** Takes a run of pages that have been written, and that the work no longer uses. */
+    public interface Disposal {
+        void dispose(int firstPage, int count, long birthGeneration);
     }
 
     /** Completes a private page just before it is sealed. */
@@ -28,13 +26,14 @@ public final class PageWriter implements PageSource {
     }
 
     private static final int WRITE_BEHIND_PAGES = 256;
+    /** Two pages, in each of two images. */
+    private static final int CLAIM_OF_A_WRITE = 4;
 
     @SuppressWarnings("UnnecessaryLambda") // Made once, so that a rollback need not make it.
     private static final Runnable NOTHING = () -> {};
 
     private final PageFile file;
     private final FreeSpace space;
-    private final Caching caching;
     private final int budgetPages;
     private final Finisher finisher;
     private final PageSource uncounted = this::locate;
@@ -47,9 +46,8 @@ public final class PageWriter implements PageSource {
 
     private long lastGeneration;
     private long generation;
-    private long generationBefore;
 
-    private Graveyard graveyard = (page, count, birth) -> {};
+    private Disposal disposal = (page, count, birth) -> {};
     private PageSet taken = new PageSet();
 
     private int[] sparePages = new int[16];
@@ -60,26 +58,23 @@ public final class PageWriter implements PageSource {
     private Purpose purpose = Purpose.GROWING;
 
     private long pagesRead;
-    private long pagesGained;
 
-    public PageWriter(PageFile file, FreeSpace space, long lastGeneration, PageLimits limits, Finisher finisher) {
+    public PageWriter(PageFile file, FreeSpace space, long lastGeneration, int budgetPages, Finisher finisher) {
         this.file = file;
         this.space = space;
         this.lastGeneration = lastGeneration;
-        this.caching = new Caching(file, limits);
+
         this.frames = new Frames(file.memory());
-        this.budgetPages = limits.privatePages();
+        this.budgetPages = budgetPages;
         this.finisher = finisher;
     }
 
-    public void begin(Graveyard newGraveyard) {
-        graveyard = newGraveyard;
-        generationBefore = lastGeneration;
+    public void begin(Disposal newDisposal) {
+        disposal = newDisposal;
         generation = ++lastGeneration;
         space.begin();
-        taken = new PageSet();
+        taken = taken.size() == 0 ? taken : new PageSet();
         purpose = Purpose.GROWING;
-        caching.begin();
     }
 
     public void rollBack() {
@@ -88,7 +83,7 @@ public final class PageWriter implements PageSource {
         spareCount = 0;
         filledPages = 0;
         space.rollBack(taken);
-        caching.rollBack();
+
         taken = new PageSet();
     }
 
@@ -96,45 +91,11 @@ public final class PageWriter implements PageSource {
         if (purpose != Purpose.RECOVERING) {
             purpose = next;
         }
-        if (purpose == Purpose.RECOVERING) {
-            caching.stop();
-        }
     }
 
-    /** Starts one change to the tree under {@code rootPage}. A buffer's leaves are cached even if they are not hot. */
-    public void startChange(int rootPage, Purpose next, boolean isBuffer) {
-        setPurpose(next);
-        caching.startChange(rootPage, isBuffer);
-    }
-
-    /** The most pages that may be cached now. It follows what other stores take and give back. */
-    public int cacheRoomPages() {
-        return caching.roomPages();
-    }
-
-    /** Whether the leaf is in memory or was used a moment ago. From now on it was. */
-    public boolean touch(PageView leaf) {
-        boolean isHot = isPrivate(leaf) || caching.isHot(leaf.page());
-        if (!isHot) {
-            caching.noteUsed(leaf.page());
-        }
-        return isHot;
-    }
-
-    /** Pages created less pages freed, ever. The difference across a change is what its tree gained. */
-    public long pagesGained() {
-        return pagesGained;
-    }
-
-    /** Returns whether caching has stopped, in which case a tree that has just changed must be written back. */
-    public boolean stopCachingIfFull() {
-        return caching.stopIfFull();
-    }
-
-    /** Sends the pages that follow to the file, where the claims have kept room for them. */
-    public void startWriteBack() {
-        setPurpose(space.purposeOfWriteBack());
-        caching.stop();
+    /** That of the private pages. */
+    public long generation() {
+        return generation;
     }
 
     /** No page has a higher generation. */
@@ -167,13 +128,13 @@ public final class PageWriter implements PageSource {
 
     /** Throws {@code CorruptStoreException} if the page is in the file, and its checksum no longer matches. */
     public void check(PageView view) {
-        if (!isPrivate(view) && !PageCache.isCached(view.page())) {
-            file.check(view.buffer, view.base, view.page());
+        if (!isPrivate(view)) {
+            file.check(view);
         }
     }
 
     private void locate(int page, long expectedGeneration, PageView view) {
-        if (expectedGeneration == generation && !PageCache.isCached(page)) {
+        if (expectedGeneration == generation) {
             point(view, frames.find(page));
         } else {
             evictions.beforeTouching(file, page);
@@ -190,65 +151,35 @@ public final class PageWriter implements PageSource {
     }
 
     /** Points {@code view} at a new private page, whose bytes are undefined. */
-    public void create(PageView view, boolean isInner) {
-        pagesGained++;
-        place(view, caching.wants(isInner, false));
-    }
-
-    private void place(PageView view, boolean isCached) {
-        if (isCached) {
-            space.claim(purpose);
-            caching.create(generation, view);
-        } else {
-            point(view, newFrame());
-        }
+    public void create(PageView view) {
+        point(view, newFrame());
     }
 
     /** Points {@code view} at a private copy of its page, unless it is private already. */
-    public void makePrivate(PageView view, boolean isInner) {
+    public void makePrivate(PageView view) {
         if (!isPrivate(view)) {
             // A copy gives its original back at the next flush, so on a full disk it may borrow from the reserve.
             Purpose outer = purpose;
             if (space.isDiskFull()) {
                 setPurpose(Purpose.MAKING_ROOM);
             }
-            copy(view, caching.wants(isInner, caching.isHot(view.page())));
+            int page = view.page();
+            long birth = view.generation();
+            place(view);
             purpose = outer;
+            if (!PageFormat.isIntact(view.buffer, view.base, page)) {
+                throw file.badChecksum(page);
+            }
+            free(page, 1, birth);
         }
     }
 
-    /** Points {@code view} at a copy of its cached page, which {@code stream} takes to the file. */
-    public void writeBack(PageView view, PageStream stream) {
-        int page = view.page();
-        long birth = view.generation();
-        releaseClaim(page);
-        stream.copy(view, allocate());
-        caching.noteUsed(view.page());
-        discard(page, birth);
-    }
-
-    private void copy(PageView view, boolean isCached) {
+    /** Points {@code view} at a new private page with the same bytes. */
+    public void place(PageView view) {
         ByteBuffer source = view.buffer;
         int sourceBase = view.base;
-        int page = view.page();
-        long birth = view.generation();
-        // The copy may need the room that the page had claimed, but must not take the page's own place.
-        releaseClaim(page);
-        place(view, isCached);
+        create(view);
         view.buffer.put(view.base, source, sourceBase, PageFormat.SIZE);
-        boolean isIntact = PageCache.isCached(page) || PageFormat.isIntact(view.buffer, view.base, page);
-        PageFormat.setGeneration(view.buffer, view.base, generation);
-        if (!isIntact) {
-            throw file.badChecksum(page);
-        }
-        discard(page, birth);
-    }
-
-    /** For any page that leaves the newest trees. */
-    private void releaseClaim(int page) {
-        if (PageCache.isCached(page)) {
-            space.releaseClaim();
-        }
     }
 
     private int newFrame() {
@@ -262,32 +193,17 @@ public final class PageWriter implements PageSource {
         return page;
     }
 
-    public void free(int page, long birthGeneration) {
-        pagesGained--;
-        releaseClaim(page);
-        discard(page, birthGeneration);
+    public void free(PageView view) {
+        free(view.page(), 1, view.generation());
     }
 
     /** Frees pages that have consecutive numbers and one generation. */
     public void free(int firstPage, int count, long birthGeneration) {
-        if (birthGeneration <= generationBefore && !PageCache.isCached(firstPage)) {
-            pagesGained -= count;
-            graveyard.bury(firstPage, count, birthGeneration);
-        } else {
-            for (int i = 0; i < count; i++) {
-                free(firstPage + i, birthGeneration);
-            }
+        if (birthGeneration != generation) {
+            disposal.dispose(firstPage, count, birthGeneration);
+            return;
         }
-    }
-
-    private void discard(int page, long birthGeneration) {
-        if (birthGeneration <= generationBefore) {
-            graveyard.bury(page, 1, birthGeneration);
-        } else if (PageCache.isCached(page)) {
-            file.cache().free(page);
-        } else if (birthGeneration != generation) {
-            space.free(page);
-        } else {
+        for (int page = firstPage; page < firstPage + count; page++) {
             if (spareCount == sparePages.length) {
                 sparePages = Arrays.copyOf(sparePages, 2 * spareCount);
             }
@@ -295,6 +211,11 @@ public final class PageWriter implements PageSource {
             PageFormat.setKind(frames.buffer(frame), frames.base(frame), PageFormat.UNUSED);
             sparePages[spareCount++] = page;
         }
+    }
+
+    /** Memory for pages that are made first and {@linkplain #place placed} later. */
+    public Frames newFrames() {
+        return new Frames(file.memory());
     }
 
     /** Starts pages that go straight to the file, under a generation of their own. */
@@ -316,7 +237,6 @@ public final class PageWriter implements PageSource {
         return frames.count() >= budgetPages
                 || (frames.count() >= MemoryPool.SLAB_PAGES
                         && file.memory().heldPages() > file.memory().allowancePages())
-                || caching.isOverBudget()
                 || (filledPages >= WRITE_BEHIND_PAGES && filledPages >= frames.count() / 8 * 7)
                 || spareCount > space.reserveForDeletes() / 4;
     }
@@ -327,15 +247,13 @@ public final class PageWriter implements PageSource {
         beforeWriteOut = edit;
     }
 
-    /** Writes every private page that is not cached, unsynced. Spare ones are written too, so that no free page is a hole. */
+    /** Writes every private page, unsynced. Spare ones are written too, so that no free page is a hole. */
     public void writeOut() {
         beforeWriteOut(NOTHING);
 
-        caching.finishPages(page -> finisher.finish(uncounted, page, generation));
         for (int frame = 0; frame < frames.count(); frame++) {
             if (PageFormat.kind(frames.buffer(frame), frames.base(frame)) != PageFormat.UNUSED) {
                 finisher.finish(uncounted, frames.page(frame), generation);
-                caching.noteUsed(frames.page(frame));
             }
         }
 
@@ -345,6 +263,21 @@ public final class PageWriter implements PageSource {
             space.free(sparePages[--spareCount]);
         }
         generation = ++lastGeneration;
+    }
+
+    public boolean isDiskFull() {
+        return space.isDiskFull();
+    }
+
+    /** Whether the deltas may claim what one more write needs. Grows the file for that if it must. */
+    public boolean hasRoomForClaims() {
+        if (purpose == Purpose.RECOVERING || space.sparePages() >= CLAIM_OF_A_WRITE) {
+            return true;
+        }
+        if (!space.isDiskFull() && !addFreePages(2 * CLAIM_OF_A_WRITE - space.sparePages())) {
+            space.noteDiskFull();
+        }
+        return !space.isDiskFull();
     }
 
     /** Grows the file to make the reserve whole. Returns false if the disk is full. */

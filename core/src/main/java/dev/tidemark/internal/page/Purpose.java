@@ -5,7 +5,7 @@ public enum Purpose {
     GROWING,
     MAKING_ROOM,
 
-    /** Lasts until the work ends, and caches nothing. Recovery must not fail for want of pages that the commits had. */
+    /** Lasts until the work ends. Recovery must not fail for want of pages that the commits had. */
     RECOVERING;
 
     boolean mayUseReserve() {

@@ -3,6 +3,7 @@ package dev.tidemark.internal.salvage;
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.Manifest;
+import dev.tidemark.internal.delta.DeltaImage;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.internal.page.PageChain;
@@ -77,7 +78,7 @@ record Origin(
                 return new Origin(header, manifest, chain.generation(), idLimit, gap);
             }
         }
-        Manifest nothing = new Manifest(Catalog.EMPTY, new BitSet());
+        Manifest nothing = new Manifest(Catalog.EMPTY, new BitSet(), DeltaImage.EMPTY);
         return new Origin(header, nothing, 0, idLimit, damage + ": no list of its indexes is left");
     }
 

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.salvage;
 
-import dev.tidemark.internal.catalog.Catalog;
+import dev.tidemark.internal.migration.OldFormats;
 import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.internal.page.PageCopies;
 import dev.tidemark.internal.tree.Bounds;
@@ -29,15 +29,9 @@ final class Orphans {
     Orphans(PageCopies pages, Origin origin) {
         this.pages = pages;
         explained = (BitSet) origin.manifest().free().clone();
-        Catalog catalog = origin.manifest().catalog();
-        catalog.indexes()
-                .forEach((name, index) -> Stream.of(
-                                index.root(),
-                                index.pieces(),
-                                catalog.bufferOf(name).young(),
-                                catalog.bufferOf(name).hidden())
-                        .filter(root -> !root.isEmpty())
-                        .forEach(root -> reach(Branch.of(root))));
+        origin.manifest().catalog().indexes().forEach((name, index) -> reach(index.root(), index.pieces()));
+        OldFormats.buffersOf(origin.manifest()).forEach(buffer -> reach(buffer.young(), buffer.hidden()));
+
         int end = lostParents.isEmpty() ? 0 : pages.pageCount();
         for (int page = explained.nextClearBit(HeaderSlots.COUNT);
                 page < end;
@@ -47,6 +41,10 @@ final class Orphans {
                 place(new TreePage(pages, new Root(page, stamp.generation())).describeLeaf());
             }
         }
+    }
+
+    private void reach(Root... roots) {
+        Stream.of(roots).filter(root -> !root.isEmpty()).forEach(root -> reach(Branch.of(root)));
     }
 
     private void reach(Branch branch) {

@@ -4,7 +4,6 @@ import dev.tidemark.internal.tree.Pieces;
 import dev.tidemark.internal.tree.RowChange;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Puts values together from what is left of a tree of pieces. They must be asked for in key order. */
@@ -27,7 +26,7 @@ final class PieceRemains {
             if (next == null || next.id() != id || !Arrays.equals(next.key(), Pieces.key(key, number))) {
                 return null;
             }
-            value.put(Objects.requireNonNull(next.value()));
+            value.put(next.value());
             next = tree.next();
         }
         return value.array();

@@ -6,9 +6,11 @@ import dev.tidemark.internal.catalog.CommitRecord;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.catalog.IndexDefinition;
 import dev.tidemark.internal.log.LogReader;
+import dev.tidemark.internal.migration.OldFormats;
 import dev.tidemark.internal.salvage.Finding.Kind;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.Branch;
+import dev.tidemark.internal.tree.Route;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the original's changes in order, with gaps, and makes them in the copy. It goes by what each change means for
- * the rows, since the copy has no buffers and other trees.
+ * the rows, since the copy has other trees.
  */
 final class Rebuild implements Changes, LogReader.Visitor {
     private final Draft draft;
@@ -48,7 +50,7 @@ final class Rebuild implements Changes, LogReader.Visitor {
 
     @Override
     public void record(ByteBuffer payload) {
-        CommitRecord.replay(payload, this);
+        CommitRecord.replay(payload, this, OldFormats::replay);
     }
 
     @Override
@@ -117,34 +119,26 @@ final class Rebuild implements Changes, LogReader.Visitor {
         }
     }
 
-    /** A missing commit may have created the index, or created it again with other columns. */
     @Override
-    public void put(String index, byte[] key, long id, byte[] value) {
+    public void write(String index, byte[] key, long id, byte @Nullable [] value, Route route) {
+        if (value != null) {
+            put(index, key, id, value);
+        } else if (has(index)) {
+            draft.write(index, key, id, null, Route.LEAF);
+        }
+    }
+
+    /** A missing commit may have created the index, or created it again with other columns. */
+    private void put(String index, byte[] key, long id, byte[] value) {
         if (!openGaps.isEmpty()) {
             closeGaps(id - 1);
         }
         highestId = Math.max(highestId, id);
         Catalog.IndexState state = draft.catalog().indexes().get(index);
         if (state != null && keyFits.test(state.definition(), key)) {
-            draft.put(index, key, id, value);
+            draft.write(index, key, id, value, Route.LEAF);
         } else {
             undefined.add(index);
-        }
-    }
-
-    @Override
-    public void delete(String index, byte[] key) {
-        if (has(index)) {
-            draft.delete(index, key);
-        }
-    }
-
-    @Override
-    public void buffer(String index, byte[] key, long hiddenId, long id, byte @Nullable [] value) {
-        if (value == null) {
-            delete(index, key);
-        } else {
-            put(index, key, id, value);
         }
     }
 
@@ -156,7 +150,7 @@ final class Rebuild implements Changes, LogReader.Visitor {
     }
 
     @Override
-    public void merge(String index, Bounds keys) {
+    public void fold(String index, byte[] from) {
         // It changes no row.
     }
 

@@ -4,21 +4,22 @@ import dev.tidemark.StoreLockedException;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.catalog.IndexDefinition;
+import dev.tidemark.internal.delta.DeltaView;
 import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.Disk;
-import dev.tidemark.internal.index.Buffer;
-import dev.tidemark.internal.index.IndexView;
 import dev.tidemark.internal.log.LogReader;
+import dev.tidemark.internal.migration.OldFormats;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.PageCopies;
 import dev.tidemark.internal.salvage.Finding.Kind;
+import dev.tidemark.internal.store.PackedCopy;
 import dev.tidemark.internal.store.StoreDirectory;
-import dev.tidemark.internal.store.StoreImage;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.internal.tree.Bounds;
+import dev.tidemark.internal.tree.Route;
 import dev.tidemark.internal.tree.RowChange;
+import dev.tidemark.internal.tree.TreeReader;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
@@ -89,9 +90,10 @@ public final class Salvage {
 
     private void writeTo(StoreDirectory copy, Tuning tuning) {
         long firstId = tuning.firstIdOfBackup(origin.idLimit());
-        new StoreImage(
+        new PackedCopy(
                         Catalog.EMPTY,
                         pages,
+                        DeltaView.NONE,
                         origin.generation(),
                         tuning.random().getAsLong(),
                         firstId)
@@ -106,7 +108,20 @@ public final class Salvage {
         Rebuild rebuild = new Rebuild(draft, keyFits);
         Catalog catalog = origin.manifest().catalog();
         Orphans orphans = new Orphans(pages, origin);
-        catalog.indexes().forEach((name, index) -> copyIndex(index, catalog.bufferOf(name), orphans, rebuild));
+        catalog.indexes().forEach((name, index) -> {
+            rebuild.createIndex(index.definition());
+            copy(
+                    name,
+                    new TreeRemains(pages, orphans, name, index.root(), Kind.MISSING_ROWS).withPieces(index.pieces()),
+                    true,
+                    rebuild);
+        });
+        for (OldFormats.Buffer buffer : OldFormats.buffersOf(origin.manifest())) {
+            String name = buffer.index();
+            copy(name, new TreeRemains(pages, orphans, name, buffer.hidden(), Kind.DOUBTFUL_ROWS), false, rebuild);
+            copy(name, new TreeRemains(pages, orphans, name, buffer.young(), Kind.MISSING_ROWS), true, rebuild);
+        }
+        ImageRemains.replay(pages, origin.manifest(), rebuild);
         catalog.watermarks().forEach(draft::setWatermark);
         catalog.epochs().forEach(draft::setEpoch);
         catalog.guards().forEach(draft::setGuard);
@@ -127,44 +142,19 @@ public final class Salvage {
         doubtfulWatermarks = rebuild.doubtfulWatermarks();
     }
 
-    /** Main − hidden + young, in key order, which packs the copy. */
-    private void copyIndex(Catalog.IndexState index, Buffer buffer, Orphans orphans, Rebuild rebuild) {
-        String name = index.definition().name();
-        rebuild.createIndex(index.definition());
-        TreeRemains main =
-                new TreeRemains(pages, orphans, name, index.root(), Kind.MISSING_ROWS).withPieces(index.pieces());
-        TreeRemains young = new TreeRemains(pages, orphans, name, buffer.young(), Kind.MISSING_ROWS);
-        TreeRemains hidden = new TreeRemains(pages, orphans, name, buffer.hidden(), Kind.DOUBTFUL_ROWS);
-        RowChange newer = young.next();
-        RowChange gone = hidden.next();
-        for (RowChange row = main.next(); row != null; row = main.next()) {
-            boolean isReplaced = false;
-            for (; newer != null && Arrays.compareUnsigned(newer.key(), row.key()) <= 0; newer = young.next()) {
-                isReplaced = Arrays.equals(newer.key(), row.key());
-                put(rebuild, name, newer);
-            }
-            while (gone != null && Arrays.compareUnsigned(gone.key(), row.key()) < 0) {
-                gone = hidden.next();
-            }
-            if (!isReplaced && (gone == null || gone.id() != row.id())) {
-                put(rebuild, name, row);
-            }
+    /** Puts a tree's rows in the index, or deletes those with their keys. */
+    private static void copy(String index, TreeRemains tree, boolean puts, Rebuild rebuild) {
+        for (RowChange row = tree.next(); row != null; row = tree.next()) {
+            rebuild.write(index, row.key(), row.id(), puts ? row.value() : null, Route.LEAF);
         }
-        for (; newer != null; newer = young.next()) {
-            put(rebuild, name, newer);
-        }
-        List.of(main, young, hidden).forEach(tree -> rebuild.report(name, tree.finish()));
-    }
-
-    private static void put(Rebuild rebuild, String index, RowChange row) {
-        rebuild.put(index, row.key(), row.id(), Objects.requireNonNull(row.value()));
+        rebuild.report(index, tree.findings());
     }
 
     private void takeStock(Draft draft, List<Finding> found) {
         copied = draft.catalogWithRoots();
         copied.indexes()
                 .forEach((name, index) ->
-                        rows += copied.view(draft.pages(), index).count(Bounds.ALL));
+                        rows += index.view(draft.pages(), DeltaView.NONE).count(Bounds.ALL));
         for (Finding finding : found) {
             String name = finding.index();
             Catalog.IndexState index = name == null || finding.kind() == Kind.MISSING_INDEX
@@ -173,7 +163,7 @@ public final class Salvage {
             if (index == null) {
                 findings.add(new Located(finding, 0, null, null));
             } else {
-                IndexView view = copied.view(draft.pages(), index);
+                TreeReader view = index.view(draft.pages(), DeltaView.NONE);
                 findings.add(new Located(
                         finding,
                         index.definition().columnTypes(),

@@ -126,11 +126,8 @@ final class TreeRemains {
         }
     }
 
-    /** Reads the rest of the tree, so that all its losses are known. */
-    List<Finding> finish() {
-        while (next() != null) {
-            // Only a tree of hidden rows has any left, and the rows that they hid are lost.
-        }
+    /** All of them once {@link #next} has returned null. */
+    List<Finding> findings() {
         return findings;
     }
 }

@@ -1,11 +1,10 @@
 package dev.tidemark.internal.store;
 
 import dev.tidemark.CorruptStoreException;
-import dev.tidemark.internal.index.IndexVerifier;
 import dev.tidemark.internal.page.HeaderSlots;
-import dev.tidemark.internal.page.PageCache;
 import dev.tidemark.internal.page.PageFile;
 import dev.tidemark.internal.tree.Shape;
+import dev.tidemark.internal.tree.TreeVerifier;
 import dev.tidemark.internal.version.Version;
 import java.util.BitSet;
 
@@ -14,13 +13,12 @@ public final class Audit {
     private final PageFile file;
     private final int pageCount;
     private final BitSet accounted = new BitSet();
-    private int unmatchedClaims;
+
     private int indexes;
     private long rows;
     private int depth;
 
-    Audit(PageFile file, int pageCount, int claimedPages) {
-        unmatchedClaims = claimedPages;
+    Audit(PageFile file, int pageCount) {
         this.file = file;
         this.pageCount = pageCount;
         accounted.set(0, HeaderSlots.COUNT);
@@ -37,17 +35,11 @@ public final class Audit {
     }
 
     public Audit finish(Version version) {
-        IndexVerifier verifier = new IndexVerifier(file, version.lastId, page -> {
-            if (PageCache.isCached(page)) {
-                unmatchedClaims--;
-            } else {
-                account(page);
-            }
-        });
+        TreeVerifier verifier = new TreeVerifier(file, version.deltas, version.lastId, this::account);
         version.catalog.indexes().forEach((name, index) -> {
             Shape shape;
             try {
-                shape = verifier.verify(index.root(), index.pieces(), version.catalog.bufferOf(name));
+                shape = verifier.verify(index.root(), index.pieces());
             } catch (CorruptStoreException damage) {
                 throw damage.inIndex(name);
             }
@@ -55,9 +47,7 @@ public final class Audit {
             depth = Math.max(depth, shape.depth());
             indexes++;
         });
-        if (unmatchedClaims != 0) {
-            throw new IllegalStateException("The free pages claimed for cached ones are off by " + unmatchedClaims);
-        }
+
         int leaked = accounted.nextClearBit(0);
         if (leaked < pageCount) {
             throw file.damaged(leaked, "it has leaked: it is neither in use nor free");

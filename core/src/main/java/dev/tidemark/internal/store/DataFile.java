@@ -1,13 +1,16 @@
 package dev.tidemark.internal.store;
 
+import dev.tidemark.StoreFullException;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.catalog.Manifest;
+import dev.tidemark.internal.delta.DeltaImage;
+import dev.tidemark.internal.delta.DeltaView;
+import dev.tidemark.internal.delta.Deltas;
 import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.file.SyncedFile;
-import dev.tidemark.internal.index.BufferRule;
 import dev.tidemark.internal.log.LogPlan;
 import dev.tidemark.internal.page.FreeSpace;
 import dev.tidemark.internal.page.Header;
@@ -16,20 +19,21 @@ import dev.tidemark.internal.page.PageChain;
 import dev.tidemark.internal.page.PageFile;
 import dev.tidemark.internal.page.PageFormat;
 import dev.tidemark.internal.page.PageSet;
+import dev.tidemark.internal.page.PageStream;
 import dev.tidemark.internal.page.PageView;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.page.Purpose;
 import dev.tidemark.internal.telemetry.Counters;
 import dev.tidemark.internal.telemetry.Telemetry;
-import dev.tidemark.internal.tree.CacheImage;
 import dev.tidemark.internal.tree.TreeWriter;
 import dev.tidemark.internal.version.LiveVersions;
 import dev.tidemark.internal.version.Version;
 import java.nio.BufferUnderflowException;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /** One data file as the writer sees it: its versions, its space, and what its durable header names. */
 public final class DataFile implements AutoCloseable {
@@ -40,11 +44,16 @@ public final class DataFile implements AutoCloseable {
      * What a flush has set aside for its header, and keeps until the next header is durable.
      *
      * @param manifest is written, though not synced
-     * @param image is not yet written
+     * @param writeImage must be run once, by any thread, while the work or its version is held
      * @param earlier the headers that readers may hold, the last of which is the one that it replaces
      */
     public record Staged(
-            PageChain manifest, CacheImage image, PageSet ownPages, int pageCount, List<Header.Earlier> earlier) {
+            PageChain manifest,
+            DeltaImage image,
+            Runnable writeImage,
+            PageSet ownPages,
+            int pageCount,
+            List<Header.Earlier> earlier) {
         public Header headerAfter(Header outgoing, long idLimit, LogPlan logs) {
             return outgoing.next(manifest, pageCount, idLimit, logs).withEarlier(earlier);
         }
@@ -53,18 +62,21 @@ public final class DataFile implements AutoCloseable {
     public final PageFile pages;
     public final FreeSpace space;
     public final PageWriter writer;
+    public final Deltas deltas;
     public final LiveVersions versions;
+    /** The manifest as it was when the file was opened. */
+    public final Manifest opened;
 
     private final DiskFile file;
     private final HeaderSlots slots;
     private final EarlierHeaders earlierHeaders;
-    private final BufferRule bufferRule;
+
     private Header header;
 
     /** Those that only the header uses: its manifest's and its image's. */
     private PageSet headerPages = new PageSet();
 
-    private @Nullable CacheImage image;
+    private DeltaImage image;
     /** The version that the header names. Its pages are kept, as a reader's are, so that a crash finds them. */
     private Version durable;
 
@@ -92,24 +104,30 @@ public final class DataFile implements AutoCloseable {
         slots = new HeaderSlots(file);
         header = slots.read();
         pages = tuning.pagesOf(file, counters);
-        bufferRule = tuning.buffering().rule();
+        deltas = new Deltas(pages.memory(), tuning.folds().perLeaf());
+
         Manifest manifest = readManifest();
+        opened = manifest;
+        image = manifest.image();
+        Arrays.stream(image.pages()).forEach(headerPages::add);
         headerPages.forEach(manifest.free()::clear);
         long replayBytes = header.logs().isInUse() ? (long) manifest.free().cardinality() * PageFormat.SIZE : 0;
-        space = new FreeSpace(header.pageCount(), tuning.reservePages());
-        versions = new LiveVersions(space, pages.cache());
+        space = new FreeSpace(
+                file.name(), header.pageCount(), tuning.reservePages(), () -> DeltaImage.pagesFor(deltas.imageBytes()));
+        space.startImage(image.pages().length);
+        versions = new LiveVersions(space, deltas);
         earlierHeaders = new EarlierHeaders(file, space, usableBytes, header.sequence());
         if (file.isHeaderHeld(0, header.sequence() - 1)
                 && usableBytes.getAsLong() - replayBytes >= EarlierHeaders.MIN_USABLE_BYTES) {
-            earlierHeaders.adopt(header, manifest.free(), pages, versions);
+            earlierHeaders.adopt(header, manifest.free(), pages, deltas, versions);
         }
         manifest.free().stream().forEach(space::free);
         space.reserveForManifest(Manifest.maxPages(manifest.catalog(), header.pageCount()));
         long generation = header.manifest().generation();
         writer = new PageWriter(
-                pages, space, generation + GENERATIONS_PER_OPENING, tuning.pages(), TreeWriter.finisher());
+                pages, space, generation + GENERATIONS_PER_OPENING, tuning.privatePages(), TreeWriter.finisher(deltas));
 
-        durable = new Version(commit, generation, manifest.catalog(), header.idReservation() - 1, pages);
+        durable = new Version(commit, generation, manifest.catalog(), header.idReservation() - 1, pages, deltas);
         durable.keepForCrash(true);
         flushed = durable;
         versions.add(durable);
@@ -132,11 +150,18 @@ public final class DataFile implements AutoCloseable {
         slots.reaffirm(header);
     }
 
+    /** Takes over the deltas of the header's version. Without {@code mayLoad}, their entries are read where they lie. */
+    public void inheritDeltas(boolean mayLoad) {
+        deltas.begin(writer.lastGeneration());
+        deltas.inherit(image, pages::reread, mayLoad);
+    }
+
     /** Starts work on top of the newest version. */
     public Draft begin() {
         writer.begin(versions);
+        deltas.begin(writer.generation());
         isWorking = true;
-        return new Draft(writer, versions.newest().catalog, bufferRule);
+        return new Draft(writer, deltas, versions.newest().catalog);
     }
 
     /** Ends the work, which can no longer be rolled back. */
@@ -155,6 +180,7 @@ public final class DataFile implements AutoCloseable {
         if (isWorking) {
             isWorking = false;
             writer.rollBack();
+            deltas.rollBack();
             versions.rollBack();
             space.reserveForManifest(Manifest.maxPages(versions.newest().catalog, space.pageCount()));
             trim();
@@ -179,22 +205,49 @@ public final class DataFile implements AutoCloseable {
     /** Writes the manifest for the work in progress. After a crash no reader is left, so held pages count as free. */
     public Staged stage(Catalog catalog) {
         writer.setPurpose(Purpose.MAKING_ROOM);
-        CacheImage newImage = new CacheImage(writer, pages, space.claimedPages());
+        // Only a replay can have claimed pages that are not in the file yet.
+        int missing = space.claimedPages() - (space.pageCount() - space.occupiedPages());
+        if (missing > 0 && !writer.addFreePages(missing)) {
+            throw new StoreFullException("No space left to write " + file.name());
+        }
+        PageStream stream = writer.stream();
+        int[] imagePages =
+                IntStream.generate(writer::allocate).limit(space.claimedPages()).toArray();
+        DeltaImage newImage = new DeltaImage(stream.generation(), deltas.imageBytes(), imagePages);
+        DeltaView staged = new DeltaView(deltas, writer.lastGeneration(), 0);
+
         BitSet free = space.toBitSet();
         versions.forEachHeldPage(free::set);
         headerPages.forEach(free::set);
         earlierHeaders.forEachPage(free::set);
         PageSet own = new PageSet();
-        newImage.forEachPage(own::add);
-        PageChain manifest = PageChain.write(writer, new Manifest(catalog, free).encode(newImage::place), own::add);
-        return new Staged(manifest, newImage, own, space.pageCount(), earlierHeaders.listAfter(header));
+        Arrays.stream(imagePages).forEach(own::add);
+        PageChain manifest = PageChain.write(writer, new Manifest(catalog, free, newImage).encode(), own::add);
+        return new Staged(
+                manifest,
+                newImage,
+                () -> writeImage(newImage, stream, catalog, staged),
+                own,
+                space.pageCount(),
+                earlierHeaders.listAfter(header));
+    }
+
+    private void writeImage(DeltaImage target, PageStream stream, Catalog catalog, DeltaView staged) {
+        try (stream) {
+            DeltaImage.Writer out = target.new Writer(stream);
+            int[] number = {0};
+            catalog.indexes()
+                    .forEach((name, index) ->
+                            index.view(pages::readChecked, staged).copyDeltas(out, number[0]++));
+            out.finish();
+        }
     }
 
     /** For the version that the staged work became. From here the flush must end, or else all writes. */
     public void startFlush(Version version, Staged staged) {
         version.keepForCrash(true);
         flushed = version;
-        space.startImage(staged.image.size());
+        space.startImage(staged.image.pages().length);
     }
 
     /** Any one thread may call this and {@link #writeHeader(int, Header)}, while the writer leaves the header alone. */
@@ -232,9 +285,14 @@ public final class DataFile implements AutoCloseable {
         return versions.heldPages() + space.imagePages() + earlierHeaders.pageCount();
     }
 
+    /** Those of the newest version, and those that its deltas claim. */
+    public long usedPages() {
+        return space.occupiedPages() - heldPages() + space.claimedPages();
+    }
+
     /** Whether a later sweep could give something back. */
     public boolean holdsForReaders() {
-        return !earlierHeaders.isEmpty() || pages.cache().size() > 0;
+        return !earlierHeaders.isEmpty() || deltas.hasRetired();
     }
 
     /** The dead pages that the next flush would release, after any that is running, unless a snapshot holds them too. */
@@ -245,15 +303,11 @@ public final class DataFile implements AutoCloseable {
     /** Rereads the headers, the manifest and the image, and starts the account of pages that a walk of the trees completes. */
     public Audit startAudit() {
         slots.verify(header);
-        Audit audit = new Audit(pages, space.pageCount(), space.claimedPages());
+        Audit audit = new Audit(pages, space.pageCount());
         header.manifest().read(pages::reread, audit::account);
-        CacheImage written = image;
-        if (written != null) {
-            PageView view = new PageView();
-            written.forEachPage(page -> {
-                pages.reread(page, written.generation(), view);
-                audit.account(page);
-            });
+        for (int page : image.pages()) {
+            pages.reread(page, image.generation(), new PageView());
+            audit.account(page);
         }
         space.toBitSet().stream().forEach(audit::account);
         versions.forEachHeldPage(audit::account);
@@ -282,6 +336,7 @@ public final class DataFile implements AutoCloseable {
 
     @Override
     public void close() {
+        deltas.close();
         pages.close();
         try (file) {
             if (trimsOnClose) {

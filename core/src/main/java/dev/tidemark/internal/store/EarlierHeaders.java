@@ -3,6 +3,7 @@ package dev.tidemark.internal.store;
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.Manifest;
+import dev.tidemark.internal.delta.Deltas;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.page.FreeSpace;
 import dev.tidemark.internal.page.Header;
@@ -47,13 +48,13 @@ final class EarlierHeaders {
      * For an opening. A manifest counts the pages of earlier headers as free, though their readers may have outlived the
      * last writer. This takes those pages out of {@code free}, and has a version for each such header hold them.
      */
-    void adopt(Header newest, BitSet free, PageFile pages, LiveVersions versions) {
+    void adopt(Header newest, BitSet free, PageFile pages, Deltas deltas, LiveVersions versions) {
         List<Header.Earlier> held =
                 withGaps(newest).stream().filter(this::isHeld).toList();
         List<BitSet> reached =
                 held.stream().map(header -> reachedBy(header, pages)).toList();
         for (int i = 0; i < held.size(); i++) {
-            Version version = new Version(-1, held.get(i).manifest().generation(), Catalog.EMPTY, 0, pages);
+            Version version = new Version(-1, held.get(i).manifest().generation(), Catalog.EMPTY, 0, pages, deltas);
             version.keepForCrash(true);
             versions.add(version);
             kept.add(new Kept(held.get(i), version, new PageSet()));
@@ -68,7 +69,7 @@ final class EarlierHeaders {
                         .filter(free::get)
                         .forEach(page -> {
                             free.clear(page);
-                            versions.bury(page, 1, birth);
+                            versions.dispose(page, 1, birth);
                         });
             }
         }

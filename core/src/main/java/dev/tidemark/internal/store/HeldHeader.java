@@ -1,5 +1,6 @@
 package dev.tidemark.internal.store;
 
+import dev.tidemark.CorruptStoreException;
 import dev.tidemark.StoreLockedException;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.internal.file.Cleanup;
@@ -22,6 +23,7 @@ import java.util.Optional;
  */
 public final class HeldHeader implements AutoCloseable {
     private static final int MAX_TRIES = 1000;
+    private static final long RECHECK_NANOS = 20_000_000;
 
     private record Opened(String name, DiskFile file) {}
 
@@ -30,6 +32,7 @@ public final class HeldHeader implements AutoCloseable {
     private final DiskFile data;
     private final Header header;
     private final Map<String, DiskFile> files = new HashMap<>();
+    private long checkedNanos = System.nanoTime();
 
     private HeldHeader(Disk disk, Opened opened, Header header) {
         dataName = opened.name;
@@ -82,6 +85,16 @@ public final class HeldHeader implements AutoCloseable {
     public boolean isSuperseded() {
         try (DiskFile now = openData(disk).file) {
             return !new HeaderSlots(now).read().manifest().equals(header.manifest());
+        }
+    }
+
+    /** Looks only now and then. A replay that a flush has overtaken would be thrown away. */
+    public void giveUpIfSuperseded() {
+        if (System.nanoTime() - checkedNanos > RECHECK_NANOS) {
+            checkedNanos = System.nanoTime();
+            if (isSuperseded()) {
+                throw new CorruptStoreException("The writer of " + disk.name() + " has used its log again");
+            }
         }
     }
 

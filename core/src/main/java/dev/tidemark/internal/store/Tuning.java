@@ -1,10 +1,9 @@
 package dev.tidemark.internal.store;
 
+import dev.tidemark.internal.delta.Deltas;
 import dev.tidemark.internal.file.DiskFile;
-import dev.tidemark.internal.index.BufferRule;
 import dev.tidemark.internal.page.MemoryPool;
 import dev.tidemark.internal.page.PageFile;
-import dev.tidemark.internal.page.PageLimits;
 import dev.tidemark.internal.telemetry.Counters;
 import java.security.SecureRandom;
 import java.util.function.LongSupplier;
@@ -17,6 +16,7 @@ import java.util.function.LongSupplier;
  * @param reservePages free pages kept for deletes and flushes on a full disk
  * @param minHeldPages no flush is made just to win back fewer pages than this
  * @param idsPerReservation how far ids jump after a crash
+ * @param privatePages a transaction spills at this many, however much memory there is
  * @param writeBufferBytes the most of {@code memory} that the store takes
  * @param random gives store ids, index ids and log salts
  */
@@ -25,9 +25,9 @@ public record Tuning(
         int reservePages,
         int minHeldPages,
         long idsPerReservation,
-        PageLimits pages,
+        int privatePages,
         LogSizes log,
-        Buffering buffering,
+        Folds folds,
         long writeBufferBytes,
         MemoryPool memory,
         Background background,
@@ -37,17 +37,18 @@ public record Tuning(
      *
      * @param initialBytes of each log: a multiple of 4,096, and at least 8,192
      * @param maxBytes of each log of a large store: a multiple of 16,384. It bounds the work of recovery.
-     * @param maxRecordBytes a transaction that needs a larger record commits by flush
+     * @param maxRecordBytes a transaction that needs a larger record commits by flush, unless that would write even more
      */
     public record LogSizes(int initialBytes, int maxBytes, int maxRecordBytes) {}
 
     /**
-     * Which writes a buffer takes, and how it is merged.
+     * When deltas are folded.
      *
-     * @param mainRowsPerBuffered a buffer is merged once it has a row for every so many of its main tree's
-     * @param rowsPerMerge how many rows one step of a merge takes
+     * @param minBytes a store's deltas may always take this much, memory allowing
+     * @param usedBytesPerDeltaByte beyond that, they take at most a byte for so many of the store's
+     * @param leavesPerStep about how many leaves one commit folds
      */
-    public record Buffering(BufferRule rule, int mainRowsPerBuffered, int rowsPerMerge) {}
+    public record Folds(Deltas.Limits perLeaf, int minBytes, int usedBytesPerDeltaByte, int leavesPerStep) {}
 
     public static Tuning standard() {
         return new Tuning(
@@ -55,9 +56,9 @@ public record Tuning(
                 256,
                 1024,
                 1L << 28,
-                new PageLimits(Integer.MAX_VALUE, Integer.MAX_VALUE, 256),
+                Integer.MAX_VALUE,
                 new LogSizes(128 << 10, 32 << 20, 1 << 20),
-                new Buffering(new BufferRule(1024, 800), 12, 512),
+                new Folds(new Deltas.Limits(64, 16 << 10), 64 << 10, 8, 256),
                 Long.MAX_VALUE,
                 MemoryPool.ofProcess(),
                 SharedThreads.INSTANCE,
@@ -74,9 +75,9 @@ public record Tuning(
                 reservePages,
                 minHeldPages,
                 idsPerReservation,
-                pages,
+                privatePages,
                 fitted,
-                buffering,
+                folds,
                 pageBytes,
                 memory,
                 background,

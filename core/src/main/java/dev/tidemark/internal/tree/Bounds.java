@@ -1,5 +1,6 @@
 package dev.tidemark.internal.tree;
 
+import dev.tidemark.internal.delta.Tally;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -53,12 +54,12 @@ public record Bounds(byte[] low, byte[] high, long idAbove, long idAtMost) {
         return id > idAbove && id <= idAtMost;
     }
 
-    boolean admitsAllIn(Node inner, int slot) {
-        return inner.minId(slot) > idAbove && inner.maxId(slot) <= idAtMost;
+    boolean admitsAllIn(Tally subtree) {
+        return subtree.minId > idAbove && subtree.maxId <= idAtMost;
     }
 
-    boolean admitsNoneIn(Node inner, int slot) {
-        return inner.maxId(slot) <= idAbove || inner.minId(slot) > idAtMost;
+    boolean admitsNoneIn(Tally subtree) {
+        return subtree.maxId <= idAbove || subtree.minId > idAtMost;
     }
 
     public int storedBytes() {

@@ -1,13 +1,14 @@
 package dev.tidemark.internal.tree;
 
 import dev.tidemark.CorruptStoreException;
-import dev.tidemark.internal.page.LargeValue;
+import dev.tidemark.internal.delta.DeltaView;
+import dev.tidemark.internal.page.OverflowPages;
 import dev.tidemark.internal.page.PageSource;
 import java.util.Arrays;
 
 /** A reusable reader of one index's values that are not in their cells, but in pages or in {@link Pieces}. */
 final class LargeValueReader {
-    private final LargeValue paged;
+    private final OverflowPages paged;
     private final LeafWalk walk;
 
     /** The row's key and then zeros, which lies just before its first piece. */
@@ -18,8 +19,8 @@ final class LargeValueReader {
     private long piecesRead;
 
     LargeValueReader(PageSource pages, Root pieces) {
-        paged = new LargeValue(pages);
-        walk = new LeafWalk(pages, pieces, Bounds.ALL, false);
+        paged = new OverflowPages(pages);
+        walk = new LeafWalk(new TreeReader(pages, DeltaView.NONE, pieces, Root.EMPTY), Bounds.ALL, false);
     }
 
     /** Moves to the value of the row whose key starts {@code key}, and whose reference is at {@code offset}. */
@@ -44,7 +45,7 @@ final class LargeValueReader {
 
     byte[] toArray() {
         // The bound matters only to a read that races with close, whose result is thrown away.
-        byte[] value = new byte[Math.min(length(), LargeValue.MAX_BYTES)];
+        byte[] value = new byte[Math.min(length(), OverflowPages.MAX_BYTES)];
         copy(0, value, 0, value.length);
         return value;
     }
@@ -59,14 +60,14 @@ final class LargeValueReader {
             while (isInLeaf && walk.from >= walk.to) {
                 isInLeaf = walk.next();
             }
-            if (!isInLeaf || walk.leaf().id(walk.from) != id) {
+            if (!isInLeaf || walk.rows.leaf.id(walk.from) != id) {
                 throw new CorruptStoreException("A piece of the value of the row with id " + id + " is missing");
             }
-            int end = passed + walk.leaf().storedLength(walk.from);
+            int end = passed + walk.rows.leaf.storedLength(walk.from);
             int first = Math.max(passed, offset);
             int count = Math.min(end, offset + length) - first;
             if (count > 0) {
-                walk.leaf().copyValue(walk.from, first - passed, target, targetOffset + first - offset, count);
+                walk.rows.leaf.copyValue(walk.from, first - passed, target, targetOffset + first - offset, count);
             }
             passed = end;
         }

@@ -2,6 +2,7 @@ package dev.tidemark.internal.tree;
 
 import static dev.tidemark.internal.tree.Cells.ID_BYTES;
 
+import dev.tidemark.internal.delta.Entry;
 import java.util.Arrays;
 
 /**
@@ -69,6 +70,27 @@ final class LeafRows {
             start = end;
         }
         return this;
+    }
+
+    /** Adds all the rows of a leaf and its delta. */
+    void add(MergedLeaf merged) {
+        for (int row = 0, end; row < merged.count; row = end) {
+            int source = merged.source(row);
+            end = row + 1;
+            if (source < 0) {
+                byte[] entries = merged.delta.bytes;
+                int length = Entry.end(entries, ~source) - ~source - Entry.CELL;
+                reserve(1, length);
+                System.arraycopy(entries, ~source + Entry.CELL, cells, starts[count], length);
+                flaggedKeyLengths[count] = Entry.keyLength(entries, ~source);
+                starts[count + 1] = starts[count++] + length;
+            } else {
+                while (end < merged.count && merged.source(end) == source + end - row) {
+                    end++;
+                }
+                add(merged.leaf, source, source + end - row);
+            }
+        }
     }
 
     /** Puts all of a leaf's rows before the others. */

@@ -1,10 +1,21 @@
 package dev.tidemark.internal.tree;
 
+import dev.tidemark.internal.delta.DeltaView;
+import dev.tidemark.internal.delta.Tally;
 import dev.tidemark.internal.page.PageSource;
 import java.util.Arrays;
 
 /** Visits the leaves that may hold matching rows, in either direction, skipping subtrees whose ids cannot match. */
-final class LeafWalk extends Walk {
+final class LeafWalk {
+    /** The current leaf. */
+    final MergedLeaf rows;
+    /** Its rows that are left, from {@code from} to before {@code to}. The caller narrows them as it takes rows. */
+    int from;
+
+    int to;
+
+    private final DeltaView deltas;
+    private final Tally tally = new Tally();
     private final PageSource pages;
     private final Root root;
     private final Bounds bounds;
@@ -14,19 +25,16 @@ final class LeafWalk extends Walk {
     private int depth;
     private boolean isFinished = true;
 
-    LeafWalk(PageSource pages, Root root, Bounds bounds, boolean reversed) {
-        this.pages = pages;
-        this.root = root;
+    LeafWalk(TreeReader tree, Bounds bounds, boolean reversed) {
+        pages = tree.pages();
+        deltas = tree.deltas();
+        root = tree.root();
+        rows = new MergedLeaf(nodes[0]);
         this.bounds = bounds;
         this.reversed = reversed;
     }
 
-    @Override
-    Node leaf() {
-        return nodes[depth];
-    }
-
-    @Override
+    /** Moves to the first leaf past {@code cut}, which must not lie before the bounds. False if there is none. */
     boolean start(byte[] cut) {
         isFinished = root.isEmpty();
         if (isFinished) {
@@ -38,7 +46,7 @@ final class LeafWalk extends Walk {
         while (!node.isLeaf()) {
             int slot = node.childFor(cut);
             slots[depth] = slot;
-            if (bounds.limitsIds() && bounds.admitsNoneIn(node, slot)) {
+            if (bounds.limitsIds() && bounds.admitsNoneIn(node.tallyOf(slot, deltas, tally))) {
                 return advanceWithin();
             }
             if (node.level == 1) {
@@ -49,11 +57,10 @@ final class LeafWalk extends Walk {
             child.loadChild(pages, node, slot);
             node = child;
         }
-        enterLeaf(node, node.lowerBound(cut));
+        enterLeaf(rows.load(node, deltas).lowerBound(cut));
         return true;
     }
 
-    @Override
     boolean next() {
         if (isFinished) {
             return false;
@@ -72,14 +79,15 @@ final class LeafWalk extends Walk {
                 depth--;
             } else if (bounds.limitsIds() && isPastTheBounds(node, slot)) {
                 break;
-            } else if (!bounds.limitsIds() || !bounds.admitsNoneIn(node, slot)) {
+            } else if (!bounds.limitsIds() || !bounds.admitsNoneIn(node.tallyOf(slot, deltas, tally))) {
                 Node child = descend();
                 if (node.level == 1) {
                     prefetchLeafAfter(node, slot);
                 }
                 child.load(pages, node.childPage(slot), node.childGeneration(slot));
                 if (child.isLeaf()) {
-                    enterLeaf(child, reversed ? child.count : 0);
+                    rows.load(child, deltas);
+                    enterLeaf(reversed ? rows.count : 0);
                     return true;
                 }
                 slots[depth] = reversed ? child.count : -1;
@@ -105,15 +113,15 @@ final class LeafWalk extends Walk {
         return nodes[depth];
     }
 
-    private void enterLeaf(Node leaf, int nearEdge) {
+    private void enterLeaf(int nearEdge) {
         if (reversed) {
             to = nearEdge;
-            from = bounds.hasLow() ? leaf.lowerBound(bounds.low()) : 0;
+            from = bounds.hasLow() ? rows.lowerBound(bounds.low()) : 0;
             isFinished = from > 0;
         } else {
             from = nearEdge;
-            to = bounds.hasHigh() ? leaf.lowerBound(bounds.high()) : leaf.count;
-            isFinished = to < leaf.count;
+            to = bounds.hasHigh() ? rows.lowerBound(bounds.high()) : rows.count;
+            isFinished = to < rows.count;
         }
     }
 

@@ -1,20 +1,26 @@
 package dev.tidemark.internal.tree;
 
+import dev.tidemark.internal.delta.Deltas;
 import dev.tidemark.internal.page.PageWriter;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a tree compact as rows leave it. */
 final class Merger {
     private final PageWriter pages;
+    private final Deltas deltas;
     private @Nullable LeafRows rows;
 
-    Merger(PageWriter pages) {
+    Merger(PageWriter pages, Deltas deltas) {
+        this.deltas = deltas;
         this.pages = pages;
     }
 
-    /** Joins a private parent's children {@code slot} and {@code slot + 1}, if either is sparse and both fit. */
+    /** Joins a private parent's children {@code slot} and {@code slot + 1}, if either is sparse and both fit. A leaf with a delta waits for its fold. */
     boolean merge(NodeEditor parent, int slot) {
-        if (slot < 0 || slot + 1 >= parent.count) {
+        if (slot < 0
+                || slot + 1 >= parent.count
+                || isLeafWithDelta(parent, slot)
+                || isLeafWithDelta(parent, slot + 1)) {
             return false;
         }
         NodeEditor left = new NodeEditor();
@@ -25,7 +31,7 @@ final class Merger {
         if (!(left.isSparse() || right.isSparse()) || !left.hasRoomFor(right, separatorBytes)) {
             return false;
         }
-        left.makePrivate(pages);
+        pages.makePrivate(left);
         pages.check(right);
         int seam = left.count - 1;
         if (left.isLeaf()) {
@@ -33,7 +39,7 @@ final class Merger {
         } else {
             left.appendChildren(right, 0, parent.key(slot + 1));
         }
-        pages.free(right.page(), right.generation());
+        pages.free(right);
         if (!left.isLeaf()) {
             // Cousins have just become siblings. Without this, scattered survivors would keep a leaf each.
             merge(left, seam);
@@ -41,6 +47,10 @@ final class Merger {
         parent.remove(slot + 1, slot + 2);
         parent.setChild(slot, left);
         return true;
+    }
+
+    private boolean isLeafWithDelta(Node parent, int slot) {
+        return parent.level == 1 && deltas.get(parent.childPage(slot)) != null;
     }
 
     private void appendRows(NodeEditor left, Node right) {
@@ -67,11 +77,11 @@ final class Merger {
             int page = top.page();
             long generation = top.generation();
             if (top.count == 0) {
-                pages.free(page, generation);
+                pages.free(page, 1, generation);
                 return Root.EMPTY;
             }
             top.loadChild(pages, top, 0);
-            pages.free(page, generation);
+            pages.free(page, 1, generation);
         }
         return new Root(top.page(), top.generation());
     }

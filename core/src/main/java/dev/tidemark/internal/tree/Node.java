@@ -1,5 +1,8 @@
 package dev.tidemark.internal.tree;
 
+import dev.tidemark.internal.delta.Delta;
+import dev.tidemark.internal.delta.DeltaView;
+import dev.tidemark.internal.delta.Tally;
 import dev.tidemark.internal.page.PageFormat;
 import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.page.PageWriter;
@@ -101,6 +104,39 @@ class Node extends Heads {
 
     final long maxId(int slot) {
         return childField(slot, CHILD_MAX_ID);
+    }
+
+    /** Of the rows below a child, as {@code deltas} sees them. It may be unknown. */
+    final Tally tallyOf(int slot, DeltaView deltas, Tally into) {
+        int cell = base + listedStart(slot);
+        if (!deltas.isNone()) {
+            Delta delta = deltas.of(buffer.getInt(cell));
+            if (delta != null) {
+                return delta.tally(deltas.through(), into);
+            }
+            if (hasPrivateSubtree(slot, deltas)) {
+                return into.setUnknown();
+            }
+        }
+        return into.set(
+                buffer.getLong(cell + CHILD_ROWS) & Long.MAX_VALUE,
+                buffer.getLong(cell + CHILD_MIN_ID),
+                buffer.getLong(cell + CHILD_MAX_ID));
+    }
+
+    /** Whether the child may have deltas below it, though it has none itself. */
+    final boolean hasPrivateSubtree(int slot, DeltaView deltas) {
+        return level > 1 && childGeneration(slot) == deltas.privateGeneration();
+    }
+
+    /** Each child's must be known. */
+    final Tally tallyChildren(DeltaView deltas) {
+        Tally sum = new Tally();
+        Tally child = new Tally();
+        for (int slot = 0; slot < count; slot++) {
+            sum.add(tallyOf(slot, deltas, child));
+        }
+        return sum;
     }
 
     private long childField(int slot, int field) {

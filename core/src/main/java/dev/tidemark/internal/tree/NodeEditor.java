@@ -1,9 +1,6 @@
 package dev.tidemark.internal.tree;
 
-import dev.tidemark.internal.page.PageCache;
 import dev.tidemark.internal.page.PageFormat;
-import dev.tidemark.internal.page.PageSource;
-import dev.tidemark.internal.page.PageStream;
 import dev.tidemark.internal.page.PageWriter;
 
 /** Edits a private tree page in place, in the layout that {@link Cells} shows. Most edits leave the heads until it is written. */
@@ -16,7 +13,12 @@ final class NodeEditor extends Node {
     /** Points at a new, empty, private page. */
     void create(PageWriter pages, int newLevel) {
         Shape.require(newLevel <= Shape.MAX_LEVEL, "a tree would have more levels than a page can record");
-        pages.create(this, newLevel > 0);
+        pages.create(this);
+        format(newLevel);
+    }
+
+    /** Makes the page that it points at an empty one. */
+    void format(int newLevel) {
         PageFormat.setKind(buffer, base, newLevel + 1);
         setCount(0);
         setShape(0, 0, 0);
@@ -34,29 +36,6 @@ final class NodeEditor extends Node {
 
     void setCells(byte[] cells, int from, int length) {
         buffer.put(base, cells, from, length);
-    }
-
-    void makePrivate(PageWriter pages) {
-        pages.makePrivate(this, !isLeaf());
-    }
-
-    /** Moves this finished, cached page and those below it to the file, and returns its number there. */
-    int writeBack(PageWriter pages, PageStream stream) {
-        int[] moved = new int[isLeaf() ? 0 : count];
-        for (int slot = 0; slot < moved.length; slot++) {
-            if (PageCache.isCached(childPage(slot))) {
-                NodeEditor child = new NodeEditor();
-                child.loadChild(pages, this, slot);
-                moved[slot] = child.writeBack(pages, stream);
-            }
-        }
-        pages.writeBack(this, stream);
-        for (int slot = 0; slot < moved.length; slot++) {
-            if (moved[slot] != 0) {
-                pointAt(slot, moved[slot], stream.generation());
-            }
-        }
-        return page();
     }
 
     boolean isSparse() {
@@ -235,13 +214,9 @@ final class NodeEditor extends Node {
     }
 
     void pointAtChild(int slot, Node child) {
-        pointAt(slot, child.page(), child.generation());
-    }
-
-    void pointAt(int slot, int page, long generation) {
         int cell = base + start(slot);
-        buffer.putInt(cell, page);
-        buffer.putLong(cell + CHILD_GENERATION, generation);
+        buffer.putInt(cell, child.page());
+        buffer.putLong(cell + CHILD_GENERATION, child.generation());
     }
 
     void countAdded(int slot, int rows, long minId, long maxId, boolean hasLarge) {
@@ -277,8 +252,7 @@ final class NodeEditor extends Node {
     }
 
     /** Completes a private page for writing, and clears what removed rows and earlier pages left in it. */
-    void finish(PageSource pages, int page, long generation) {
-        load(pages, page, generation);
+    void finish() {
         if (headShift() == NO_HEADS) {
             int cellsEnd = base + start(count);
             Shape.require(count > 0 && cellsEnd <= headsAt(), "a page would be empty, or overfull");

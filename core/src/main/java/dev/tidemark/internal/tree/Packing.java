@@ -55,6 +55,18 @@ final class Packing {
         return (1L << (4 * width) << (4 * width)) - 1;
     }
 
+    /** For cells that are not packed. */
+    void clear() {
+        setWidths(0, 0);
+    }
+
+    void copyFrom(Packing other) {
+        words = other.words;
+        ends = other.ends;
+        savedBytes = other.savedBytes;
+        System.arraycopy(other.table, 0, table, 0, table.length);
+    }
+
     void copyFrom(Cells leaf) {
         setWidths(leaf.packedWords, leaf.wordEnds);
         for (int word = 0; word < words; word++) {

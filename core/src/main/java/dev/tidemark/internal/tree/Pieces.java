@@ -1,7 +1,6 @@
 package dev.tidemark.internal.tree;
 
-import dev.tidemark.internal.page.LargeValue;
-import dev.tidemark.internal.page.Purpose;
+import dev.tidemark.internal.page.OverflowPages;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -26,7 +25,7 @@ public final class Pieces {
     public static boolean suit(byte[] key, byte[] value) {
         return TreeWriter.isLarge(key, value)
                 && key.length <= MAX_KEY_BYTES
-                && LargeValue.bytesOfPages(value.length) - value.length > value.length / 5;
+                && OverflowPages.bytesOfPages(value.length) - value.length > value.length / 5;
     }
 
     static byte[] reference(int length) {
@@ -52,15 +51,14 @@ public final class Pieces {
     }
 
     /** The row must have no pieces yet. */
-    public static void write(TreeWriter pieces, byte[] rowKey, long id, byte[] value) {
+    static void write(TreeWriter pieces, byte[] rowKey, long id, byte[] value) {
         int longest = NodeEditor.MAX_CELL_BYTES - Cells.ID_BYTES - rowKey.length - 1;
         for (int done = 0, number = 1; done < value.length; number++) {
             byte[] key = key(rowKey, number);
             pieces.find(key);
             int room = pieces.roomInFoundLeaf(key.length);
             int end = Math.min(value.length, done + (room < MIN_PIECE_BYTES ? longest : Math.min(room, longest)));
-            pieces.putFound(key, id, Arrays.copyOfRange(value, done, end), Purpose.GROWING);
-            pieces.spill();
+            pieces.writeFound(key, id, Arrays.copyOfRange(value, done, end), false, Route.LEAF);
             done = end;
         }
     }

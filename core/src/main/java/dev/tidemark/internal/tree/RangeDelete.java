@@ -1,21 +1,34 @@
 package dev.tidemark.internal.tree;
 
-import dev.tidemark.internal.page.LargeValue;
+import dev.tidemark.internal.delta.DeltaView;
+import dev.tidemark.internal.delta.Entry;
+import dev.tidemark.internal.delta.Tally;
+import dev.tidemark.internal.page.OverflowPages;
 import dev.tidemark.internal.page.PageWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass of a range delete. It unlinks the subtrees that match entirely, skips those that cannot match, and opens
- * only the rest. It stops early when the write buffer is full.
+ * One pass of a range delete. It unlinks the subtrees that match entirely, skips those that cannot match, and opens only
+ * the rest. A leaf that it changes loses its delta, whose other rows the caller must put back. It stops early when memory is short.
  */
 final class RangeDelete {
+    private static final int MAX_SPARED = 1024;
+
     private final PageWriter pages;
+    private final DeltaView deltas;
     private final Merger merger;
     private final Bounds bounds;
+    private final MergedLeaf merged = new MergedLeaf(new Node());
+    private final Tally tally = new Tally();
+    private final List<RowChange> spared = new ArrayList<>();
     private long deleted;
     private byte @Nullable [] resumeKey;
 
-    RangeDelete(PageWriter pages, Merger merger, Bounds bounds) {
+    RangeDelete(PageWriter pages, DeltaView deltas, Merger merger, Bounds bounds) {
+        this.deltas = deltas;
         this.pages = pages;
         this.merger = merger;
         this.bounds = bounds;
@@ -31,9 +44,14 @@ final class RangeDelete {
         return deleted;
     }
 
-    /** Where the next pass must start, or null if this one finished. */
-    byte @Nullable [] resumeKey() {
-        return resumeKey;
+    /** Rows that were in the deltas of changed leaves, and are now in no tree. */
+    List<RowChange> spared() {
+        return spared;
+    }
+
+    /** Where the next pass must start, which is past every key if this one finished. */
+    byte[] resumeKey() {
+        return resumeKey == null ? KeyBytes.END : resumeKey;
     }
 
     /** Returns whether the node changed, in which case it is private. The flags say which bounds may cut through it. */
@@ -48,20 +66,39 @@ final class RangeDelete {
     }
 
     private void pruneLeaf(NodeEditor leaf, boolean cutByLow, boolean cutByHigh) {
-        int from = cutByLow ? leaf.lowerBound(bounds.low()) : 0;
-        int runEnd = cutByHigh ? leaf.lowerBound(bounds.high()) : leaf.count;
-        while (runEnd > from) {
-            int runStart = runEnd;
-            while (runStart > from && bounds.admits(leaf.id(runStart - 1))) {
-                leaf.makePrivate(pages);
-                releaseValue(pages, leaf, --runStart);
-            }
-            if (runStart < runEnd) {
-                leaf.remove(runStart, runEnd);
-                deleted += runEnd - runStart;
-            }
-            runEnd = runStart - 1;
+        merged.load(leaf, deltas);
+        int from = cutByLow ? merged.lowerBound(bounds.low()) : 0;
+        int to = cutByHigh ? merged.lowerBound(bounds.high()) : merged.count;
+        int first = from;
+        while (first < to && !bounds.admits(merged.id(first))) {
+            first++;
         }
+        if (first >= to) {
+            return;
+        }
+        pages.makePrivate(leaf);
+        merged.requireAgreement();
+        // From the right, so that the slots still to be looked at stay where they are.
+        int gapEnd = leaf.count;
+        int sparedBefore = spared.size();
+        for (int row = merged.count - 1; row >= 0; row--) {
+            int source = merged.source(row);
+            if (row >= first && row < to && bounds.admits(merged.id(row))) {
+                deleted++;
+                if (source >= 0) {
+                    releaseValue(pages, leaf, source);
+                }
+            } else if (source < 0) {
+                byte[] value = Objects.requireNonNull(Entry.value(merged.delta.bytes, ~source));
+                spared.add(sparedBefore, new RowChange(merged.key(row), merged.id(row), value));
+            } else {
+                if (source + 1 < gapEnd) {
+                    leaf.remove(source + 1, gapEnd);
+                }
+                gapEnd = source;
+            }
+        }
+        leaf.remove(0, gapEnd);
     }
 
     private void pruneInner(NodeEditor node, boolean cutByLow, boolean cutByHigh) {
@@ -92,16 +129,18 @@ final class RangeDelete {
         }
     }
 
+    /** Counts the rows of that run as deleted. */
     private int endOfMatchingRun(Node node, int from, int to) {
         int slot = from;
-        while (slot < to && bounds.admitsAllIn(node, slot)) {
+        while (slot < to && bounds.admitsAllIn(node.tallyOf(slot, deltas, tally))) {
+            deleted += tally.rows;
             slot++;
         }
         return slot;
     }
 
     private boolean pruneChild(NodeEditor node, int slot, boolean cutByLow, boolean cutByHigh, int end) {
-        if (bounds.admitsNoneIn(node, slot)) {
+        if (bounds.admitsNoneIn(node.tallyOf(slot, deltas, tally))) {
             return false;
         }
         NodeEditor child = new NodeEditor();
@@ -109,12 +148,12 @@ final class RangeDelete {
         if (!prune(child, cutByLow, cutByHigh)) {
             return false;
         }
-        if (resumeKey == null && slot + 1 < end && pages.isOverBudget()) {
+        if (resumeKey == null && slot + 1 < end && (pages.isOverBudget() || spared.size() > MAX_SPARED)) {
             resumeKey = node.key(slot + 1);
         }
-        node.makePrivate(pages);
+        pages.makePrivate(node);
         if (child.count == 0) {
-            pages.free(child.page(), child.generation());
+            pages.free(child);
             node.remove(slot, slot + 1);
         } else {
             node.setChild(slot, child);
@@ -123,10 +162,9 @@ final class RangeDelete {
     }
 
     private void unlink(NodeEditor node, int from, int to) {
-        long flaggedRows = node.flaggedRows(from, to);
-        deleted += flaggedRows & Long.MAX_VALUE;
-        node.makePrivate(pages);
-        releaseChildren(node, from, to, flaggedRows < 0);
+
+        pages.makePrivate(node);
+        releaseChildren(node, from, to, node.flaggedRows(from, to) < 0);
         node.remove(from, to);
     }
 
@@ -152,8 +190,8 @@ final class RangeDelete {
     /** Frees the pages of a row's value, if it has any. */
     static void releaseValue(PageWriter pages, Node leaf, int slot) {
         if (leaf.isLarge(slot) && !leaf.isInPieces(slot)) {
-            LargeValue value = new LargeValue(pages.checking()).at(leaf.storedValue(slot), 0);
-            value.forEachPage(page -> pages.free(page, value.generation()));
+            OverflowPages value = new OverflowPages(pages.checking()).at(leaf.storedValue(slot), 0);
+            value.forEachPage(page -> pages.free(page, 1, value.generation()));
         }
     }
 }

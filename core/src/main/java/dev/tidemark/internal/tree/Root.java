@@ -1,6 +1,5 @@
 package dev.tidemark.internal.tree;
 
-import dev.tidemark.internal.page.PageCache;
 import java.nio.ByteBuffer;
 
 /** The pointer to a tree's top page. Stored as {@code | page 4 | generation 8 |}. */
@@ -20,10 +19,5 @@ public record Root(int page, long generation) {
 
     public boolean isEmpty() {
         return page == 0;
-    }
-
-    /** Whether any page of the tree is not in the file yet. */
-    public boolean isCached() {
-        return PageCache.isCached(page);
     }
 }

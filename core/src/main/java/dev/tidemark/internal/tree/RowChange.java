@@ -1,7 +1,5 @@
 package dev.tidemark.internal.tree;
 
-import org.jspecify.annotations.Nullable;
-
-/** A row to write, or with no value the key of one to delete. */
+/** A row outside any tree. */
 @SuppressWarnings("ArrayRecordComponent")
-public record RowChange(byte[] key, long id, byte @Nullable [] value) {}
+public record RowChange(byte[] key, long id, byte[] value) {}

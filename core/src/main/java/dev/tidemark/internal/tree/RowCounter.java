@@ -1,29 +1,28 @@
 package dev.tidemark.internal.tree;
 
-import dev.tidemark.internal.page.PageSource;
+import dev.tidemark.internal.delta.Tally;
 import org.jspecify.annotations.Nullable;
 
 /** Counts matching rows up to a limit, taking whole subtrees from their summaries, and finds the next row's key. */
 final class RowCounter {
-    private final PageSource pages;
+    private final TreeReader tree;
+    private final Tally tally = new Tally();
     private final Bounds bounds;
     private final boolean reversed;
     private final long limit;
     private long counted;
     private byte @Nullable [] keyPastLimit;
 
-    RowCounter(PageSource pages, Bounds bounds, boolean reversed, long limit) {
-        this.pages = pages;
+    RowCounter(TreeReader tree, Bounds bounds, boolean reversed, long limit) {
+        this.tree = tree;
         this.bounds = bounds;
         this.reversed = reversed;
         this.limit = limit;
     }
 
-    RowCounter run(Root root) {
-        if (!root.isEmpty() && !bounds.isEmpty()) {
-            Node top = new Node();
-            top.load(pages, root.page(), root.generation());
-            visit(top, bounds.hasLow(), bounds.hasHigh());
+    RowCounter run() {
+        if (!tree.root().isEmpty() && !bounds.isEmpty()) {
+            visit(tree.top(), bounds.hasLow(), bounds.hasHigh());
         }
         return this;
     }
@@ -38,7 +37,7 @@ final class RowCounter {
 
     private void visit(Node node, boolean cutByLow, boolean cutByHigh) {
         if (node.isLeaf()) {
-            visitLeaf(node, cutByLow, cutByHigh);
+            visitLeaf(new MergedLeaf(node).load(node, tree.deltas()), cutByLow, cutByHigh);
             return;
         }
         int first = cutByLow ? node.childFor(bounds.low()) : 0;
@@ -47,17 +46,18 @@ final class RowCounter {
             int slot = reversed ? last - i : first + i;
             boolean isLowEdge = cutByLow && slot == first;
             boolean isHighEdge = cutByHigh && slot == last;
-            if (!isLowEdge && !isHighEdge && bounds.admitsAllIn(node, slot) && node.rows(slot) <= limit - counted) {
-                counted += node.rows(slot);
-            } else if (!bounds.admitsNoneIn(node, slot)) {
+            node.tallyOf(slot, tree.deltas(), tally);
+            if (!isLowEdge && !isHighEdge && bounds.admitsAllIn(tally) && tally.rows <= limit - counted) {
+                counted += tally.rows;
+            } else if (!bounds.admitsNoneIn(tally)) {
                 Node child = new Node();
-                child.loadChild(pages, node, slot);
+                child.loadChild(tree.pages(), node, slot);
                 visit(child, isLowEdge, isHighEdge);
             }
         }
     }
 
-    private void visitLeaf(Node leaf, boolean cutByLow, boolean cutByHigh) {
+    private void visitLeaf(MergedLeaf leaf, boolean cutByLow, boolean cutByHigh) {
         int from = cutByLow ? leaf.lowerBound(bounds.low()) : 0;
         int to = cutByHigh ? leaf.lowerBound(bounds.high()) : leaf.count;
         if (!bounds.limitsIds() && to - from <= limit - counted) {
@@ -65,10 +65,10 @@ final class RowCounter {
             return;
         }
         for (int i = 0; i < to - from; i++) {
-            int slot = reversed ? to - 1 - i : from + i;
-            if (bounds.admits(leaf.id(slot))) {
+            int row = reversed ? to - 1 - i : from + i;
+            if (bounds.admits(leaf.id(row))) {
                 if (counted == limit) {
-                    keyPastLimit = leaf.key(slot);
+                    keyPastLimit = leaf.key(row);
                     return;
                 }
                 counted++;

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.tree;
 
+import dev.tidemark.internal.delta.Entry;
 import dev.tidemark.internal.page.PageSource;
 import java.util.Arrays;
 import java.util.Objects;
@@ -18,8 +19,14 @@ public final class RowCursor {
     private static final int MAX_LISTED = 64;
     private static final int NO_ROW = -1;
     private static final int LARGE = -1;
+    private static final long FROM_DELTA = 1L << 63;
+    private static final Packing UNPACKED = new Packing();
 
-    private final Walk walk;
+    static {
+        UNPACKED.clear();
+    }
+
+    private final LeafWalk walk;
     private final Bounds bounds;
     private final boolean reversed;
     private final ReadGuard guard;
@@ -46,9 +53,13 @@ public final class RowCursor {
 
     private int step;
 
-    /** The rows of any other batch: cell, key length and inline length, 16 bits each. */
+    /** The rows of any other batch: the bit for a delta's row, and then cell, key length and inline length, 16 bits each. */
     private long[] listed = {};
 
+    /** Kept here while the cursor is on a delta's row, which is not packed. */
+    private @Nullable Packing leafPacking;
+
+    private boolean isOnDeltaRow;
     private int listedCount;
     private int nextListed;
 
@@ -62,8 +73,8 @@ public final class RowCursor {
     private byte[] key = KeyBytes.START;
     private int cellOfKey = NO_ROW;
 
-    RowCursor(TreeReader tree, Walk walk, Bounds bounds, boolean reversed, ReadGuard guard) {
-        this.walk = walk;
+    RowCursor(TreeReader tree, Bounds bounds, boolean reversed, ReadGuard guard) {
+        this.walk = new LeafWalk(tree, bounds, reversed);
         this.bounds = bounds;
         this.reversed = reversed;
         this.guard = guard;
@@ -114,7 +125,11 @@ public final class RowCursor {
 
     private boolean takeListed() {
         long row = listed[nextListed++];
-        cell = (int) (row >>> 32);
+        if (row < 0 != isOnDeltaRow) {
+            isOnDeltaRow = row < 0;
+            packing.copyFrom(isOnDeltaRow ? UNPACKED : Objects.requireNonNull(leafPacking));
+        }
+        cell = (char) (row >>> 32);
         lastCell = cell;
         keyLength = (char) (row >>> 16);
         inlineLength = (short) row;
@@ -150,10 +165,10 @@ public final class RowCursor {
         while (isInLeaf) {
             if (walk.from >= walk.to) {
                 isInLeaf = walk.next();
-            } else if (walk.leaf().stride != 0 && !bounds.limitsIds()) {
-                fillStrided(walk.leaf());
+            } else if (walk.rows.isPlain && walk.rows.leaf.stride != 0 && !bounds.limitsIds()) {
+                fillStrided(walk.rows.leaf);
                 return true;
-            } else if (fillListed(walk.leaf())) {
+            } else if (fillListed(walk.rows)) {
                 return takeListed();
             }
         }
@@ -162,7 +177,8 @@ public final class RowCursor {
 
     private void fillStrided(Node leaf) {
         int rows = Math.min(walk.to - walk.from, BATCH_BYTES / leaf.stride);
-        take(leaf, rows);
+        int first = reversed ? walk.to - rows : walk.from;
+        take(leaf, first, first + rows, rows);
         int span = (rows - 1) * leaf.stride;
         step = reversed ? -leaf.stride : leaf.stride;
         cell = reversed ? span : 0;
@@ -172,47 +188,77 @@ public final class RowCursor {
         inlineLength = leaf.stride - valueStart;
     }
 
-    private boolean fillListed(Node leaf) {
+    /** The leaf's cells go to the start of the batch, with any that are hidden among them, and the delta's follow. */
+    private boolean fillListed(MergedLeaf rows) {
+        Node leaf = rows.leaf;
+        byte[] entries = rows.delta.bytes;
+        int most = Math.min(walk.to - walk.from, MAX_LISTED);
+        int first = reversed ? walk.to - 1 : walk.from;
+        int direction = reversed ? -1 : 1;
+        int from = leaf.count;
+        int to = 0;
+        int taken = 0;
+        for (int leafBytes = 0, deltaBytes = 0; taken < most; taken++) {
+            int source = rows.source(first + taken * direction);
+            if (source >= 0) {
+                leafBytes = leaf.start(Math.max(to, source + 1)) - leaf.start(Math.min(from, source));
+            } else {
+                deltaBytes += Entry.end(entries, ~source) - ~source - Entry.CELL;
+            }
+            // One cell always fits, unless the page is being reused; then the copy fails and the guard says why.
+            if (taken > 0 && leafBytes + deltaBytes > BATCH_BYTES) {
+                break;
+            }
+            if (source >= 0) {
+                from = Math.min(from, source);
+                to = Math.max(to, source + 1);
+            }
+        }
+        from = Math.min(from, to);
+        take(leaf, from, to, taken);
+
         if (listed.length == 0) {
             listed = new long[MAX_LISTED];
         }
-        int rows = Math.min(walk.to - walk.from, MAX_LISTED);
-        while (bytesOfNext(leaf, rows) > BATCH_BYTES) {
-            rows = Math.max(1, Math.min(rows - 1, rows * BATCH_BYTES / bytesOfNext(leaf, rows)));
+        if (!rows.isPlain) {
+            leafPacking = leafPacking == null ? new Packing() : leafPacking;
+            leafPacking.copyFrom(packing);
         }
-        int first = take(leaf, rows);
-        int origin = leaf.start(first);
         nextListed = 0;
-        for (int i = 0; i < rows; i++) {
-            int slot = reversed ? first + rows - 1 - i : first + i;
-            int at = leaf.start(slot) - origin;
-            if (bounds.admits(KeyBytes.getLong(batch, at))) {
-                int keyBytes = leaf.keyLength(slot);
-                int inline = leaf.isLarge(slot) ? LARGE : leaf.storedLength(slot);
-                listed[listedCount++] = ((long) at << 32) | ((long) keyBytes << 16) | (inline & 0xFFFF);
+        for (int i = 0, origin = leaf.start(from), end = leaf.start(to) - origin; i < taken; i++) {
+            int source = rows.source(first + i * direction);
+            if (source >= 0) {
+                list(
+                        0,
+                        leaf.start(source) - origin,
+                        leaf.keyLength(source),
+                        leaf.isLarge(source) ? LARGE : leaf.storedLength(source));
+            } else {
+                int length = Entry.end(entries, ~source) - ~source - Entry.CELL;
+                System.arraycopy(entries, ~source + Entry.CELL, batch, end, length);
+                list(FROM_DELTA, end, Entry.keyLength(entries, ~source), Entry.valueLength(entries, ~source));
+                end += length;
             }
         }
         return listedCount > 0;
     }
 
-    private int bytesOfNext(Node leaf, int rows) {
-        int first = reversed ? walk.to - rows : walk.from;
-        int bytes = leaf.start(first + rows) - leaf.start(first);
-        // One cell always fits, unless the page is being reused; then the copy fails and the guard says why.
-        return rows == 1 ? Math.min(bytes, BATCH_BYTES) : bytes;
+    private void list(long flag, int at, int keyBytes, int inline) {
+        if (bounds.admits(KeyBytes.getLong(batch, at))) {
+            listed[listedCount++] = flag | ((long) at << 32) | ((long) keyBytes << 16) | (inline & 0xFFFF);
+        }
     }
 
-    /** Copies the leaf's next rows into the batch, and returns the lowest slot among them. */
-    private int take(Node leaf, int rows) {
-        int first = reversed ? walk.to - rows : walk.from;
-        leaf.copyCells(first, first + rows, batch, 0);
+    /** Copies the leaf's cells from slot {@code from} to before {@code to} into the batch, and passes so many rows. */
+    private void take(Node leaf, int from, int to, int rows) {
+        leaf.copyCells(from, to, batch, 0);
         packing.copyFrom(leaf);
+        isOnDeltaRow = false;
         if (reversed) {
             walk.to -= rows;
         } else {
             walk.from += rows;
         }
-        return first;
     }
 
     private int cell() {

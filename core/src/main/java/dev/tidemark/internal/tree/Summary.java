@@ -1,4 +1,10 @@
 package dev.tidemark.internal.tree;
 
-/** What a parent knows about everything below one child. All of it is exact. */
-record Summary(long rows, long minId, long maxId, boolean hasLarge) {}
+import dev.tidemark.internal.delta.Tally;
+
+/** What a parent knows about the pages below one child. All of it is exact, but leaves out their deltas. */
+record Summary(long rows, long minId, long maxId, boolean hasLarge) {
+    Tally tally() {
+        return new Tally().set(rows, minId, maxId);
+    }
+}

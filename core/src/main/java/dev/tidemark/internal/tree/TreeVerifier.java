@@ -1,21 +1,26 @@
 package dev.tidemark.internal.tree;
 
-import dev.tidemark.internal.page.LargeValue;
-import dev.tidemark.internal.page.PageCache;
+import dev.tidemark.internal.delta.Delta;
+import dev.tidemark.internal.delta.DeltaView;
+import dev.tidemark.internal.delta.Tally;
+import dev.tidemark.internal.page.OverflowPages;
 import dev.tidemark.internal.page.PageFile;
 import dev.tidemark.internal.page.PageView;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
 
-/** Rereads every page of a tree, and checks its checksums, order, heads, levels and summaries. */
+/** Rereads every page of a tree, and checks its checksums, order, heads, levels, summaries and deltas. */
 public final class TreeVerifier {
     private final PageFile file;
+    private final DeltaView deltas;
+    private final MergedLeaf merged = new MergedLeaf(new Node());
     private final long lastId;
     private final IntConsumer used;
     private LargeValueReader values;
 
     /** {@code used} is told each page that the trees reach. */
-    public TreeVerifier(PageFile file, long lastId, IntConsumer used) {
+    public TreeVerifier(PageFile file, DeltaView deltas, long lastId, IntConsumer used) {
+        this.deltas = deltas;
         this.file = file;
         this.lastId = lastId;
         this.used = used;
@@ -33,35 +38,55 @@ public final class TreeVerifier {
         return shape;
     }
 
-    public Shape verify(Root root) {
+    private Shape verify(Root root) {
         if (root.isEmpty()) {
             return new Shape(0, 0);
         }
-        Node top = verify(root.page(), root.generation(), KeyBytes.START, KeyBytes.END);
+        Tally tally = new Tally();
+        Node top = verify(root.page(), root.generation(), KeyBytes.START, KeyBytes.END, tally);
         Shape shape = Shape.of(top);
         require(
                 top,
                 !shape.isTooDeep(),
                 "its tree has " + shape.depth() + " levels for " + shape.rows()
                         + " rows. They are whole, and compacting the store mends it");
-        return shape;
+        return new Shape(shape.depth(), tally.rows);
     }
 
-    private Node verify(int page, long generation, byte[] low, byte[] high) {
+    /** Adds the rows below the page, deltas included, to {@code sum}. */
+    private Node verify(int page, long generation, byte[] low, byte[] high, Tally sum) {
         Node node = new Node();
         node.load(file::reread, page, generation);
         used.accept(page);
         require(node, node.count > 0, "it is empty");
         verifyKeys(node, low, high);
+        Tally tally = node.isLeaf() ? verifyDelta(node, low, high) : new Tally();
         for (int slot = 0; slot < node.count; slot++) {
             if (node.isLeaf()) {
                 verifyRow(node, slot);
             } else {
                 byte[] childLow = slot == 0 ? low : node.key(slot);
-                verifyChild(node, slot, childLow, slot + 1 == node.count ? high : node.key(slot + 1));
+                verifyChild(node, slot, childLow, slot + 1 == node.count ? high : node.key(slot + 1), tally);
             }
         }
+        Delta delta = deltas.of(page);
+        Tally recorded = delta == null ? tally : delta.tally(deltas.through(), new Tally());
+        require(node, !recorded.isKnown() || recorded.isSameAs(tally), "its delta's tally is wrong");
+        sum.add(tally);
         return node;
+    }
+
+    private Tally verifyDelta(Node leaf, byte[] low, byte[] high) {
+        Tally tally = merged.load(leaf, deltas).tally();
+        require(
+                leaf,
+                tally.rows > 0
+                        && merged.agreesWithLeaf()
+                        && Arrays.compareUnsigned(low, merged.key(0)) <= 0
+                        && Arrays.compareUnsigned(merged.key(merged.count - 1), high) < 0,
+                "its delta does not fit it");
+        require(leaf, tally.minId > 0 && tally.maxId <= lastId, "a row has an id that was never handed out");
+        return tally;
     }
 
     private void verifyKeys(Node node, byte[] low, byte[] high) {
@@ -77,11 +102,11 @@ public final class TreeVerifier {
     }
 
     private void verifyRow(Node leaf, int slot) {
-        require(leaf, leaf.id(slot) > 0 && leaf.id(slot) <= lastId, "a row has an id that was never handed out");
+
         if (leaf.isInPieces(slot)) {
             values.at(leaf, slot).toArray();
         } else if (leaf.isLarge(slot)) {
-            LargeValue value = new LargeValue(file::reread).at(leaf.storedValue(slot), 0);
+            OverflowPages value = new OverflowPages(file::reread).at(leaf.storedValue(slot), 0);
             PageView view = new PageView();
             value.forEachPage(page -> {
                 file.reread(page, value.generation(), view);
@@ -90,13 +115,13 @@ public final class TreeVerifier {
         }
     }
 
-    private void verifyChild(Node node, int slot, byte[] low, byte[] high) {
-        Node child = verify(node.childPage(slot), node.childGeneration(slot), low, high);
+    private void verifyChild(Node node, int slot, byte[] low, byte[] high, Tally sum) {
+        Node child = verify(node.childPage(slot), node.childGeneration(slot), low, high, sum);
         require(node, child.level == node.level - 1, "a child is on the wrong level");
         require(
                 node,
-                PageCache.isCached(node.page()) || !PageCache.isCached(child.page()),
-                "a child is not in the file");
+                deltas.of(node.page()) != null || deltas.of(child.page()) == null,
+                "it does not count the delta of a child");
         Summary recorded = new Summary(node.rows(slot), node.minId(slot), node.maxId(slot), node.hasLargeBelow(slot));
         require(node, recorded.equals(child.summarize()), "a child's summary is wrong");
     }

@@ -1,48 +1,67 @@
 package dev.tidemark.internal.tree;
 
+import dev.tidemark.internal.delta.Deltas;
 import dev.tidemark.internal.page.CheckedCopy;
-import dev.tidemark.internal.page.LargeValue;
-import dev.tidemark.internal.page.PageStream;
+import dev.tidemark.internal.page.OverflowPages;
+import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.page.Purpose;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Changes one tree. A row is changed in three calls: {@link #find}, {@link #putFound} or {@link #removeFound}, and {@link
- * #spill}, which ends what any tree had found. After an exception the tree is undefined, and the work must be rolled back.
+ * Changes one tree. A row is changed in two calls, {@link #find} and {@link #writeFound}, with no change to any tree
+ * between them. After an exception the tree is undefined, and the work must be rolled back.
+ *
+ * <p>A write to a leaf that others may be reading is appended to its delta, and copies nothing. A leaf that the work has
+ * made private is edited in place. These hold between calls:
+ *
+ * <ul>
+ *   <li>A private page's parent is private, and no private page has a delta.
+ *   <li>Every written page above a delta has one, with the exact tally of its subtree.
+ *   <li>No leaf is empty, with its delta or without, and no entry has or hides a large value.
+ * </ul>
  */
 public final class TreeWriter {
     /** As an id: there is no such row. */
     public static final long NO_ROW = 0;
 
-    private static final long UNCOUNTED = -1;
     static final int FEW_ROWS = 8;
 
     private final PageWriter pages;
-    private final boolean isBuffer;
+    private final Deltas deltas;
     private final Merger merger;
     private final WritePath path;
-    private boolean isFound;
-    private boolean mayNeedSpill;
-    private long pagesGained;
+    private final DeltaWriter delta;
+    private final Root rootBefore;
 
-    /** The rows that the changes so far should have left. */
-    private long rows = UNCOUNTED;
+    private long foundId;
+    private boolean isInLeaf;
+    /** The rows that the changes so far should have left, or -1 before the first. */
+    private long rows = -1;
 
-    /** A buffer lives in memory as far as there is room. Its rows soon move on, so its leaves are neither packed nor shared. */
-    public TreeWriter(PageWriter pages, Root root, boolean isBuffer) {
+    /** The root must not be private. */
+    public TreeWriter(PageWriter pages, Deltas deltas, Root root) {
         this.pages = pages;
-        this.isBuffer = isBuffer;
-        this.merger = new Merger(pages);
-        this.path = new WritePath(pages, merger, root);
+        this.deltas = deltas;
+        rootBefore = root;
+        merger = new Merger(pages, deltas);
+        path = new WritePath(pages, merger, root);
+        delta = new DeltaWriter(pages, deltas, path);
     }
 
     /** What a {@link PageWriter} must do to tree pages before it writes them. */
-    public static PageWriter.Finisher finisher() {
-        // A new editor each time, since one that was kept would keep its last page's memory.
-        return (pages, page, generation) -> new NodeEditor().finish(pages, page, generation);
+    public static PageWriter.Finisher finisher(Deltas deltas) {
+        return (pages, page, generation) -> {
+            // A new editor each time, since one that was kept would keep its last page's memory.
+            NodeEditor node = new NodeEditor();
+            node.load(pages, page, generation);
+            node.finish();
+            if (!node.isLeaf() && deltas.liveCount() > 0 && deltas.get(page) == null) {
+                DeltaWriter.cover(pages, deltas, node);
+            }
+        };
     }
 
     /** Whether the value is too long for a cell. */
@@ -56,115 +75,110 @@ public final class TreeWriter {
         return path.root();
     }
 
-    public long pagesGained() {
-        return pagesGained;
+    TreeReader reader(PageSource source, Root pieces) {
+        return new TreeReader(source, delta.view(), root(), pieces);
     }
 
     /** Throws if the tree does not hold the rows that it was given, so that the fault never reaches a commit. */
-    public boolean checkAndTellIfTooDeep() {
-        if (rows == UNCOUNTED) {
+    boolean checkAndTellIfTooDeep() {
+        if (rows < 0) {
             return false;
         }
-        Shape shape = Shape.of(pages.uncounted(), root());
-        Shape.require(shape.rows() == rows, "a tree would have lost or gained rows");
-        return shape.isTooDeep();
+        Shape.require(
+                reader(pages.uncounted(), Root.EMPTY).tally().rows == rows, "a tree would have lost or gained rows");
+        return !root().equals(rootBefore) && Shape.of(pages.uncounted(), root()).isTooDeep();
     }
 
     /** Adds a row if it follows the last one written and fits beside it, and returns whether it did. May keep {@code key}. */
-    public boolean tryAppend(byte[] key, long id, byte[] value) {
+    boolean tryAppend(byte[] key, long id, byte[] value) {
         boolean isAppended = !isLarge(key, value) && path.tryAppend(id, key, value);
         rows += isAppended ? 1 : 0;
         return isAppended;
     }
 
     /** Moves to where the key is or would go, and returns its row's id or {@link #NO_ROW}. */
-    public long find(byte[] key) {
-        isFound = !path.root().isEmpty() && path.find(key);
-        return isFound ? path.leaf().id(path.slot()) : NO_ROW;
+    long find(byte[] key) {
+        boolean isEmpty = path.root().isEmpty();
+        isInLeaf = !isEmpty && path.find(key);
+        foundId = isEmpty ? NO_ROW : delta.lookUp(key, isInLeaf);
+        return foundId;
     }
 
-    /** Whether a change to what was found would cost a page to itself, in a tree of about {@code minLeaves} or more, among rows of at most {@code maxRowBytes}. */
-    public boolean isFoundPlaceCold(int minLeaves, int maxRowBytes) {
-        return !path.root().isEmpty()
-                && path.leaf().start(path.leaf().count) <= (long) maxRowBytes * path.leaf().count
-                && path.roughLeafCount() >= minLeaves
-                && !path.isInLastLeaf()
-                && !pages.touch(path.leaf());
+    boolean isFoundRowInPieces() {
+        return isInLeaf && path.leaf().isInPieces(path.slot());
     }
 
-    /** For a row that was found, whose id is to be stored in another tree. */
-    public void checkFoundRow() {
-        if (isFound) {
-            pages.check(path.leaf());
-        }
-    }
-
-    public boolean isFoundRowInPieces() {
-        return isFound && path.leaf().isInPieces(path.slot());
-    }
-
-    public boolean isFoundRowLarge() {
-        return isFound && path.leaf().isLarge(path.slot());
-    }
-
-    /** The keys from the first to the last of the leaf that was found. */
-    public Bounds foundLeafKeys() {
-        Node leaf = path.leaf();
-        return Bounds.ALL.from(leaf.key(0)).before(KeyBytes.after(leaf.key(leaf.count - 1)));
-    }
-
-    /** Whether about half or more of the other rows in the leaf that was found have their keys in {@code other}, which has just found the same key. */
-    public boolean isFoundLeafHalfIn(TreeWriter other) {
-        Node leaf = path.leaf();
-        if (leaf.count == 1 || other.path.root().isEmpty()) {
-            return leaf.count == 1;
-        }
-        int half = (leaf.count + 1) / 2;
-        if (leaf.count <= FEW_ROWS) {
-            return new TreeReader(pages, other.root()).count(foundLeafKeys()) >= half;
-        }
-        // Looking at one leaf of the other tree is close enough. Such a stretch of it includes the place that was
-        // found, so it reaches half its length to one side.
-        Node others = other.path.leaf();
-        int slot = other.path.slot();
-        int reach = (half + 1) / 2;
-        boolean reachesLeft = slot >= reach && others.compareKey(slot - reach, leaf, 0) >= 0;
-        boolean reachesRight =
-                slot + reach <= others.count && others.compareKey(slot + reach - 1, leaf, leaf.count - 1) <= 0;
-        if (!reachesLeft && !reachesRight) {
-            return false;
-        }
-        Bounds keys = foundLeafKeys();
-        return others.lowerBound(keys.high()) - others.lowerBound(keys.low()) >= half;
+    private boolean isFoundRowLarge() {
+        return isInLeaf && path.leaf().isLarge(path.slot());
     }
 
     int roomInFoundLeaf(int keyLength) {
         return path.root().isEmpty() ? 0 : path.leaf().roomForValue(keyLength);
     }
 
-    /** Writes a row with the key that was found. May keep {@code key}. */
-    public void putFound(byte[] key, long id, byte[] value, Purpose purpose) {
-        startPut(key, purpose);
-        if (isFound && path.leaf().canOverwrite(path.slot(), value.length)) {
-            path.overwrite(id, value);
-        } else {
-            makeWay();
-            boolean isLarge = isLarge(key, value);
-            insert(key, id, isLarge ? LargeValue.write(pages, value) : value, isLarge);
+    /** See {@link IndexEditor#write}. With {@code isInPieces}, the caller writes the value's {@link Pieces}. */
+    Route writeFound(byte[] key, long id, byte @Nullable [] value, boolean isInPieces, @Nullable Route wanted) {
+        startChange(value == null ? Purpose.MAKING_ROOM : Purpose.GROWING);
+        return write(key, id, value, isInPieces, wanted);
+    }
+
+    private Route write(byte[] key, long id, byte @Nullable [] value, boolean isInPieces, @Nullable Route wanted) {
+        Route route = wanted == null ? choose(key, value) : wanted;
+        if (route == Route.REBASE && (value == null || !isLarge(key, value))) {
+            delete(Pieces.of(key, key), value == null ? List.of() : List.of(new RowChange(key, id, value)));
+            return route;
         }
-        endChange();
+        rows += (value == null ? 0 : 1) - (foundId == NO_ROW ? 0 : 1);
+        if (route == Route.DELTA && (wanted == null || fitsDelta(key, value))) {
+            if (pages.isPrivate(path.leaf())) {
+                pages.writeOut();
+                find(key);
+            }
+            delta.append(key, foundId, id, value);
+            return route;
+        }
+        if (delta.hasDelta()) {
+            try (LeafRewrite rewrite = new LeafRewrite(pages.newFrames(), merger.noRows())) {
+                foldFound(key, false, rewrite);
+            }
+            find(key);
+        }
+        if (value == null) {
+            path.makePrivate();
+            removeRow();
+            path.rebalance();
+        } else {
+            putInLeaf(key, id, value, isInPieces ? Pieces.reference(value.length) : null);
+        }
+        spill();
+        return Route.LEAF;
     }
 
-    /** As {@link #putFound}, where the caller writes the value's {@link Pieces}. */
-    public void putFoundInPieces(byte[] key, long id, int valueLength) {
-        startPut(key, Purpose.GROWING);
-        makeWay();
-        insert(key, id, Pieces.reference(valueLength), true);
-        endChange();
+    /** On a full disk a delete must free its space at once, and neither it nor an overwrite may need more. */
+    private Route choose(byte[] key, byte @Nullable [] value) {
+        if (fitsDelta(key, value)
+                && !pages.isPrivate(path.leaf())
+                && deltas.hasMemory()
+                && (value != null || !pages.isDiskFull())
+                && pages.hasRoomForClaims()) {
+            return Route.DELTA;
+        }
+        return pages.isDiskFull() && delta.hasDelta() && !grows(key, value) ? Route.REBASE : Route.LEAF;
     }
 
-    private void startPut(byte[] key, Purpose purpose) {
-        startChange(purpose);
+    private boolean fitsDelta(byte[] key, byte @Nullable [] value) {
+        return !path.root().isEmpty()
+                && !isFoundRowLarge()
+                && (value == null || !isLarge(key, value))
+                && delta.takes(key, value);
+    }
+
+    private boolean grows(byte[] key, byte @Nullable [] value) {
+        return value != null && (foundId == NO_ROW || isFoundRowLarge() || value.length > delta.valueLength(key));
+    }
+
+    /** With a reference, that is stored in place of the value. */
+    private void putInLeaf(byte[] key, long id, byte[] value, byte @Nullable [] reference) {
         if (path.root().isEmpty()) {
             NodeEditor leaf = new NodeEditor();
             leaf.create(pages, 0);
@@ -172,38 +186,34 @@ public final class TreeWriter {
             path.find(key);
         }
         path.makePrivate();
-    }
-
-    /** First, so that the new value can have the old one's pages. */
-    private void makeWay() {
-        if (isFound) {
-            removeRow();
-        } else {
-            rows++;
+        if (isInLeaf && reference == null && path.leaf().canOverwrite(path.slot(), value.length)) {
+            path.overwrite(id, value);
+            return;
         }
+        if (isInLeaf) {
+            // First, so that the new value can have the old one's pages.
+            removeRow();
+        }
+        boolean isLarge = reference != null || isLarge(key, value);
+        insert(key, id, reference != null ? reference : isLarge ? OverflowPages.write(pages, value) : value, isLarge);
     }
 
     private void insert(byte[] key, long id, byte[] storedValue, boolean isLarge) {
-        while (!path.tryInsert(id, key, storedValue, isLarge, !isBuffer)) {
-            if (!isBuffer && path.hasParent() && !path.continuesRun()) {
-                new LeafRewrite(pages, path).insert(id, key, storedValue, isLarge);
+        while (!path.tryInsert(id, key, storedValue, isLarge)) {
+            if (path.hasParent() && !path.continuesRun()) {
+                try (LeafRewrite rewrite =
+                        new LeafRewrite(pages.newFrames(), path.leafRowsWith(id, key, storedValue, isLarge))) {
+                    TreeReader tree = reader(pages.checking(), Root.EMPTY);
+                    path.replaceLeaves(List.of(rewrite.overflow(tree, path.parent(), path.slotInParent())));
+                }
                 return;
             }
             path.makeRoom(key);
             path.find(key);
         }
-        if (isFound) {
+        if (isInLeaf) {
             path.rebalance();
         }
-    }
-
-    public void removeFound() {
-        startChange(Purpose.MAKING_ROOM);
-        path.makePrivate();
-        rows--;
-        removeRow();
-        path.rebalance();
-        endChange();
     }
 
     private void removeRow() {
@@ -211,121 +221,100 @@ public final class TreeWriter {
         path.remove();
     }
 
-    /** Makes changes that come in ascending order. No value may be large, nor may that of a row which they replace. */
-    public void applyAll(List<RowChange> changes) {
-        Queue<RowChange> left = new ArrayDeque<>(changes);
-        while (!left.isEmpty()) {
-            find(left.element().key());
-            if (path.root().isEmpty() || !path.hasParent()) {
-                apply(left.remove());
-            } else {
-                startChange(Purpose.GROWING);
-                rows += new LeafRewrite(pages, path).applySome(left);
-                endChange();
-                spill();
-            }
+    /**
+     * Folds the first delta at or after {@code from}, and the others up to the end of its leaf's parent. No read can tell.
+     * Returns where that parent ends, or null if there was no delta. It uses what {@code rewrite} has prepared.
+     */
+    byte @Nullable [] fold(byte[] from, LeafRewrite rewrite) {
+        TreeReader.Dirty dirty = reader(pages, Root.EMPTY).nextDirty(from);
+        if (dirty == null) {
+            return null;
         }
+        startChange(Purpose.GROWING);
+        path.find(dirty.key());
+        foldFound(dirty.key(), true, rewrite);
+        spill();
+        return dirty.end();
     }
 
-    /** Makes one change, and spills. */
-    public void apply(RowChange change) {
-        byte[] value = change.value();
-        if (value == null) {
-            if (find(change.key()) != NO_ROW) {
-                removeFound();
-            }
-        } else if (!tryAppend(change.key(), change.id(), value)) {
-            find(change.key());
-            putFound(change.key(), change.id(), value, Purpose.GROWING);
+    private void foldFound(byte[] key, boolean withLaterSiblings, LeafRewrite rewrite) {
+        if (!path.hasParent()) {
+            path.addLevel();
+            path.find(key);
         }
-        spill();
+        int slot = path.slotInParent();
+        int end = withLaterSiblings ? path.parent().count : slot + 1;
+        path.replaceLeaves(rewrite.runsOf(reader(pages.checking(), Root.EMPTY), path.parent(), slot, end));
     }
 
     /** Deletes every row within {@code bounds}, and returns how many there were. */
-    public long deleteRange(Bounds bounds) {
+    long deleteRange(Bounds bounds) {
+        return delete(bounds, List.of());
+    }
+
+    private long delete(Bounds bounds, List<RowChange> replacements) {
         long deleted = 0;
-        Bounds rest = bounds;
-        while (!root().isEmpty() && !rest.isEmpty()) {
+        for (Bounds rest = bounds; !root().isEmpty() && !rest.isEmpty(); ) {
             startChange(Purpose.MAKING_ROOM);
-            RangeDelete pass = new RangeDelete(pages, merger, rest);
+            RangeDelete pass = new RangeDelete(pages, delta.view(), merger, rest);
             path.setRoot(pass.run(root()));
-            endChange();
             deleted += pass.deleted();
-            rows -= pass.deleted();
-            mayNeedSpill = pass.deleted() > 0;
-            spill();
-            byte[] resumeKey = pass.resumeKey();
-            if (resumeKey == null) {
-                break;
+            rows -= pass.deleted() + pass.spared().size();
+            putBack(pass.spared());
+            if (pass.deleted() > 0) {
+                spill();
             }
-            rest = rest.from(resumeKey);
+            rest = rest.from(pass.resumeKey());
         }
+        putBack(replacements);
         return deleted;
     }
 
+    /** Takes no new leaf: a row goes to its own if that has room, and otherwise to a delta. */
+    private void putBack(List<RowChange> spared) {
+        List<RowChange> left = new ArrayList<>();
+        for (RowChange row : spared) {
+            find(row.key());
+            if (path.root().isEmpty()
+                    || (!delta.hasDelta() && path.leaf().hasRoomForRow(row.key(), row.value().length, false))) {
+                write(row.key(), row.id(), row.value(), false, Route.LEAF);
+            } else {
+                left.add(row);
+            }
+        }
+        for (RowChange row : left) {
+            find(row.key());
+            write(row.key(), row.id(), row.value(), false, Route.DELTA);
+        }
+    }
+
     /** Copies the rows to a new tree if this one is too deep for them. No page may be private. */
-    public void rebuildIfTooDeep() {
+    void rebuildIfTooDeep() {
         if (Shape.of(pages.uncounted(), root()).isTooDeep()) {
-            TreeWriter copy = new TreeWriter(pages, Root.EMPTY, isBuffer);
+            TreeWriter copy = new TreeWriter(pages, deltas, Root.EMPTY);
             CheckedCopy.run(pages.checking(), source -> {
-                for (RowCursor row = new TreeReader(source, root()).cursor(Bounds.ALL, false); row.next(); ) {
-                    copy.putKeepingPieces(row);
+                for (RowCursor row = reader(source, Root.EMPTY).cursor(Bounds.ALL, false); row.next(); ) {
+                    // The pieces stay where they are, and only the length of such a value counts.
+                    byte[] value = row.isInPieces() ? new byte[row.valueLength()] : row.value();
+                    copy.find(row.key());
+                    copy.writeFound(row.key(), row.id(), value, row.isInPieces(), Route.LEAF);
                 }
             });
             rows = deleteRange(Bounds.ALL);
-            pagesGained += copy.pagesGained;
             path.setRoot(copy.root());
         }
     }
 
-    private void putKeepingPieces(RowCursor row) {
-        byte[] key = row.key();
-        if (row.isInPieces()) {
-            find(key);
-            putFoundInPieces(key, row.id(), row.valueLength());
-            spill();
-        } else {
-            apply(new RowChange(key, row.id(), row.value()));
-        }
-    }
-
     private void startChange(Purpose purpose) {
-        if (rows == UNCOUNTED) {
-            rows = Shape.of(pages.uncounted(), root()).rows();
+        if (rows < 0) {
+            rows = reader(pages.uncounted(), Root.EMPTY).tally().rows;
         }
-        pages.startChange(root().page(), purpose, isBuffer);
-        pagesGained -= pages.pagesGained();
+        pages.setPurpose(purpose);
     }
 
-    private void endChange() {
-        pagesGained += pages.pagesGained();
-        mayNeedSpill = true;
-    }
-
-    /** Makes room in memory, if the changes since the last call have used it up. */
-    public void spill() {
-        if (mayNeedSpill) {
-            mayNeedSpill = false;
-            if (pages.isOverBudget()) {
-                pages.writeOut();
-            }
-            if (pages.stopCachingIfFull()) {
-                writeBack();
-            }
-        }
-    }
-
-    /** Moves the tree's cached pages to the file. */
-    public void writeBack() {
-        if (root().isCached()) {
+    private void spill() {
+        if (pages.isOverBudget()) {
             pages.writeOut();
-            pages.startWriteBack();
-            NodeEditor top = new NodeEditor();
-            top.load(pages, root().page(), root().generation());
-            try (PageStream stream = pages.stream()) {
-                path.setRoot(new Root(top.writeBack(pages, stream), stream.generation()));
-                stream.finish();
-            }
         }
     }
 }

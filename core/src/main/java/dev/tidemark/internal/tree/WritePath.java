@@ -1,6 +1,7 @@
 package dev.tidemark.internal.tree;
 
 import dev.tidemark.internal.page.PageWriter;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,19 @@ final class WritePath {
         return slots[leafDepth];
     }
 
+    int leafDepth() {
+        return leafDepth;
+    }
+
+    /** The root is at depth 0. */
+    Node node(int depth) {
+        return nodes[depth];
+    }
+
+    int slotAt(int depth) {
+        return slots[depth];
+    }
+
     boolean hasParent() {
         return leafDepth > 0;
     }
@@ -56,29 +70,6 @@ final class WritePath {
 
     int slotInParent() {
         return slots[leafDepth - 1];
-    }
-
-    /** The lowest key that belongs to the right of the leaf's parent. */
-    byte[] endOfParent() {
-        for (int depth = leafDepth - 2; depth >= 0; depth--) {
-            if (slots[depth] + 1 < nodes[depth].count) {
-                return nodes[depth].key(slots[depth] + 1);
-            }
-        }
-        return KeyBytes.END;
-    }
-
-    /** Judged by the pages on the path, which is good enough to tell a small tree from a large one. */
-    long roughLeafCount() {
-        long leaves = 1;
-        for (int depth = 0; depth < leafDepth && leaves < Integer.MAX_VALUE; depth++) {
-            leaves *= nodes[depth].count;
-        }
-        return leaves;
-    }
-
-    boolean isInLastLeaf() {
-        return isOnRightEdge(leafDepth);
     }
 
     /** Adds a row with an inline value if it follows the last one written and fits beside it. Keeps {@code key}. */
@@ -149,13 +140,9 @@ final class WritePath {
         }
     }
 
-    void makeInnerPagesPrivate() {
-        makePrivateThrough(leafDepth - 1);
-    }
-
     private void makePrivateThrough(int lastDepth) {
         for (int depth = 0; depth <= lastDepth; depth++) {
-            nodes[depth].makePrivate(pages);
+            pages.makePrivate(nodes[depth]);
             if (depth > 0) {
                 nodes[depth - 1].pointAtChild(slots[depth - 1], nodes[depth]);
             }
@@ -163,12 +150,12 @@ final class WritePath {
         root = new Root(nodes[0].page(), nodes[0].generation());
     }
 
-    /** Inserts into a private leaf, packing it anew if it may and must. Returns false if the row does not fit. */
-    boolean tryInsert(long id, byte[] key, byte[] storedValue, boolean isLarge, boolean mayPack) {
+    /** Inserts into a private leaf, packing it anew if it must. Returns false if the row does not fit. */
+    boolean tryInsert(long id, byte[] key, byte[] storedValue, boolean isLarge) {
         NodeEditor leaf = leaf();
         if (leaf.hasRoomForRow(key, storedValue.length, isLarge)) {
             leaf.insertRow(slot(), id, key, storedValue, isLarge);
-        } else if (leaf.packedWords == 0 ? !mayPack : isAtEnd() && leaf.canPack(key)) {
+        } else if (leaf.packedWords > 0 && isAtEnd() && leaf.canPack(key)) {
             // A load packs each leaf as it fills it, and would gain little by trying again.
             return false;
         } else {
@@ -186,13 +173,10 @@ final class WritePath {
     }
 
     LeafRows leafRowsWith(long id, byte[] key, byte[] storedValue, boolean isLarge) {
-        return noRows().add(leaf(), 0, slot())
+        return merger.noRows()
+                .add(leaf(), 0, slot())
                 .add(id, key, storedValue, isLarge)
                 .add(leaf(), slot(), leaf().count);
-    }
-
-    LeafRows noRows() {
-        return merger.noRows();
     }
 
     /** Gives the row found, in a private leaf, a new value of the same length. */
@@ -214,28 +198,58 @@ final class WritePath {
         }
     }
 
-    /** Puts private leaves in place of the parent's children from {@code firstSlot} to before {@code endSlot}. The path is spent afterwards. */
-    void replaceLeaves(int firstSlot, int endSlot, List<NodeEditor> leaves) {
-        slots[leafDepth - 1] = firstSlot;
-        parent().remove(slotInParent() + 1, endSlot);
-        parent().setChild(slotInParent(), leaves.get(0));
-        for (int i = 1; i < leaves.size(); i++) {
-            Node before = leaves.get(i - 1);
-            byte[] separator = KeyBytes.separator(
-                    before.key(before.count - 1), leaves.get(i).key(0));
-            while (!parent().hasRoomForChild(separator.length)) {
-                summarizeAboveParent();
-                splitOnce(leafDepth - 1, separator);
-                find(separator);
+    /** Puts runs of new leaves, in ascending order, in place of children of the leaf's parent. The path is spent afterwards. */
+    void replaceLeaves(List<LeafRewrite.Run> runs) {
+        makePrivateThrough(leafDepth - 1);
+        // Each run's first leaf takes the slot of the old ones. That needs no room, so the slots are good until the
+        // last.
+        for (int i = runs.size() - 1; i >= 0; i--) {
+            LeafRewrite.Run run = runs.get(i);
+            parent().freeChildren(pages, run.first(), run.end());
+            parent().remove(run.first() + 1, run.end());
+            run.leaves().forEach(pages::place);
+            parent().setChild(run.first(), run.leaves().get(0));
+        }
+        List<byte[]> sparse = new ArrayList<>();
+        boolean hasSplit = false;
+        for (LeafRewrite.Run run : runs) {
+            Node before = null;
+            for (NodeEditor leaf : run.leaves()) {
+                if (before != null) {
+                    hasSplit |=
+                            insertLeaf(KeyBytes.separator(before.key(before.count - 1), leaf.key(0)), leaf, hasSplit);
+                }
+                if (leaf.isSparse() || (before == null && parent().isSparse())) {
+                    sparse.add(leaf.key(0));
+                }
+                before = leaf;
             }
-            parent().insertChild(++slots[leafDepth - 1], separator, leaves.get(i));
         }
         summarizeAboveParent();
-        leaf().loadChild(pages.uncounted(), parent(), slotInParent());
-        for (int depth = leafDepth; depth > 0; depth--) {
-            shrink(depth);
+        for (byte[] key : sparse) {
+            find(key);
+            for (int depth = leafDepth; depth > 0; depth--) {
+                shrink(depth);
+            }
+            setRoot(merger.shorten(nodes[0]));
         }
-        setRoot(merger.shorten(nodes[0]));
+    }
+
+    /** Returns whether the parent has split, after which a leaf may belong to either half. */
+    private boolean insertLeaf(byte[] separator, Node leaf, boolean hasSplit) {
+        if (hasSplit) {
+            summarizeAboveParent();
+            find(separator);
+        }
+        slots[leafDepth - 1] = parent().childFor(separator);
+        if (parent().hasRoomForChild(separator.length)) {
+            parent().insertChild(slotInParent() + 1, separator, leaf);
+            return hasSplit;
+        }
+        summarizeAboveParent();
+        splitOnce(leafDepth - 1, separator);
+        find(separator);
+        return insertLeaf(separator, leaf, true);
     }
 
     private void summarizeAboveParent() {
@@ -261,7 +275,7 @@ final class WritePath {
         NodeEditor parent = nodes[depth - 1];
         int slot = slots[depth - 1];
         if (node.count == 0) {
-            pages.free(node.page(), node.generation());
+            pages.free(node);
             parent.remove(slot, slot + 1);
             return true;
         }
@@ -282,15 +296,20 @@ final class WritePath {
             depth--;
         }
         if (depth == 0) {
-            NodeEditor top = new NodeEditor();
-            top.create(pages, nodes[0].level + 1);
-            top.insertChild(0, KeyBytes.START, nodes[0]);
-            root = new Root(top.page(), top.generation());
+            addLevel();
         }
     }
 
+    /** Puts a private page above the root. The path is spent afterwards. */
+    void addLevel() {
+        NodeEditor top = new NodeEditor();
+        top.create(pages, nodes[0].level + 1);
+        top.insertChild(0, KeyBytes.START, nodes[0]);
+        root = new Root(top.page(), top.generation());
+    }
+
     boolean isAtEnd() {
-        return slot() == leaf().count && isInLastLeaf();
+        return slot() == leaf().count && isOnRightEdge(leafDepth);
     }
 
     /** Whether the row that was sought seems to continue an ascending run, which needs no help to fill its leaves. */

@@ -1,26 +1,28 @@
 package dev.tidemark.internal.version;
 
+import dev.tidemark.internal.delta.Deltas;
 import dev.tidemark.internal.page.FreeSpace;
-import dev.tidemark.internal.page.PageCache;
 import dev.tidemark.internal.page.PageWriter;
 import java.util.Objects;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The versions of one data file that something still holds, and their dead pages. Only the writer calls it. */
-public final class LiveVersions implements PageWriter.Graveyard {
-    private final PageCache cache;
-    private final DeadPages inFile;
-
-    /** By slot. They are kept apart because a version that only a crash would return to needs none of them. */
-    private final DeadPages inCache;
+/** The versions of one data file that something still holds, and what only they reach. Only the writer calls it. */
+public final class LiveVersions implements PageWriter.Disposal {
+    private final FreeSpace space;
+    private final Deltas deltas;
+    private final PendingFreeList pages;
+    /** By page. They are kept apart because a version that only a crash would return to needs none of them. */
+    private final PendingFreeList retiredDeltas;
 
     private @Nullable Version newest;
 
-    public LiveVersions(FreeSpace space, PageCache cache) {
-        this.cache = cache;
-        inFile = new DeadPages(space::free);
-        inCache = new DeadPages(slot -> cache.free(~slot));
+    public LiveVersions(FreeSpace space, Deltas deltas) {
+        this.space = space;
+        this.deltas = deltas;
+        pages = new PendingFreeList(space::free);
+        retiredDeltas = new PendingFreeList(deltas::release);
     }
 
     public Version newest() {
@@ -29,46 +31,50 @@ public final class LiveVersions implements PageWriter.Graveyard {
 
     public void add(Version version) {
         newest = version;
-        inFile.add(version);
-        inCache.add(version);
+        pages.add(version);
+        retiredDeltas.add(version);
     }
 
     @Override
-    public void bury(int firstPage, int count, long birthGeneration) {
-        if (PageCache.isCached(firstPage)) {
-            inCache.bury(~firstPage, 1, birthGeneration);
+    public void dispose(int firstPage, int count, long birthGeneration) {
+        for (int page = firstPage; page < firstPage + count && deltas.liveCount() > 0; page++) {
+            if (deltas.retire(page)) {
+                retiredDeltas.defer(page, 1, birthGeneration);
+            }
+        }
+        if (birthGeneration <= newest().generation) {
+            pages.defer(firstPage, count, birthGeneration);
         } else {
-            inFile.bury(firstPage, count, birthGeneration);
+            IntStream.range(firstPage, firstPage + count).forEach(space::free);
         }
     }
 
-    /** Forgets what was buried since the newest version. */
+    /** Forgets what was disposed of since the newest version. */
     public void rollBack() {
-        inFile.rollBack();
-        inCache.rollBack();
+        pages.rollBack();
+        retiredDeltas.rollBack();
     }
 
     /** Retires the unpinned versions before {@code visibleCommit}, and frees what only they could reach. */
     public void sweep(long visibleCommit) {
-        inCache.sweep(version -> version.commit < visibleCommit && version.tryRetire());
-        inFile.sweep(version -> version.isRetired() && !version.isKeptForCrash());
-        cache.giveBackEmptySlabs();
+        retiredDeltas.sweep(version -> version.commit < visibleCommit && version.tryRetire());
+        pages.sweep(version -> version.isRetired() && !version.isKeptForCrash());
     }
 
     public boolean isEmpty() {
-        return inFile.hasNoHolder();
+        return pages.hasNoHolder();
     }
 
-    /** The dead pages of the file that no later version reaches but {@code version} does. */
+    /** The dead pages that no later version reaches but {@code version} does. */
     public long pagesHeldBy(Version version) {
-        return inFile.countHeldBy(version);
+        return pages.countHeldBy(version);
     }
 
     public long heldPages() {
-        return inFile.count();
+        return pages.count();
     }
 
     public void forEachHeldPage(IntConsumer action) {
-        inFile.forEach(action);
+        pages.forEach(action);
     }
 }

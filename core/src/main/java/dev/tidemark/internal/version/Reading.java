@@ -3,11 +3,11 @@ package dev.tidemark.internal.version;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.IndexDefinition;
 import dev.tidemark.internal.file.MappingFault;
-import dev.tidemark.internal.index.IndexView;
 import dev.tidemark.internal.page.EvictionWatch;
 import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.page.PageView;
 import dev.tidemark.internal.tree.ReadGuard;
+import dev.tidemark.internal.tree.TreeReader;
 import java.lang.invoke.VarHandle;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +34,8 @@ public final class Reading implements PageSource, ReadGuard {
         return version.lastId;
     }
 
-    public IndexView view(IndexDefinition index) {
-        return version.catalog.view(this, version.catalog.stateOf(index));
+    public TreeReader view(IndexDefinition index) {
+        return version.catalog.stateOf(index).view(this, version.deltas);
     }
 
     /** Runs one call, and returns its result only if the pages were held throughout. */

@@ -87,15 +87,11 @@ public final class LocalDisk implements Disk {
     @Override
     public @Nullable Rights rightsOf(String file, boolean isForCopy) {
         Path path = directory.resolve(file);
-        try {
-            placement.requireInPlace();
-            if (IS_WINDOWS) {
-                return WindowsRights.of(path);
-            }
-            return isForCopy ? PosixRights.ofReaching(path) : PosixRights.of(path);
-        } catch (IOException failure) {
-            throw IoErrors.failed("examine", path, failure);
+        placement.requireInPlace();
+        if (IS_WINDOWS) {
+            return IoErrors.<@Nullable Rights>call("examine", path, () -> WindowsRights.of(path));
         }
+        return IoErrors.call("examine", path, () -> isForCopy ? PosixRights.ofReaching(path) : PosixRights.of(path));
     }
 
     @Override

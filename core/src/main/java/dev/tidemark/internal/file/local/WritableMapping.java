@@ -51,7 +51,8 @@ final class WritableMapping {
             }
             MappingFault.absorbPending();
         } catch (InternalError fault) {
-            // Then it is no longer held back.
+            // A later access may have raised another.
+            MappingFault.absorbPending();
         }
         return false;
     }

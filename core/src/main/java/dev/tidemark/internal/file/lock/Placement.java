@@ -135,12 +135,10 @@ public final class Placement {
     }
 
     private void requireAt(Path path, Object key) {
-        IoErrors.run("examine", path, () -> {
-            Object found = Platform.keyAt(path);
-            if (!key.equals(found)) {
-                throw lose(key, path + " was " + (found == null ? "removed or moved away" : "replaced"));
-            }
-        });
+        Object found = IoErrors.<@Nullable Object>call("examine", path, () -> Platform.keyAt(path));
+        if (!key.equals(found)) {
+            throw lose(key, path + " was " + (found == null ? "removed or moved away" : "replaced"));
+        }
     }
 
     private boolean isVital(Object key) {

@@ -9,11 +9,12 @@ import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -36,14 +37,7 @@ final class ChannelHandle implements Handle {
         }
     }
 
-    /** Starts no thread. No completion handler is ever given, so running on the caller cannot recurse. */
-    private static final ExecutorService ON_CALLER =
-            new ThreadPoolExecutor(0, 1, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(1)) {
-                @Override
-                public void execute(Runnable call) {
-                    call.run();
-                }
-            };
+    private static final ExecutorService ON_CALLER = new OnCaller();
 
     private final AsynchronousFileChannel channel;
 
@@ -135,5 +129,36 @@ final class ChannelHandle implements Handle {
     @Override
     public void close() throws IOException {
         channel.close();
+    }
+
+    /** No completion handler is ever given, so running on the caller cannot recurse. */
+    private static final class OnCaller extends AbstractExecutorService {
+        @Override
+        public void execute(Runnable call) {
+            call.run();
+        }
+
+        @Override
+        public void shutdown() {}
+
+        @Override
+        public List<Runnable> shutdownNow() {
+            return List.of();
+        }
+
+        @Override
+        public boolean isShutdown() {
+            return false;
+        }
+
+        @Override
+        public boolean isTerminated() {
+            return false;
+        }
+
+        @Override
+        public boolean awaitTermination(long timeout, TimeUnit unit) {
+            return false;
+        }
     }
 }

@@ -6,13 +6,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the JDK's I/O errors into Tidemark's. */
 public final class IoErrors {
     private static final long NEARLY_FULL_BYTES = 1 << 20;
 
     /** I/O with a result. */
-    public interface Call<T> {
+    public interface Call<T extends @Nullable Object> {
         T call() throws IOException;
     }
 
@@ -24,7 +25,7 @@ public final class IoErrors {
     private IoErrors() {}
 
     /** {@code action} completes "Cannot", in the message of a failure. */
-    public static <T> T call(String action, Path path, Call<T> call) {
+    public static <T extends @Nullable Object> T call(String action, Path path, Call<T> call) {
         try {
             return call.call();
         } catch (IOException failure) {

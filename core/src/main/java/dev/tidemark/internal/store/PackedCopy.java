@@ -5,9 +5,11 @@ import dev.tidemark.StoreFullException;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.catalog.Manifest;
+import dev.tidemark.internal.delta.DeltaImage;
+import dev.tidemark.internal.delta.DeltaView;
+import dev.tidemark.internal.delta.Deltas;
 import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.DiskFile;
-import dev.tidemark.internal.index.BufferRule;
 import dev.tidemark.internal.page.CheckedCopy;
 import dev.tidemark.internal.page.FreeSpace;
 import dev.tidemark.internal.page.Header;
@@ -15,7 +17,6 @@ import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.internal.page.PageChain;
 import dev.tidemark.internal.page.PageFile;
 import dev.tidemark.internal.page.PageFormat;
-import dev.tidemark.internal.page.PageLimits;
 import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.telemetry.Counters;
@@ -32,15 +33,16 @@ import java.util.stream.IntStream;
  * @param source has the pages of the catalog's trees, and checks each whenever it is read
  * @param lastGeneration of the source. The copy starts above it, so that no page of the old file passes for a new one.
  */
-public record StoreImage(Catalog catalog, PageSource source, long lastGeneration, long storeId, long idReservation) {
+public record PackedCopy(
+        Catalog catalog, PageSource source, DeltaView deltas, long lastGeneration, long storeId, long idReservation) {
     /** Rows arrive in order, so a small buffer is as good as a large one. */
-    private static final PageLimits LIMITS = new PageLimits(64, 0, 1);
+    private static final int PRIVATE_PAGES = 64;
 
-    public static StoreImage empty(long storeId) {
+    public static PackedCopy empty(long storeId) {
         PageSource noPages = (page, generation, view) -> {
             throw new IllegalStateException("An empty store has no pages");
         };
-        return new StoreImage(Catalog.EMPTY, noPages, 0, storeId, 1);
+        return new PackedCopy(Catalog.EMPTY, noPages, DeltaView.NONE, 0, storeId, 1);
     }
 
     /** Leaves the new data file durable and verified, or gone. */
@@ -72,14 +74,15 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
     }
 
     private Header write(DiskFile file, PageFile pages, Tuning tuning, Consumer<Draft> edit) {
-        FreeSpace space = new FreeSpace(HeaderSlots.COUNT, tuning.reservePages());
-        PageWriter writer = new PageWriter(pages, space, lastGeneration, LIMITS, TreeWriter.finisher());
+        FreeSpace space = new FreeSpace(file.name(), HeaderSlots.COUNT, tuning.reservePages(), () -> 0);
+        Deltas none = new Deltas(pages.memory(), tuning.folds().perLeaf());
+        PageWriter writer = new PageWriter(pages, space, lastGeneration, PRIVATE_PAGES, TreeWriter.finisher(none));
         writer.begin((firstPage, count, birth) ->
                 IntStream.range(firstPage, firstPage + count).forEach(space::free));
-        Draft draft = new Draft(writer, catalog, BufferRule.NEVER);
+        Draft draft = new Draft(writer, none, catalog);
         catalog.indexes().forEach((name, index) -> {
             try {
-                CheckedCopy.run(source, checked -> draft.copyIndex(index.definition(), catalog.view(checked, index)));
+                CheckedCopy.run(source, checked -> draft.copyIndex(index.definition(), index.view(checked, deltas)));
             } catch (CorruptStoreException damage) {
                 throw damage.inIndex(name);
             }
@@ -100,6 +103,6 @@ public record StoreImage(Catalog catalog, PageSource source, long lastGeneration
     }
 
     private static PageChain writeManifest(PageWriter writer, Catalog catalog, BitSet free, IntConsumer used) {
-        return PageChain.write(writer, new Manifest(catalog, free).encode(root -> root), used);
+        return PageChain.write(writer, new Manifest(catalog, free, DeltaImage.EMPTY).encode(), used);
     }
 }

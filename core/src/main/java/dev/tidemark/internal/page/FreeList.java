@@ -4,8 +4,8 @@ import dev.tidemark.StoreFullException;
 import java.util.Arrays;
 import java.util.BitSet;
 
-/** A set of free page numbers below a count that can grow. It hands them out lowest first. */
-final class FreePages {
+/** A set of free page or block numbers below a count that can grow. It hands them out lowest first. */
+public final class FreeList {
     /** Page numbers are ints, which limits a store to just under 8 TiB. */
     static final int MAX_PAGES = Integer.MAX_VALUE - 1024;
 
@@ -14,12 +14,12 @@ final class FreePages {
     private int size;
     private int pageCount;
 
-    FreePages(int pageCount) {
+    public FreeList(int pageCount) {
         this.pageCount = pageCount;
     }
 
     /** Takes the lowest free page, or a new one if there is none. */
-    int take() {
+    public int take() {
         if (size == 0) {
             return extend();
         }
@@ -36,7 +36,7 @@ final class FreePages {
         return pageCount++;
     }
 
-    private void remove(int page) {
+    public void remove(int page) {
         words[page >>> 6] &= ~(1L << page);
         size--;
         if (words[page >>> 6] == 0) {
@@ -45,7 +45,7 @@ final class FreePages {
     }
 
     /** Harmless if the page is free already. */
-    void add(int page) {
+    public void add(int page) {
         int word = page >>> 6;
         if (word >= words.length) {
             words = Arrays.copyOf(words, Math.max(word + 1, words.length * 2));
@@ -59,7 +59,7 @@ final class FreePages {
         }
     }
 
-    boolean contains(int page) {
+    public boolean contains(int page) {
         return page >>> 6 < words.length && (words[page >>> 6] & (1L << page)) != 0;
     }
 
@@ -73,7 +73,7 @@ final class FreePages {
         pageCount = earlierCount;
     }
 
-    int size() {
+    public int size() {
         return size;
     }
 

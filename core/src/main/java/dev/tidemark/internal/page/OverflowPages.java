@@ -16,7 +16,7 @@ import java.util.function.IntConsumer;
  * Each value page holds 4,080 bytes. If there are more than 17, the reference lists directory pages instead, each of
  * which lists 1,020 value pages. So any byte is at most two page reads away.
  */
-public final class LargeValue {
+public final class OverflowPages {
     public static final int MAX_BYTES = 64 << 20;
 
     private static final int BYTES_PER_PAGE = 4080;
@@ -32,7 +32,7 @@ public final class LargeValue {
     private byte[] reference = {};
     private int start;
 
-    public LargeValue(PageSource source) {
+    public OverflowPages(PageSource source) {
         this.source = source;
     }
 
@@ -82,7 +82,7 @@ public final class LargeValue {
     }
 
     /** Moves to the value whose reference is at {@code offset}. */
-    public LargeValue at(byte[] bytes, int offset) {
+    public OverflowPages at(byte[] bytes, int offset) {
         reference = bytes;
         start = offset;
         return this;

@@ -10,7 +10,7 @@ import java.util.function.Supplier;
  * Takes commits from logged to durable, and shows them to readers. One thread syncs at a time, outside the writer's
  * lock, and its sync covers every commit logged before it started.
  */
-final class CommitGate {
+final class GroupCommit {
     private final Health health;
     private final Logs logs;
     private final boolean showsOnlyDurable;
@@ -21,7 +21,7 @@ final class CommitGate {
     private volatile Version visible;
     private volatile long durableCommit;
 
-    CommitGate(Health health, Logs logs, boolean showsOnlyDurable, Version first) {
+    GroupCommit(Health health, Logs logs, boolean showsOnlyDurable, Version first) {
         this.health = health;
         this.logs = logs;
         this.showsOnlyDurable = showsOnlyDurable;

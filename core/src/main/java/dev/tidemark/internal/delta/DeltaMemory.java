@@ -1,0 +1,105 @@
+package dev.tidemark.internal.delta;
+
+import dev.tidemark.internal.page.FreeList;
+import dev.tidemark.internal.page.MemoryPool;
+import dev.tidemark.internal.page.PageFormat;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A buddy allocator in slabs of the pool. An address is a block's place in units of 128 bytes, and then three bits for its
+ * order: a block of order n has 2<sup>n</sup> units. Only the writer calls it, except for {@link #slabOf}.
+ */
+final class DeltaMemory {
+    static final int NONE = -1;
+
+    private static final int UNIT_SHIFT = 7;
+    private static final int ORDER_BITS = 3;
+    private static final int SLAB_ORDER = MemoryPool.SLAB_SHIFT + 5;
+    /** What an address can reach. */
+    private static final long MAX_BYTES = 16L << 30;
+
+    private final MemoryPool.Share share;
+    /** The free blocks of each order, by number. The last has the slabs that are not held. */
+    private final FreeList[] free = new FreeList[SLAB_ORDER + 1];
+
+    private volatile @Nullable ByteBuffer[] slabs = {};
+    private long usedBytes;
+
+    DeltaMemory(MemoryPool.Share share) {
+        this.share = share;
+        Arrays.setAll(free, order -> new FreeList(0));
+    }
+
+    long usedBytes() {
+        return usedBytes;
+    }
+
+    long allowedBytes() {
+        return Math.min(MAX_BYTES, (long) share.allowancePages() * PageFormat.SIZE);
+    }
+
+    static int sizeOf(int address) {
+        return address == NONE ? 0 : 1 << (UNIT_SHIFT + (address & ((1 << ORDER_BITS) - 1)));
+    }
+
+    static int offsetOf(int address) {
+        return ((address >>> ORDER_BITS) & ((1 << SLAB_ORDER) - 1)) << UNIT_SHIFT;
+    }
+
+    /** Null if the block was freed, and its slab given back. */
+    @Nullable
+    ByteBuffer slabOf(int address) {
+        @Nullable ByteBuffer[] held = slabs;
+        int number = address >>> (ORDER_BITS + SLAB_ORDER);
+        return number < held.length ? held[number] : null;
+    }
+
+    /** Never fails: the caller keeps within {@link #allowedBytes}. At most 16 KiB. */
+    int allocate(int bytes) {
+        int order = Integer.SIZE - Integer.numberOfLeadingZeros((bytes - 1) >>> UNIT_SHIFT);
+        int address = (take(order) << (order + ORDER_BITS)) | order;
+        usedBytes += sizeOf(address);
+        return address;
+    }
+
+    private int take(int order) {
+        if (order == SLAB_ORDER) {
+            int number = free[order].take();
+            if (number == slabs.length) {
+                slabs = Arrays.copyOf(slabs, 2 * number + 1);
+            }
+            slabs[number] = share.take();
+            return number;
+        }
+        if (free[order].size() > 0) {
+            return free[order].take();
+        }
+        int firstHalf = 2 * take(order + 1);
+        free[order].add(firstHalf + 1);
+        return firstHalf;
+    }
+
+    void free(int address) {
+        usedBytes -= sizeOf(address);
+        int order = address & ((1 << ORDER_BITS) - 1);
+        int block = address >>> (order + ORDER_BITS);
+        for (; order < SLAB_ORDER && free[order].contains(block ^ 1); order++, block >>>= 1) {
+            free[order].remove(block ^ 1);
+        }
+        free[order].add(block);
+        if (order == SLAB_ORDER) {
+            share.give(Objects.requireNonNull(slabs[block]));
+            slabs[block] = null;
+        }
+    }
+
+    /** A reader that races with this finds out after its read that the store has closed. */
+    void close() {
+        @Nullable ByteBuffer[] held = slabs;
+        slabs = new ByteBuffer[0];
+        Arrays.stream(held).filter(Objects::nonNull).forEach(share::give);
+    }
+}
