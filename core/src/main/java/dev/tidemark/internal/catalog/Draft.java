@@ -1,5 +1,7 @@
 package dev.tidemark.internal.catalog;
 
+import java.util.List;
+
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.internal.delta.Deltas;
 import dev.tidemark.internal.page.PageWriter;
@@ -20,15 +22,20 @@ import org.jspecify.annotations.Nullable;
 public final class Draft implements Changes {
     private record OpenIndex(IndexDefinition definition, IndexEditor editor) {}
 
-    private final PageWriter pages;
+    private static final int KEPT_EDITORS = 4;
+
+private final PageWriter pages;
     private final Deltas deltas;
     private final Map<String, OpenIndex> open = new HashMap<>(4);
-    private Catalog catalog;
+    private final List<IndexEditor> editors;
+private int editorsUsed;
+private Catalog catalog;
     private boolean leavesDeepTree;
     private boolean followsLog = true;
     private boolean avoidsPieces;
 
-    public Draft(PageWriter pages, Deltas deltas, Catalog catalog) {
+    /** {@code editors} are those of earlier drafts that have ended, which this one uses again and adds to. */
+public Draft(PageWriter pages, Deltas deltas, Catalog catalog, List<IndexEditor> editors) { this.editors = editors;
         this.pages = pages;
         this.catalog = catalog;
         this.deltas = deltas;
@@ -80,7 +87,9 @@ public final class Draft implements Changes {
 
     /** For trees that have no name, or none yet. */
     public IndexEditor edit(Root main, Root pieces) {
-        return new IndexEditor(pages, deltas, main, pieces, !avoidsPieces);
+        IndexEditor editor = editorsUsed < editors.size() ? editors.get(editorsUsed) : new IndexEditor(pages, deltas);
+if (editorsUsed++ == editors.size() && editors.size() < KEPT_EDITORS) { editors.add(editor); }
+return editor.open(main, pieces, !avoidsPieces);
     }
 
     /** False if there is no such index. */

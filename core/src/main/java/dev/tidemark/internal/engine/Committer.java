@@ -140,7 +140,7 @@ final class Committer {
     }
 
     void releaseMemory() {
-        folding.callOff();
+        folding.callOff(); store.data().forgetEditors();
         record.shrink();
     }
 

@@ -1,5 +1,8 @@
 package dev.tidemark.internal.store;
 
+import java.util.ArrayList;
+import dev.tidemark.internal.tree.IndexEditor;
+
 import dev.tidemark.StoreFullException;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.internal.catalog.Catalog;
@@ -71,7 +74,9 @@ public final class DataFile implements AutoCloseable {
     private final HeaderSlots slots;
     private final EarlierHeaders earlierHeaders;
 
-    private Header header;
+    private final List<IndexEditor> editors = new ArrayList<>();
+
+private Header header;
 
     /** Those that only the header uses: its manifest's and its image's. */
     private PageSet headerPages = new PageSet();
@@ -161,8 +166,10 @@ public final class DataFile implements AutoCloseable {
         writer.begin(versions);
         deltas.begin(writer.generation());
         isWorking = true;
-        return new Draft(writer, deltas, versions.newest().catalog);
-    }
+        return new Draft(writer, deltas, versions.newest().catalog, editors); }
+
+/** Between pieces of work. An editor keeps the memory of the pages that it last saw from the collector. */
+public void forgetEditors() { editors.clear(); }
 
     /** Ends the work, which can no longer be rolled back. */
     public void commit(Version version) {
@@ -336,7 +343,7 @@ public final class DataFile implements AutoCloseable {
 
     @Override
     public void close() {
-        deltas.close();
+        editors.clear(); deltas.close();
         pages.close();
         try (file) {
             if (trimsOnClose) {

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.store;
 
+import java.util.ArrayList;
+
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.internal.catalog.Catalog;
@@ -79,7 +81,7 @@ public record PackedCopy(
         PageWriter writer = new PageWriter(pages, space, lastGeneration, PRIVATE_PAGES, TreeWriter.finisher(none));
         writer.begin((firstPage, count, birth) ->
                 IntStream.range(firstPage, firstPage + count).forEach(space::free));
-        Draft draft = new Draft(writer, none, catalog);
+        Draft draft = new Draft(writer, none, catalog, new ArrayList<>());
         catalog.indexes().forEach((name, index) -> {
             try {
                 CheckedCopy.run(source, checked -> draft.copyIndex(index.definition(), index.view(checked, deltas)));

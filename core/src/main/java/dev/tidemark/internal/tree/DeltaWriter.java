@@ -24,9 +24,10 @@ final class DeltaWriter {
     DeltaWriter(PageWriter pages, Deltas deltas, WritePath path) {
         this.pages = pages;
         this.deltas = deltas;
-        this.path = path;
-        isInUse = deltas.get(path.root().page()) != null;
-    }
+        this.path = path; }
+
+/** Once the path has been restarted, at a root that is not private. */
+void restart() { isInUse = deltas.get(path.root().page()) != null; }
 
     /** Valid until the next change. */
     DeltaView view() {

@@ -14,22 +14,18 @@ public final class IndexEditor {
     private final PageWriter pages;
     private final Deltas deltas;
     private final TreeWriter main;
-    private final Root piecesBefore;
-    private final boolean makesPieces;
+    private Root piecesBefore = Root.EMPTY;
+private boolean makesPieces;
     private @Nullable TreeWriter pieces;
 
-    /** Without {@code makesPieces}, every large value gets overflow pages. */
-    public IndexEditor(PageWriter pages, Deltas deltas, Root mainRoot, Root piecesRoot, boolean makesPieces) {
-        this.pages = pages;
-        this.deltas = deltas;
-        this.makesPieces = makesPieces;
-        main = new TreeWriter(pages, deltas, mainRoot);
-        piecesBefore = piecesRoot;
-    }
+public IndexEditor(PageWriter pages, Deltas deltas) { this.pages = pages; this.deltas = deltas; main = new TreeWriter(pages, deltas); }
+
+/** Starts on an index, and forgets any other. Without {@code withPieces}, every large value gets overflow pages. */
+public IndexEditor open(Root mainRoot, Root piecesRoot, boolean withPieces) { main.open(mainRoot); pieces = null; piecesBefore = piecesRoot; makesPieces = withPieces; return this; }
 
     private TreeWriter pieces() {
         if (pieces == null) {
-            pieces = new TreeWriter(pages, deltas, piecesBefore);
+            pieces = new TreeWriter(pages, deltas).open(piecesBefore);
         }
         return pieces;
     }

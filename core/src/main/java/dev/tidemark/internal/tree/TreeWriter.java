@@ -34,22 +34,22 @@ public final class TreeWriter {
     private final Merger merger;
     private final WritePath path;
     private final DeltaWriter delta;
-    private final Root rootBefore;
+    private Root rootBefore = Root.EMPTY;
 
     private long foundId;
     private boolean isInLeaf;
     /** The rows that the changes so far should have left, or -1 before the first. */
     private long rows = -1;
 
-    /** The root must not be private. */
-    public TreeWriter(PageWriter pages, Deltas deltas, Root root) {
+    TreeWriter(PageWriter pages, Deltas deltas) {
         this.pages = pages;
         this.deltas = deltas;
-        rootBefore = root;
+        
         merger = new Merger(pages, deltas);
-        path = new WritePath(pages, merger, root);
-        delta = new DeltaWriter(pages, deltas, path);
-    }
+        path = new WritePath(pages, deltas, merger); delta = new DeltaWriter(pages, deltas, path); }
+
+/** Starts on a tree whose root is not private. */
+TreeWriter open(Root root) { rootBefore = root; rows = -1; path.restart(root); delta.restart(); return this; }
 
     /** What a {@link PageWriter} must do to tree pages before it writes them. */
     public static PageWriter.Finisher finisher(Deltas deltas) {
@@ -291,7 +291,7 @@ public final class TreeWriter {
     /** Copies the rows to a new tree if this one is too deep for them. No page may be private. */
     void rebuildIfTooDeep() {
         if (Shape.of(pages.uncounted(), root()).isTooDeep()) {
-            TreeWriter copy = new TreeWriter(pages, deltas, Root.EMPTY);
+            TreeWriter copy = new TreeWriter(pages, deltas).open(Root.EMPTY);
             CheckedCopy.run(pages.checking(), source -> {
                 for (RowCursor row = reader(source, Root.EMPTY).cursor(Bounds.ALL, false); row.next(); ) {
                     // The pieces stay where they are, and only the length of such a value counts.

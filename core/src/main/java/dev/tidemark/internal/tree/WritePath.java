@@ -1,5 +1,8 @@
 package dev.tidemark.internal.tree;
 
+import dev.tidemark.internal.delta.DeltaView;
+import dev.tidemark.internal.delta.Deltas;
+
 import dev.tidemark.internal.page.PageWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -10,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class WritePath {
     private final PageWriter pages;
     private final Merger merger;
-    private Root root;
+    private final DeltaView deltas;
+private Root root = Root.EMPTY;
 
     private NodeEditor[] nodes = {};
     private int[] slots = {};
@@ -23,11 +27,10 @@ final class WritePath {
     private long uncountedMinId;
     private long uncountedMaxId;
 
-    WritePath(PageWriter pages, Merger merger, Root root) {
-        this.pages = pages;
-        this.merger = merger;
-        this.root = root;
-    }
+    WritePath(PageWriter pages, Deltas deltas, Merger merger) { this.pages = pages; this.deltas = new DeltaView(deltas, Long.MAX_VALUE, 0); this.merger = merger; }
+
+/** For new work, whatever became of the last. */
+void restart(Root newRoot) { setRoot(newRoot); uncountedRows = 0; }
 
     Root root() {
         return root;
@@ -112,7 +115,8 @@ final class WritePath {
         int depth = 0;
         for (; !node.isLeaf(); depth++) {
             slots[depth] = node.childFor(key);
-            NodeEditor child = nodeAt(depth + 1);
+            if (node.level == 1) { node.fetched = deltas.prefetch(node.childPage(slots[depth]), true); }
+NodeEditor child = nodeAt(depth + 1);
             child.loadChild(pages, node, slots[depth]);
             node = child;
         }
