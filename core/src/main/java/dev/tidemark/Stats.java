@@ -16,7 +16,7 @@ public sealed interface Stats permits StatsRecord {
     /** Space that later writes will fill, or that {@link Store#compact} would give back. */
     long freeBytes();
 
-    /** Replaced pages that wait for a snapshot to close or for the next flush, and the last flush's copy of the write buffers. */
+    /** Replaced pages that wait for a snapshot to close or for the next flush, and the last flush's image of the deltas. */
     long heldBytes();
 
     /** The log records that recovery would replay. */
