@@ -130,7 +130,7 @@ class MappedLogTest {
         file.writeMapped(position, written);
         byte[] found = new byte[written.capacity()];
         file.read(position, found);
-        assertThat(found).isEqualTo(written.array());
+        assertThat(ByteBuffer.wrap(found)).isEqualTo(stamped(stamp));
     }
 
     private static ByteBuffer stamped(long stamp) {

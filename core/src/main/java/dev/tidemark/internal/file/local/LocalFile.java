@@ -215,7 +215,7 @@ final class LocalFile implements DiskFile {
         if (mapping == null) {
             return false;
         }
-        boolean isWritten = mapping.tryWrite((int) position, source.array(), source.limit());
+        boolean isWritten = mapping.tryWrite((int) position, source);
         if (!isWritten && length() < mapping.length()) {
             throw overwritten();
         }

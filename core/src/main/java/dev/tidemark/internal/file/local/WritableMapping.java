@@ -35,17 +35,20 @@ final class WritableMapping {
     }
 
     /** After false, any part may have been written, and no error is held back. */
-    boolean tryWrite(int position, byte[] source, int length) {
+    boolean tryWrite(int position, ByteBuffer bytes) {
+        byte[] source = bytes.array();
+        int start = bytes.arrayOffset();
+        int length = bytes.limit();
         found = found.length < length ? new byte[length] : found;
         int last = length - WORD;
         try {
             // So that a read which fails gives up too.
-            System.arraycopy(source, last, found, last, WORD);
+            System.arraycopy(source, start + last, found, last, WORD);
             mapping.get(position + last, found, last, WORD);
-            if (!Arrays.equals(found, last, length, source, last, length)) {
-                mapping.put(position + WORD, source, WORD, last).put(position, source, 0, WORD);
+            if (!Arrays.equals(found, last, length, source, start + last, start + length)) {
+                mapping.put(position + WORD, source, start + WORD, last).put(position, source, start, WORD);
                 mapping.get(position, found, 0, length);
-                if (Arrays.equals(found, 0, length, source, 0, length)) {
+                if (Arrays.equals(found, 0, length, source, start, start + length)) {
                     return true;
                 }
             }
