@@ -1,7 +1,5 @@
 package dev.tidemark.internal.catalog;
 
-import java.util.List;
-
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.internal.delta.Deltas;
 import dev.tidemark.internal.page.PageWriter;
@@ -15,6 +13,7 @@ import dev.tidemark.internal.tree.RowCursor;
 import dev.tidemark.internal.tree.Shape;
 import dev.tidemark.internal.tree.TreeReader;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -24,18 +23,19 @@ public final class Draft implements Changes {
 
     private static final int KEPT_EDITORS = 4;
 
-private final PageWriter pages;
+    private final PageWriter pages;
     private final Deltas deltas;
     private final Map<String, OpenIndex> open = new HashMap<>(4);
     private final List<IndexEditor> editors;
-private int editorsUsed;
-private Catalog catalog;
+    private int editorsUsed;
+    private Catalog catalog;
     private boolean leavesDeepTree;
     private boolean followsLog = true;
     private boolean avoidsPieces;
 
     /** {@code editors} are those of earlier drafts that have ended, which this one uses again and adds to. */
-public Draft(PageWriter pages, Deltas deltas, Catalog catalog, List<IndexEditor> editors) { this.editors = editors;
+    public Draft(PageWriter pages, Deltas deltas, Catalog catalog, List<IndexEditor> editors) {
+        this.editors = editors;
         this.pages = pages;
         this.catalog = catalog;
         this.deltas = deltas;
@@ -88,8 +88,10 @@ public Draft(PageWriter pages, Deltas deltas, Catalog catalog, List<IndexEditor>
     /** For trees that have no name, or none yet. */
     public IndexEditor edit(Root main, Root pieces) {
         IndexEditor editor = editorsUsed < editors.size() ? editors.get(editorsUsed) : new IndexEditor(pages, deltas);
-if (editorsUsed++ == editors.size() && editors.size() < KEPT_EDITORS) { editors.add(editor); }
-return editor.open(main, pieces, !avoidsPieces);
+        if (editorsUsed++ == editors.size() && editors.size() < KEPT_EDITORS) {
+            editors.add(editor);
+        }
+        return editor.open(main, pieces, !avoidsPieces);
     }
 
     /** False if there is no such index. */

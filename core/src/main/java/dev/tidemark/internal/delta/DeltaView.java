@@ -1,7 +1,6 @@
 package dev.tidemark.internal.delta;
 
 import java.nio.ByteBuffer;
-
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,13 +27,15 @@ public record DeltaView(@Nullable Deltas deltas, long through, long privateGener
         return of(rootPage) == null ? NONE : this;
     }
 
-/** Asks for a leaf's delta, so that it is waited for beside the leaf. The caller stores the meaningless result. */
-public int prefetch(int page, boolean forAppend) {
- Delta delta = of(page);
- if (deltas == null || delta == null) { return 0; }
- int address = delta.address;
- ByteBuffer slab = deltas.memory.slabOf(address);
- int within = forAppend ? Math.min(delta.length, DeltaMemory.sizeOf(address) - 1) : 0;
- return slab == null ? 0 : slab.get(DeltaMemory.offsetOf(address) + within);
-}
+    /** Asks for a leaf's delta, so that it is waited for beside the leaf. The caller stores the meaningless result. */
+    public int prefetch(int page, boolean forAppend) {
+        Delta delta = of(page);
+        if (deltas == null || delta == null) {
+            return 0;
+        }
+        int address = delta.address;
+        ByteBuffer slab = deltas.memory.slabOf(address);
+        int within = forAppend ? Math.min(delta.length, DeltaMemory.sizeOf(address) - 1) : 0;
+        return slab == null ? 0 : slab.get(DeltaMemory.offsetOf(address) + within);
+    }
 }

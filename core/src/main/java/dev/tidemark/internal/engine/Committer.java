@@ -140,7 +140,8 @@ final class Committer {
     }
 
     void releaseMemory() {
-        folding.callOff(); store.data().forgetEditors();
+        folding.callOff();
+        store.data().forgetEditors();
         record.shrink();
     }
 

@@ -172,12 +172,18 @@ public final class Engine implements AutoCloseable {
         return result;
     }
 
-private <T extends @Nullable Object> T observed(Supplier<T> transaction) {
- List<CommitObserver> own = observers.get();
- if (own.isEmpty()) { return transaction.get(); }
- tell(own, CommitObserver::beforeCommit);
- try { return transaction.get(); } finally { tell(own, CommitObserver::afterCommit); }
-}
+    private <T extends @Nullable Object> T observed(Supplier<T> transaction) {
+        List<CommitObserver> own = observers.get();
+        if (own.isEmpty()) {
+            return transaction.get();
+        }
+        tell(own, CommitObserver::beforeCommit);
+        try {
+            return transaction.get();
+        } finally {
+            tell(own, CommitObserver::afterCommit);
+        }
+    }
 
     private void tell(List<CommitObserver> own, Consumer<CommitObserver> call) {
         isObserving = true;

@@ -91,11 +91,7 @@ final class Folding {
         /** Waits for the parent that is being poured. */
         void stop() {
             pouring.lock();
-            if (!isOver) {
-                isOver = true;
-                version.unpin();
-            }
-            pouring.unlock();
+            try { if (!isOver) { isOver = true; version.unpin(); } } finally { pouring.unlock(); }
         }
     }
 

@@ -1,8 +1,5 @@
 package dev.tidemark.internal.store;
 
-import java.util.ArrayList;
-import dev.tidemark.internal.tree.IndexEditor;
-
 import dev.tidemark.StoreFullException;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.internal.catalog.Catalog;
@@ -28,10 +25,12 @@ import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.page.Purpose;
 import dev.tidemark.internal.telemetry.Counters;
 import dev.tidemark.internal.telemetry.Telemetry;
+import dev.tidemark.internal.tree.IndexEditor;
 import dev.tidemark.internal.tree.TreeWriter;
 import dev.tidemark.internal.version.LiveVersions;
 import dev.tidemark.internal.version.Version;
 import java.nio.BufferUnderflowException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -76,7 +75,7 @@ public final class DataFile implements AutoCloseable {
 
     private final List<IndexEditor> editors = new ArrayList<>();
 
-private Header header;
+    private Header header;
 
     /** Those that only the header uses: its manifest's and its image's. */
     private PageSet headerPages = new PageSet();
@@ -166,10 +165,13 @@ private Header header;
         writer.begin(versions);
         deltas.begin(writer.generation());
         isWorking = true;
-        return new Draft(writer, deltas, versions.newest().catalog, editors); }
+        return new Draft(writer, deltas, versions.newest().catalog, editors);
+    }
 
-/** Between pieces of work. An editor keeps the memory of the pages that it last saw from the collector. */
-public void forgetEditors() { editors.clear(); }
+    /** Between pieces of work. An editor keeps the memory of the pages that it last saw from the collector. */
+    public void forgetEditors() {
+        editors.clear();
+    }
 
     /** Ends the work, which can no longer be rolled back. */
     public void commit(Version version) {
@@ -343,7 +345,8 @@ public void forgetEditors() { editors.clear(); }
 
     @Override
     public void close() {
-        editors.clear(); deltas.close();
+        editors.clear();
+        deltas.close();
         pages.close();
         try (file) {
             if (trimsOnClose) {

@@ -1,7 +1,5 @@
 package dev.tidemark.internal.store;
 
-import java.util.ArrayList;
-
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.internal.catalog.Catalog;
@@ -23,6 +21,7 @@ import dev.tidemark.internal.page.PageSource;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.telemetry.Counters;
 import dev.tidemark.internal.tree.TreeWriter;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;

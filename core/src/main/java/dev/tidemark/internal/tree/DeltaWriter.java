@@ -24,10 +24,13 @@ final class DeltaWriter {
     DeltaWriter(PageWriter pages, Deltas deltas, WritePath path) {
         this.pages = pages;
         this.deltas = deltas;
-        this.path = path; }
+        this.path = path;
+    }
 
-/** Once the path has been restarted, at a root that is not private. */
-void restart() { isInUse = deltas.get(path.root().page()) != null; }
+    /** Once the path has been restarted, at a root that is not private. */
+    void restart() {
+        isInUse = deltas.get(path.root().page()) != null;
+    }
 
     /** Valid until the next change. */
     DeltaView view() {

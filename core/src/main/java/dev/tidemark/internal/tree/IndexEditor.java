@@ -15,13 +15,23 @@ public final class IndexEditor {
     private final Deltas deltas;
     private final TreeWriter main;
     private Root piecesBefore = Root.EMPTY;
-private boolean makesPieces;
+    private boolean makesPieces;
     private @Nullable TreeWriter pieces;
 
-public IndexEditor(PageWriter pages, Deltas deltas) { this.pages = pages; this.deltas = deltas; main = new TreeWriter(pages, deltas); }
+    public IndexEditor(PageWriter pages, Deltas deltas) {
+        this.pages = pages;
+        this.deltas = deltas;
+        main = new TreeWriter(pages, deltas);
+    }
 
-/** Starts on an index, and forgets any other. Without {@code withPieces}, every large value gets overflow pages. */
-public IndexEditor open(Root mainRoot, Root piecesRoot, boolean withPieces) { main.open(mainRoot); pieces = null; piecesBefore = piecesRoot; makesPieces = withPieces; return this; }
+    /** Starts on an index, and forgets any other. Without {@code withPieces}, every large value gets overflow pages. */
+    public IndexEditor open(Root mainRoot, Root piecesRoot, boolean withPieces) {
+        main.open(mainRoot);
+        pieces = null;
+        piecesBefore = piecesRoot;
+        makesPieces = withPieces;
+        return this;
+    }
 
     private TreeWriter pieces() {
         if (pieces == null) {

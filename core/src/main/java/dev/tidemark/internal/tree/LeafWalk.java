@@ -51,7 +51,13 @@ final class LeafWalk {
             }
             if (node.level == 1) {
                 // Before the leaf itself, so that the two are waited for together.
-                prefetchLeafAfter(node, slot); if (!deltas.isNone()) { node.fetched += deltas.prefetch(node.childPage(slot), false); } } Node child = descend(); child.loadChild(pages, node, slot);
+                prefetchLeafAfter(node, slot);
+                if (!deltas.isNone()) {
+                    node.fetched += deltas.prefetch(node.childPage(slot), false);
+                }
+            }
+            Node child = descend();
+            child.loadChild(pages, node, slot);
             node = child;
         }
         enterLeaf(rows.load(node, deltas).lowerBound(cut));
@@ -126,6 +132,8 @@ final class LeafWalk {
     private void prefetchLeafAfter(Node parent, int current) {
         int slot = current + (reversed ? -1 : 1);
         if (slot >= 0 && slot < parent.count) {
-            parent.fetched = pages.prefetch(parent.childPage(slot), parent.childGeneration(slot), !reversed) + deltas.prefetch(parent.childPage(slot), false); }
+            parent.fetched = pages.prefetch(parent.childPage(slot), parent.childGeneration(slot), !reversed)
+                    + deltas.prefetch(parent.childPage(slot), false);
+        }
     }
 }

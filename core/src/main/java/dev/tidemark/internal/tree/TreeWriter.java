@@ -44,12 +44,20 @@ public final class TreeWriter {
     TreeWriter(PageWriter pages, Deltas deltas) {
         this.pages = pages;
         this.deltas = deltas;
-        
-        merger = new Merger(pages, deltas);
-        path = new WritePath(pages, deltas, merger); delta = new DeltaWriter(pages, deltas, path); }
 
-/** Starts on a tree whose root is not private. */
-TreeWriter open(Root root) { rootBefore = root; rows = -1; path.restart(root); delta.restart(); return this; }
+        merger = new Merger(pages, deltas);
+        path = new WritePath(pages, deltas, merger);
+        delta = new DeltaWriter(pages, deltas, path);
+    }
+
+    /** Starts on a tree whose root is not private. */
+    TreeWriter open(Root root) {
+        rootBefore = root;
+        rows = -1;
+        path.restart(root);
+        delta.restart();
+        return this;
+    }
 
     /** What a {@link PageWriter} must do to tree pages before it writes them. */
     public static PageWriter.Finisher finisher(Deltas deltas) {

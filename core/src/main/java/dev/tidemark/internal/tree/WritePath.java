@@ -2,7 +2,6 @@ package dev.tidemark.internal.tree;
 
 import dev.tidemark.internal.delta.DeltaView;
 import dev.tidemark.internal.delta.Deltas;
-
 import dev.tidemark.internal.page.PageWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,7 +13,7 @@ final class WritePath {
     private final PageWriter pages;
     private final Merger merger;
     private final DeltaView deltas;
-private Root root = Root.EMPTY;
+    private Root root = Root.EMPTY;
 
     private NodeEditor[] nodes = {};
     private int[] slots = {};
@@ -27,10 +26,17 @@ private Root root = Root.EMPTY;
     private long uncountedMinId;
     private long uncountedMaxId;
 
-    WritePath(PageWriter pages, Deltas deltas, Merger merger) { this.pages = pages; this.deltas = new DeltaView(deltas, Long.MAX_VALUE, 0); this.merger = merger; }
+    WritePath(PageWriter pages, Deltas deltas, Merger merger) {
+        this.pages = pages;
+        this.deltas = new DeltaView(deltas, Long.MAX_VALUE, 0);
+        this.merger = merger;
+    }
 
-/** For new work, whatever became of the last. */
-void restart(Root newRoot) { setRoot(newRoot); uncountedRows = 0; }
+    /** For new work, whatever became of the last. */
+    void restart(Root newRoot) {
+        setRoot(newRoot);
+        uncountedRows = 0;
+    }
 
     Root root() {
         return root;
@@ -115,8 +121,10 @@ void restart(Root newRoot) { setRoot(newRoot); uncountedRows = 0; }
         int depth = 0;
         for (; !node.isLeaf(); depth++) {
             slots[depth] = node.childFor(key);
-            if (node.level == 1) { node.fetched = deltas.prefetch(node.childPage(slots[depth]), true); }
-NodeEditor child = nodeAt(depth + 1);
+            if (node.level == 1) {
+                node.fetched = deltas.prefetch(node.childPage(slots[depth]), true);
+            }
+            NodeEditor child = nodeAt(depth + 1);
             child.loadChild(pages, node, slots[depth]);
             node = child;
         }

@@ -89,7 +89,7 @@ public final class LocalDisk implements Disk {
         Path path = directory.resolve(file);
         placement.requireInPlace();
         if (IS_WINDOWS) {
-            return IoErrors.<@Nullable Rights>call("examine", path, () -> WindowsRights.of(path));
+            return IoErrors.call("examine", path, () -> Optional.ofNullable(WindowsRights.of(path))).orElse(null);
         }
         return IoErrors.call("examine", path, () -> isForCopy ? PosixRights.ofReaching(path) : PosixRights.of(path));
     }

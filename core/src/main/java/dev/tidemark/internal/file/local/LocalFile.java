@@ -108,7 +108,7 @@ final class LocalFile implements DiskFile {
 
     /** Windows drops a lock only with its own handle, so it needs no record. This one guards the file under any name. */
     private void lockForOwner() {
-        if (IoErrors.<@Nullable Object>call("lock", path(), () -> handle.tryLock(OWNER_BYTE, 1, false)) == null) {
+        if (IoErrors.call("lock", path(), () -> handle.tryLock(OWNER_BYTE, 1, false) == null)) {
             throw new StoreLockedException(
                     "The store at " + openedAt.getParent() + " is already open in another process, or by another path");
         }

@@ -135,7 +135,7 @@ public final class Placement {
     }
 
     private void requireAt(Path path, Object key) {
-        Object found = IoErrors.<@Nullable Object>call("examine", path, () -> Platform.keyAt(path));
+        Object found = IoErrors.call("examine", path, () -> Optional.ofNullable(Platform.keyAt(path))).orElse(null);
         if (!key.equals(found)) {
             throw lose(key, path + " was " + (found == null ? "removed or moved away" : "replaced"));
         }

@@ -13,7 +13,7 @@ public final class IoErrors {
     private static final long NEARLY_FULL_BYTES = 1 << 20;
 
     /** I/O with a result. */
-    public interface Call<T extends @Nullable Object> {
+    public interface Call<T> {
         T call() throws IOException;
     }
 
@@ -25,7 +25,7 @@ public final class IoErrors {
     private IoErrors() {}
 
     /** {@code action} completes "Cannot", in the message of a failure. */
-    public static <T extends @Nullable Object> T call(String action, Path path, Call<T> call) {
+    public static <T> T call(String action, Path path, Call<T> call) {
         try {
             return call.call();
         } catch (IOException failure) {
