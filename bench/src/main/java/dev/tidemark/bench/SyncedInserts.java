@@ -49,7 +49,7 @@ public class SyncedInserts extends Sized {
     @Setup
     public void open() throws Exception {
         opened = new DataSet(StoreKind.named(store), DataSet.Shape.TIMERS, rows)
-                .openReadCopy(Use.SYNCED, rows + SPARE_ROWS);
+                .openReadCopy(Use.SYNCED, rows + SPARE_ROWS, writers);
         lastTaskId.set(Timers.taskId(rows - 1));
         threads = Executors.newFixedThreadPool(writers);
         while (turns.size() < writers) {

@@ -19,7 +19,10 @@ import java.nio.file.Path;
 import java.util.Locale;
 import org.apache.commons.io.FileUtils;
 
-/** A loaded store that is built once and then shared by forks. It gets its folder's name only when it is complete. */
+/**
+ * A loaded store that is built once, left to finish its upkeep, and then shared by forks. It gets its folder's name only
+ * when it is complete.
+ */
 public record DataSet(StoreKind kind, Shape shape, long rows) {
     /** The kind of rows. */
     public enum Shape {
@@ -48,17 +51,22 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
     public void buildIfMissing() throws Exception {
         if (!exists()) {
             try (Scratch scratch = new Scratch()) {
-                loadInto(scratch.path());
+                loadInto(scratch.path(), true);
                 Files.move(scratch.path(), folder(), ATOMIC_MOVE);
             }
         }
     }
 
-    /** Creates the store in an empty folder, loads it, syncs it and closes it. */
+    /** Creates the store in an empty folder, loads it, syncs it and closes it. Ordered rows get no rest, which takes seconds. */
     public void loadInto(Path folder) throws Exception {
+        loadInto(folder, false);
+    }
+
+    private void loadInto(Path folder, boolean restsAfterOrderedLoad) throws Exception {
         if (shape == Shape.QUEUE) {
             try (DueQueue queue = DueQueue.open(kind, folder)) {
                 Churn.load(queue, rows);
+                queue.rest();
                 queue.settle();
             }
             return;
@@ -79,6 +87,8 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
             }
             if (shape == Shape.AGED) {
                 Ageing.replace(store, rows, rows / 2);
+            }
+            if (shape == Shape.AGED || restsAfterOrderedLoad) {
                 store.rest();
             }
             store.settle();
@@ -117,8 +127,12 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
 
     /** Opens a private copy with every page read. */
     public OpenStore openReadCopy(Use use, long capacityRows) throws Exception {
+        return openReadCopy(use, capacityRows, 1);
+    }
+
+    public OpenStore openReadCopy(Use use, long capacityRows, int writers) throws Exception {
         Scratch copy = copy();
-        Adapter store = kind.open(new Site(copy.path(), capacityRows, use));
+        Adapter store = kind.open(new Site(copy.path(), capacityRows, use, writers));
         try (Reader reader = store.reader()) {
             reader.warm();
         }

@@ -44,6 +44,9 @@ public interface DueQueue extends AutoCloseable {
     /** Makes earlier writes survive a power cut. */
     void settle() throws Exception;
 
+    /** Waits for the background work that closing would leave undone, unless {@link #warm} does that work. */
+    default void rest() throws Exception {}
+
     /** Brings every row into memory. */
     void warm() throws Exception;
 

@@ -5,6 +5,7 @@ import dev.tidemark.Durability;
 import dev.tidemark.Key;
 import dev.tidemark.Options;
 import dev.tidemark.Store;
+import dev.tidemark.bench.stores.TidemarkAdapter;
 import dev.tidemark.work.DrainReport;
 import dev.tidemark.work.Outcome;
 import dev.tidemark.work.TimerQueue;
@@ -51,6 +52,11 @@ final class TidemarkQueue implements DueQueue {
     @Override
     public void settle() {
         store.sync();
+    }
+
+    @Override
+    public void rest() throws InterruptedException {
+        TidemarkAdapter.rest(store);
     }
 
     @Override

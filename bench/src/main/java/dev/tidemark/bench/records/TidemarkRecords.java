@@ -9,6 +9,7 @@ import dev.tidemark.Options;
 import dev.tidemark.Range;
 import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
+import dev.tidemark.bench.stores.TidemarkAdapter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -60,6 +61,11 @@ final class TidemarkRecords implements RecordStore {
     @Override
     public void settle() {
         store.sync();
+    }
+
+    @Override
+    public void rest() throws InterruptedException {
+        TidemarkAdapter.rest(store);
     }
 
     @Override

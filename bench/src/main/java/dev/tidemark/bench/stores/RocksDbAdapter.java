@@ -1,7 +1,5 @@
 package dev.tidemark.bench.stores;
 
-import dev.tidemark.work.Batch;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.fixtures.Values;
@@ -39,6 +37,9 @@ final class RocksDbAdapter implements Adapter {
     private static final int RECYCLED_LOGS = 2;
     private static final int RECYCLED_LOG_BYTES = 8 << 20;
 
+    /** Nearly a memtable's worth. Many writers reach the end of a shorter log in seconds, and then append again. */
+    private static final int BUSY_RECYCLED_LOG_BYTES = 56 << 20;
+
     static {
         RocksDB.loadLibrary();
     }
@@ -66,23 +67,27 @@ final class RocksDbAdapter implements Adapter {
                 site.use() == Use.KILLED ? ANY_BLOCK_SIZE : RocksDbSetup.BLOCK_BYTES);
         options = RocksDbSetup.options(new BlockBasedTableConfig().setBlockCache(blocks));
         boolean synced = site.use() == Use.SYNCED;
+        if (site.writers() > 1) {
+            // The fastest for synced writers. Concurrent memtable writes take up to three times as long.
+            options.setEnablePipelinedWrite(true).setEnableWriteThreadAdaptiveYield(false);
+        }
         db = RocksDB.open(
                 options.setRecycleLogFileNum(synced ? RECYCLED_LOGS : 0),
                 site.folder().toString());
         RocksDbSetup.stopCounting(db);
         if (synced) {
-            ageLogs();
+            ageLogs(site.writers() > 1 ? BUSY_RECYCLED_LOG_BYTES : RECYCLED_LOG_BYTES);
             writes.setSync(true);
         }
     }
 
     /** Syncing a recycled log is an overwrite, which beats an append. A long-lived store gets there by itself. */
-    private void ageLogs() throws RocksDBException {
+    private void ageLogs(int logBytes) throws RocksDBException {
         byte[] fillerKey = {1};
         byte[] filler = new byte[1024];
         try (FlushOptions flush = new FlushOptions().setWaitForFlush(true)) {
             for (int log = 0; log < RECYCLED_LOGS; log++) {
-                for (int bytes = 0; bytes < RECYCLED_LOG_BYTES; bytes += filler.length) {
+                for (int bytes = 0; bytes < logBytes; bytes += filler.length) {
                     db.put(writes, fillerKey, filler);
                 }
                 db.syncWal();

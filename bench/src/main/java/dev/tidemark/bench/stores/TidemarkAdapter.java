@@ -1,7 +1,5 @@
 package dev.tidemark.bench.stores;
 
-import dev.tidemark.work.Batch;
-
 import dev.tidemark.Column;
 import dev.tidemark.Cursor;
 import dev.tidemark.Durability;
@@ -107,9 +105,13 @@ public final class TidemarkAdapter implements Adapter {
         store.sync();
     }
 
-    /** A store merges its buffers by itself once writes pause, and only its counters show that. */
     @Override
     public void rest() throws InterruptedException {
+        rest(store);
+    }
+
+    /** A store does its upkeep by itself once writes pause, and only its counters show that. */
+    public static void rest(Store store) throws InterruptedException {
         long before;
         do {
             before = store.stats().pagesWritten();

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.file.local;
 
+import java.util.Optional;
+
 import static dev.tidemark.internal.file.os.Platform.IS_WINDOWS;
 
 import dev.tidemark.internal.file.Cleanup;

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.file.lock;
 
+import java.util.Optional;
+
 import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.internal.file.LostFileException;
