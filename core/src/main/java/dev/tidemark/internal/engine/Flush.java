@@ -83,16 +83,33 @@ final class Flush {
         return !isOver();
     }
 
-private Step take(Step step) {
- return switch (step) {
-  case WRITE_IMAGE -> { staged.writeImage().run(); version.unpin(); yield Step.PREPARE_LOG; }
-  case PREPARE_LOG -> { header = staged.headerAfter(header, idLimit, store.logs.prepare(wantedLogBytes, firstSalt, secondSalt)); yield Step.SYNC_DATA; }
-  case SYNC_DATA -> { data.sync(); yield Step.WRITE_FIRST_HEADER; }
-  case WRITE_FIRST_HEADER -> { data.writeHeader(0, header); yield Step.WRITE_SECOND_HEADER; }
-  case WRITE_SECOND_HEADER -> { data.writeHeader(1, header); report.run(); yield Step.NONE; }
-  case NONE -> Step.NONE;
- };
-}
+    private Step take(Step step) {
+        return switch (step) {
+            case WRITE_IMAGE -> {
+                staged.writeImage().run();
+                version.unpin();
+                yield Step.PREPARE_LOG;
+            }
+            case PREPARE_LOG -> {
+                header = staged.headerAfter(header, idLimit, store.logs.prepare(wantedLogBytes, firstSalt, secondSalt));
+                yield Step.SYNC_DATA;
+            }
+            case SYNC_DATA -> {
+                data.sync();
+                yield Step.WRITE_FIRST_HEADER;
+            }
+            case WRITE_FIRST_HEADER -> {
+                data.writeHeader(0, header);
+                yield Step.WRITE_SECOND_HEADER;
+            }
+            case WRITE_SECOND_HEADER -> {
+                data.writeHeader(1, header);
+                report.run();
+                yield Step.NONE;
+            }
+            case NONE -> Step.NONE;
+        };
+    }
 
     boolean isOver() {
         return next == Step.NONE;
@@ -115,6 +132,10 @@ private Step take(Step step) {
     /** Waits for a step that is under way, and calls off the rest. */
     void abandon() {
         stepping.lock();
-        try { next = Step.NONE; } finally { stepping.unlock(); }
+        try {
+            next = Step.NONE;
+        } finally {
+            stepping.unlock();
+        }
     }
 }

@@ -91,7 +91,14 @@ final class Folding {
         /** Waits for the parent that is being poured. */
         void stop() {
             pouring.lock();
-            try { if (!isOver) { isOver = true; version.unpin(); } } finally { pouring.unlock(); }
+            try {
+                if (!isOver) {
+                    isOver = true;
+                    version.unpin();
+                }
+            } finally {
+                pouring.unlock();
+            }
         }
     }
 

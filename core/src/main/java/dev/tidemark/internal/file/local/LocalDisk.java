@@ -1,7 +1,5 @@
 package dev.tidemark.internal.file.local;
 
-import java.util.Optional;
-
 import static dev.tidemark.internal.file.os.Platform.IS_WINDOWS;
 
 import dev.tidemark.internal.file.Cleanup;
@@ -23,6 +21,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -91,7 +90,8 @@ public final class LocalDisk implements Disk {
         Path path = directory.resolve(file);
         placement.requireInPlace();
         if (IS_WINDOWS) {
-            return IoErrors.call("examine", path, () -> Optional.ofNullable(WindowsRights.of(path))).orElse(null);
+            return IoErrors.call("examine", path, () -> Optional.ofNullable(WindowsRights.of(path)))
+                    .orElse(null);
         }
         return IoErrors.call("examine", path, () -> isForCopy ? PosixRights.ofReaching(path) : PosixRights.of(path));
     }

@@ -1,7 +1,5 @@
 package dev.tidemark.internal.file.lock;
 
-import java.util.Optional;
-
 import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.internal.file.LostFileException;
@@ -16,6 +14,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -137,7 +136,8 @@ public final class Placement {
     }
 
     private void requireAt(Path path, Object key) {
-        Object found = IoErrors.call("examine", path, () -> Optional.ofNullable(Platform.keyAt(path))).orElse(null);
+        Object found = IoErrors.call("examine", path, () -> Optional.ofNullable(Platform.keyAt(path)))
+                .orElse(null);
         if (!key.equals(found)) {
             throw lose(key, path + " was " + (found == null ? "removed or moved away" : "replaced"));
         }
