@@ -41,11 +41,11 @@ class BackgroundFlushTest {
     private Store store;
     private long rows = LOADED;
 
-    /** Leaves a flush staged, of an index that has a buffer, with none of its steps taken. */
+    /** Leaves a flush staged, of an index that has deltas, with none of its steps taken. */
     private void startFlush(Durability durability) {
         store = TestStores.open(disk, Options.defaults().withDurability(durability), TestStores.standard(background));
         loadTimers(store, 0, LOADED);
-        while (!background.hasWork()) {
+        while (!background.hasFlush()) {
             insert();
         }
     }
@@ -73,7 +73,7 @@ class BackgroundFlushTest {
             disk.beforeEachStep(step -> {});
             assertThat(rowsIn(disk.afterPowerCut())).isEqualTo(rows);
             steps++;
-        } while (background.step());
+        } while (background.stepFlush());
         assertThat(steps).isGreaterThan(5);
         assertThat(store.stats().flushes()).isEqualTo(flushes + 1);
         assertThat(store.verify().rows()).isEqualTo(rows);
@@ -84,7 +84,7 @@ class BackgroundFlushTest {
     void aFailureOfAnyStepStopsWritesAndLosesNothing(int stepsBefore) {
         startFlush(Durability.BUFFERED);
         for (int step = 0; step < stepsBefore; step++) {
-            background.step();
+            background.stepFlush();
         }
         insert();
         disk.failWhen(step -> step.file().equals(DATA));

@@ -137,7 +137,7 @@ class CompoundFaultsTest {
             SimulatedDisk full = disk.afterKill();
             Store deleting = full.openStore();
             full.setFreeBytes(0);
-            // From here the store knows that the disk is full, and buffers no delete.
+            // From here the store knows that the disk is full, and leaves no delete in a delta.
             assertThrows(
                     StoreFullException.class, () -> deleting.index("timers").put(Key.of(-1, -1), new byte[500_000]));
             int deleted = deleteOneRowPerLeaf(deleting, leaves);

@@ -17,7 +17,8 @@ import java.util.SplittableRandom;
 
 /**
  * One store through several openings, with a crash inspected before every step of I/O. An opening ends with a close, a
- * kill or a power cut, and the next takes up what that left. Flushes, merges and timers run between the calls, and flushes also between any two steps of a call. Everything follows from the seed.
+ * kill or a power cut, and the next takes up what that left. Flushes, folds and timers run between the calls, and
+ * flushes and folds also between any two steps of a call. Everything follows from the seed.
  */
 public final class CrashRun {
     /** What goes wrong besides the crashes. The seed decides, so that it alone replays a run. */
@@ -187,7 +188,7 @@ public final class CrashRun {
         }
     }
 
-    /** At times the store is left alone for long enough to merge its buffers and give back its memory. */
+    /** At times the store is left alone for long enough to fold its deltas and give back its memory. */
     private void workInBackground() {
         SeededBackground background = disk.background();
         for (int ticks = random.nextInt(12) == 0 ? 8 : random.nextInt(6) / 5; ticks > 0; ticks--) {

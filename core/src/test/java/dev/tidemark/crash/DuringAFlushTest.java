@@ -50,9 +50,9 @@ class DuringAFlushTest {
                         RESERVE_PAGES,
                         standard.minHeldPages(),
                         IDS_PER_RESERVATION,
-                        new PageLimits(Integer.MAX_VALUE, Integer.MAX_VALUE, 1),
+                        standard.privatePages(),
                         new Tuning.LogSizes(LOG_BYTES, LOG_BYTES, LOG_BYTES),
-                        new Tuning.Buffering(new BufferRule(2, Integer.MAX_VALUE), 1, 8),
+                        new Tuning.Folds(standard.folds().perLeaf(), Integer.MAX_VALUE, 1, 8),
                         standard.writeBufferBytes(),
                         standard.memory(),
                         background,
@@ -80,14 +80,14 @@ class DuringAFlushTest {
     private void startFlush() {
         fillLog();
         insert();
-        assertThat(background.hasWork()).isTrue();
+        assertThat(background.hasFlush()).isTrue();
     }
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2, 3, 4, 5})
     void verifyRaisesNoAlarmAtAnyStep(int stepsBefore) {
         startFlush();
-        IntStream.range(0, stepsBefore).forEach(step -> background.step());
+        IntStream.range(0, stepsBefore).forEach(step -> background.stepFlush());
         assertThat(store.verify().rows()).isEqualTo(rows);
     }
 
@@ -95,7 +95,7 @@ class DuringAFlushTest {
     @ValueSource(ints = {0, 2, 4})
     void compactingLeavesNoFlushToWorkOnTheOldFile(int stepsBefore) {
         startFlush();
-        IntStream.range(0, stepsBefore).forEach(step -> background.step());
+        IntStream.range(0, stepsBefore).forEach(step -> background.stepFlush());
         store.compact();
         background.finishWork();
         insert();
@@ -122,7 +122,7 @@ class DuringAFlushTest {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1})
-    void aDiskThatFillsJustBeforeItHasRoomForTheImageAndTheCachedPages(int flushesBefore) {
+    void aDiskThatFillsJustBeforeItHasRoomForThisImageAndTheNext(int flushesBefore) {
         for (int flush = 0; flush < flushesBefore; flush++) {
             startFlush();
             background.finishWork();

@@ -46,7 +46,7 @@ record Edits(SplittableRandom random, Transaction tx, Contents model, Ledger led
         put(target, someKey(target), random.nextInt(600));
     }
 
-    /** What a buffer is for. */
+    /** What deltas are for. */
     private void scatter(Target target) {
         for (int left = 1 + random.nextInt(10); left > 0; left--) {
             if (random.nextInt(3) == 0) {
@@ -135,7 +135,7 @@ record Edits(SplittableRandom random, Transaction tx, Contents model, Ledger led
         assertEquals(model.indexes().remove(name) != null, tx.dropIndex(name));
     }
 
-    /** Swaps the two names, so that the rows, the buffer and any earlier change in this commit must all move. */
+    /** Swaps the two names, so that the rows, the deltas and any earlier change in this commit must all move. */
     private void rename(String name) {
         String other = Workload.NAMES.get(1 - Workload.NAMES.indexOf(name));
         move(name, "aside");

@@ -114,14 +114,13 @@ class FullDiskEdgesTest {
     }
 
     @Test
-    void aCommitThatFitsOnlyThanksToTheCacheIsNotLeftToReplay() {
+    void aCommitThatFitsOnlyThanksToDeltasReplaysOnAFullDisk() {
         load(0, 40_000, 900);
-        disk.setFreeBytes(0);
-        repeatUntilFull(i -> load(40_000 + i, 1, 1900));
-        store.close();
-        FullDisk.open(disk).write(tx -> {
-            for (int i = 0; i < 200; i++) {
-                tx.index("rows").delete(Key.of(i * 200));
+        disk.setFreeBytes(50 * 4096);
+
+        store.write(tx -> {
+            for (int i = 0; i < 1000; i++) {
+                tx.index("rows").delete(Key.of(i * 40));
             }
             tx.index("rows").deleteRange(Range.all());
         });

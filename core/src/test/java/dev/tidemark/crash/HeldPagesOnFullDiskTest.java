@@ -150,7 +150,7 @@ class HeldPagesOnFullDiskTest {
         do {
             background.finishWork();
             store.watermark("filler").advance(Key.of(nextRow++, "x".repeat(900)));
-        } while (!background.hasWork());
+        } while (!background.hasFlush());
     }
 
     private void flush() {

@@ -98,7 +98,7 @@ final class Inspector {
 
         long roomBytes = contents.roomBytes();
         peakBytes = Math.max(peakBytes, roomBytes);
-        // A deleted row may keep its room, and its tree's levels, until its buffer is merged.
+        // A deleted row may keep its room, and its tree's levels, until its delta is folded.
         if (store.stats().usedBytes() > FIXED_BYTES + roomBytes || found.depth() > Room.levels(found.rows())) {
             disk.liftSpaceLimit();
             store.write(tx -> {});

@@ -35,7 +35,7 @@ class LargeReplayTest {
     }
 
     @Test
-    void megabytesOfScatteredWritesAndTheirMergesReplayOnAFullDiskInAnyMemory() {
+    void megabytesOfScatteredWritesAndTheirFoldsReplayOnAFullDiskInAnyMemory() {
         Index timers = TestStores.loadTimers(store, 0, 150_000);
         for (long commit = 1; store.stats().logBytes() < 5 << 20; commit++) {
             long task = -commit;

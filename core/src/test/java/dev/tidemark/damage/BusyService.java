@@ -71,7 +71,7 @@ final class BusyService {
         return Key.of(number % 5, number + "-".repeat(100));
     }
 
-    /** Later rounds move, overwrite and remove what earlier ones wrote, which leaves old rows under the buffers. */
+    /** Later rounds move, overwrite and remove what earlier ones wrote, which leaves old rows under the deltas. */
     void work(SplittableRandom random, int round) {
         for (int step = 0; step < (round == 0 ? ITEMS : 25); step++) {
             int number = round == 0 ? step : random.nextInt(ITEMS);

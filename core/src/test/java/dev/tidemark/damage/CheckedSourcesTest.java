@@ -1,5 +1,12 @@
 package dev.tidemark.damage;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.tidemark.internal.version.Version;
+import dev.tidemark.internal.tree.LeafRewrite;
+import dev.tidemark.internal.tree.KeyBytes;
+import dev.tidemark.internal.tree.Route;
+import dev.tidemark.internal.delta.DeltaView;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,7 +27,6 @@ import dev.tidemark.internal.telemetry.Counters;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.IndexEditor;
 import dev.tidemark.internal.tree.RowCursor;
-import dev.tidemark.internal.tree.TreeReader;
 import dev.tidemark.sim.SimulatedDisk;
 import java.io.IOException;
 import java.io.InputStream;
@@ -116,6 +122,85 @@ class CheckedSourcesTest {
         }
     }
 
+    /** Its summary of the leaf becomes the first tally. The root has its delta already, and so is not read for that. */
+    @Test
+    void aNewDeltaChecksThePageAboveIt() {
+        try (DataFile data = loadLeaves()) {
+            IndexEditor editor = editor(data);
+            addAfterRow(editor, 0);
+            int parent = onlyIndex(data).root().page();
+            damage(parent);
+            assertReports(parent, () -> addAfterRow(editor, 9));
+        }
+    }
+
+    /** The row with the lowest id goes, so the next lowest is looked for: in the leaf,  and in the root. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void aTallyChecksThePageThatItIsCountedFrom(int height) {
+        try (DataFile data = loadLeaves()) {
+            IndexEditor editor = editor(data);
+            addAfterRow(editor, 0);
+            int page = pathTo(data, keys(data).get(0)).get(height);
+            damage(page);
+            assertReports(page, () -> editor.write(keys(data).get(0), 0, null, IndexEditor.ANY_ID, Route.DELTA));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aFoldChecksEachLeaf(boolean isBesideTheWriter) {
+        try (DataFile data = loadLeaves();
+                LeafRewrite rewrite = new LeafRewrite(data.writer.newFrames())) {
+            IndexEditor editor = editor(data);
+            addAfterRow(editor, 0);
+            Version version = versionOf(data);
+            int leaf = pathTo(data, keys(data).get(0)).get(0);
+            damage(leaf);
+            assertReports(
+                    leaf,
+                    isBesideTheWriter
+                            ? () -> rewrite.prepare(version.checkedView(onlyIndex(data)), KeyBytes.START)
+                            : () -> editor.fold(KeyBytes.START, rewrite));
+        }
+    }
+
+    /** The image takes the numbers of the leaves, and the tallies of those with no delta, from their parent. */
+    @Test
+    void anImageChecksThePagesAboveItsDeltas() {
+        try (DataFile data = loadLeaves()) {
+            addAfterRow(editor(data), 0);
+            int parent = onlyIndex(data).root().page();
+            damage(parent);
+            assertReports(parent, data.stage(data.versions.newest().catalog).writeImage()::run);
+        }
+    }
+
+    /** Three leaves of four rows each. Each page has had its first touch. */
+    private DataFile loadLeaves() {
+        try (Store store = disk.openStore()) {
+            Index rows = store.index("rows", Column.int64("n"));
+            for (int row = 10; row <= 120; row += 10) {
+                rows.put(Key.of(row), new byte[900]);
+            }
+            store.compact();
+        }
+        DataFile data = load();
+        assertThat(keys(data)).hasSize(12);
+        return data;
+    }
+
+    private static void addAfterRow(IndexEditor editor, int row) {
+        byte[] before = editor.view().keyAt(Bounds.ALL, false, row);
+        assertThat(editor.write(KeyBytes.after(before), 100 + row, new byte[0], IndexEditor.ANY_ID, Route.DELTA))
+                .isEqualTo(Route.DELTA);
+    }
+
+    private static Version versionOf(DataFile data) {
+        return new Version(
+                1, data.writer.lastGeneration(), data.versions.newest().catalog, 0, data.pages, data.deltas);
+    }
+
     /** Release 0.1.0 left 90 rows under 30 levels. */
     private DataFile loadDeepTree() throws IOException {
         try (InputStream saved =
@@ -136,15 +221,13 @@ class CheckedSourcesTest {
     }
 
     private static IndexEditor editor(DataFile data) {
-        data.begin();
-        Catalog.IndexState index = onlyIndex(data);
-        return new IndexEditor(data.writer, index.root(), index.pieces(), Buffer.EMPTY, BufferRule.NEVER);
+        return data.begin().index(onlyIndex(data).definition().name());
     }
 
     /** Gives every page of the main tree its first touch. */
     private static List<byte[]> keys(DataFile data) {
         List<byte[]> keys = new ArrayList<>();
-        for (RowCursor row = new TreeReader(data.pages, onlyIndex(data).root()).cursor(Bounds.ALL, false);
+        for (RowCursor row = onlyIndex(data).view(data.pages, DeltaView.NONE).cursor(Bounds.ALL, false);
                 row.next(); ) {
             keys.add(row.key());
         }
@@ -158,7 +241,7 @@ class CheckedSourcesTest {
             path.add(0, page);
             data.pages.read(page, generation, view);
         };
-        new TreeReader(noting, onlyIndex(data).root()).get(key);
+        onlyIndex(data).view(noting, DeltaView.NONE).get(key);
         return path;
     }
 

@@ -53,7 +53,7 @@ class DamageTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"8, 3, is in format 3", "12, 4, requires features 0x4", "20, 8192, page size"})
+    @CsvSource({"8, 4, is in format 4", "12, 4, requires features 0x4", "20, 8192, page size"})
     void aNewerFormatIsRefusedByNameAndLeftAlone(int field, int value, String complaint) throws IOException {
         loaded(directory).close();
         Path data = directory.resolve(StoreDirectory.DATA);

@@ -1,8 +1,8 @@
 package dev.tidemark.damage;
 
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static dev.tidemark.TestStores.BUFFERED;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.Column;
@@ -15,7 +15,6 @@ import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.concurrency.HookedDisk;
 import dev.tidemark.internal.file.DiskFile;
-import dev.tidemark.internal.page.PageLimits;
 import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SeededBackground;
@@ -38,7 +37,7 @@ class NeverResealedTest {
     /** The low bytes of an inner page's first pointer and of a leaf's first id, and a byte of a first value. */
     private static final int[] PLACES = {3, 7, 200};
 
-    /** How to fill a store, and one commit that then moves bytes between its pages. Any buffer is merged after it. */
+    /** How to fill a store, and one commit that then moves bytes between its pages. Any delta is folded after it. */
     record Change(String name, Consumer<Index> fill, Consumer<Index> commit) {
         @Override
         public String toString() {
@@ -66,14 +65,19 @@ class NeverResealedTest {
                         rows -> IntStream.of(80_000, 4000).forEach(bytes -> put(rows, bytes, bytes)),
                         rows -> rows.delete(key(80_000))),
                 new Change("cut pieces", rows -> load(rows, 12, 2500), rows -> rows.deleteRange(keys(30, 80))),
-                new Change("hide a row", rows -> load(rows, 60, 300), rows -> rows.delete(key(0))),
+                new Change("delete a row", rows -> load(rows, 60, 300), rows -> rows.delete(key(0))),
                 new Change(
-                        "merge a buffer",
-                        rows -> {
-                            load(rows, 100, 300);
-                            IntStream.range(0, 8).forEach(row -> put(rows, row * 370 % 900, 1500));
-                        },
-                        rows -> {}));
+                        "fold deltas",
+                        rows -> load(rows, 100, 300),
+                        rows -> IntStream.range(0, 8).forEach(row -> put(rows, row * 370 % 900, 1500))),
+                new Change(
+                        "fold a full delta",
+                        rows -> load(rows, 40, 300),
+                        rows -> IntStream.range(0, 10).forEach(row -> put(rows, 131 + row, 300))),
+                new Change("cut a leaf that has a delta", rows -> load(rows, 40, 300), rows -> {
+                    put(rows, 135, 300);
+                    rows.deleteRange(keys(150, 170));
+                }));
     }
 
     @ParameterizedTest
@@ -120,10 +124,25 @@ class NeverResealedTest {
                 store.verify();
             } catch (CorruptStoreException damage) {
                 flip(disk, flipped);
-                assertThatNoException().as("once byte %d is mended", flipped).isThrownBy(store::verify);
+                assertIsWholeOnceMended(store, flipped);
                 throw damage;
             }
             return rows(store).stream(Range.all()).toList();
+        }
+    }
+
+    /**
+     * A write to a delta takes the old row's id from its leaf unchecked, since a check would cost as much as the write.
+     * So that leaf's own tally can be left wrong, which verify must say and a compaction must mend.
+     */
+    private static void assertIsWholeOnceMended(Store store, int mended) {
+        CorruptStoreException left = catchThrowableOfType(CorruptStoreException.class, store::verify);
+        if (left != null) {
+            assertThat(left)
+                    .as("once byte %d is mended", mended)
+                    .hasMessageContainingAll("page " + mended / 4096 + " ", "its delta's tally is wrong");
+            store.compact();
+            store.verify();
         }
     }
 
@@ -164,13 +183,12 @@ class NeverResealedTest {
         }
     }
 
-    /** Even a small index has a buffer, which stays until the store is idle and is then merged in one step. */
+    /** A delta stays until it is full or the store is idle, and all are then folded in one step. */
     private static Store open(SimulatedDisk disk, SeededBackground background) {
         Tuning tiny = TestStores.tiny(1, background);
-        PageLimits pages = new PageLimits(12, 200, 2);
-        Tuning.Buffering buffering = new Tuning.Buffering(tiny.buffering().rule(), 1, 512);
+        Tuning.Folds folds = new Tuning.Folds(tiny.folds().perLeaf(), Integer.MAX_VALUE, 1, 512);
         Tuning tuning = new Tuning(
-                5, 16, 8, 64, pages, tiny.log(), buffering, 1 << 30, tiny.memory(), background, tiny.random());
+                5, 16, 8, 64, 12, tiny.log(), folds, 1 << 30, tiny.memory(), background, tiny.random());
         return TestStores.open(disk, BUFFERED, tuning);
     }
 

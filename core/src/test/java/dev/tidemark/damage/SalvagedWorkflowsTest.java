@@ -16,7 +16,6 @@ import dev.tidemark.TestStores;
 import dev.tidemark.crash.Contents;
 import dev.tidemark.damage.BusyService.Seen;
 import dev.tidemark.internal.file.DiskFile;
-import dev.tidemark.internal.page.PageLimits;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SimulatedDisk;
 import java.nio.ByteBuffer;
@@ -56,19 +55,22 @@ class SalvagedWorkflowsTest {
     static void killABusyService() {
         SimulatedDisk disk = new SimulatedDisk(SEED);
         SplittableRandom random = new SplittableRandom(SEED);
-        try (Store store = openWithBuffers(disk)) {
+        SimulatedDisk killedOnce;
+        try (Store store = openWithDeltas(disk)) {
             BusyService service = new BusyService(store);
             for (int round = 0; round < 3; round++) {
                 service.work(random, round);
             }
+            // Closing would fold the deltas, which the next opening is to leave in an image.
+            killedOnce = disk.afterKill();
         }
-        try (Store store = openWithBuffers(disk)) {
+        try (Store store = openWithDeltas(killedOnce)) {
             BusyService service = new BusyService(store);
             service.work(random, 3);
             timers = service.timers();
             letters = service.deadLetters();
             entries = service.entries();
-            original = disk.afterKill();
+            original = killedOnce.afterKill();
         }
         for (String file : List.of(DATA, LOG, SECOND_LOG)) {
             byte[] bytes = original.contentsOf(file);
@@ -80,17 +82,17 @@ class SalvagedWorkflowsTest {
         }
     }
 
-    /** Small indexes get buffers, which are never merged, and the log holds a whole round. */
-    private static Store openWithBuffers(SimulatedDisk disk) {
+    /** Only full deltas are folded, and the log holds a whole round. */
+    private static Store openWithDeltas(SimulatedDisk disk) {
         Tuning tiny = TestStores.tiny(SEED);
         Tuning tuning = new Tuning(
                 tiny.chunkShift(),
                 tiny.reservePages(),
                 1000,
                 1 << 20,
-                new PageLimits(1000, 1000, 1),
+                1000,
                 new Tuning.LogSizes(1 << 17, 1 << 20, 1 << 16),
-                new Tuning.Buffering(tiny.buffering().rule(), 1, 8),
+                new Tuning.Folds(Tuning.standard().folds().perLeaf(), Integer.MAX_VALUE, 1, 8),
                 tiny.writeBufferBytes(),
                 tiny.memory(),
                 tiny.background(),
@@ -147,40 +149,57 @@ class SalvagedWorkflowsTest {
             assertThat(report.workLosses()).isEmpty();
             return;
         }
-        if (report.losses().stream().allMatch(loss -> loss.kind() == Kind.DOUBTFUL_ROWS)) {
-            report.losses().forEach(loss -> loss.index().ifPresent(withOldRows::add));
-        }
+        Set<String> hit =
+                report.losses().stream().flatMap(loss -> loss.index().stream()).collect(toSet());
         report.workLosses().forEach(loss -> seen.add(loss.kind()));
         try (Store copy = target.afterPowerCut().openStore(TestStores.BUFFERED)) {
             assertThat(report.workLosses()).noneMatch(loss -> loss.kind() == WorkKind.UNCHECKED);
             assertThat(copy.stats().rows()).isEqualTo(report.rows());
             BusyService service = new BusyService(copy);
             if (lost.size() == 1 && report.losses().stream().noneMatch(loss -> loss.kind() == Kind.MISSING_COMMITS)) {
-                checkNames(service, report);
+                checkNames(service, report, hit);
             }
-            service.finish(report.losses().stream()
-                    .flatMap(loss -> loss.index().stream())
-                    .collect(toSet()));
+            service.finish(hit);
         } catch (RuntimeException | AssertionError failure) {
             throw new AssertionError("With -Dsalvage.seed=" + SEED + " and " + lost + " lost: " + failure, failure);
         }
     }
 
-    /** One page belongs to one index, so its partner tells exactly what was lost, and what came back out of date. */
-    private static void checkNames(BusyService service, SalvageReport report) {
+    /**
+     * An index's partner tells exactly what it lost, and what came back out of date. Only a page of the image can belong
+     * to both.
+     */
+    private void checkNames(BusyService service, SalvageReport report, Set<String> hit) {
         assertThat(service.queue.running()).isEmpty();
-        Map<Key, Seen> timersLeft = service.timers();
-        assertThat(named(report, WorkKind.TIMERS)).isEqualTo(gone(timers, timersLeft, Seen::work));
-        assertThat(named(report, WorkKind.TIMER_HISTORIES)).containsAll(changed(timers, timersLeft));
+        if (keepsOneOf(report, hit, "tidemark.timers.due/hooks", "tidemark.timers.lookup/hooks")) {
+            Map<Key, Seen> timersLeft = service.timers();
+            assertThat(named(report, WorkKind.TIMERS)).isEqualTo(gone(timers, timersLeft, Seen::work));
+            assertThat(named(report, WorkKind.TIMER_HISTORIES)).containsAll(changed(timers, timersLeft));
+        }
+        if (keepsOneOf(report, hit, "tidemark.timers.dead/hooks", "tidemark.timers.dead.history/hooks")) {
+            Map<Key, Seen> lettersLeft = service.deadLetters();
+            assertThat(named(report, WorkKind.DEAD_LETTERS))
+                    .isEqualTo(gone(letters, lettersLeft, Seen::work).stream()
+                            .map(key -> key.slice(2, 3))
+                            .collect(toSet()));
+            assertThat(named(report, WorkKind.DEAD_LETTER_HISTORIES)).isEqualTo(changed(letters, lettersLeft));
+        }
+        if (keepsOneOf(report, hit, "tidemark.expiring.entries/sessions", "tidemark.expiring.due/sessions")) {
+            assertThat(named(report, WorkKind.ENTRIES)).isEqualTo(gone(entries, service.entries(), entry -> entry));
+        }
+    }
 
-        Map<Key, Seen> lettersLeft = service.deadLetters();
-        assertThat(named(report, WorkKind.DEAD_LETTERS))
-                .isEqualTo(gone(letters, lettersLeft, Seen::work).stream()
-                        .map(key -> key.slice(2, 3))
-                        .collect(toSet()));
-        assertThat(named(report, WorkKind.DEAD_LETTER_HISTORIES)).isEqualTo(changed(letters, lettersLeft));
-
-        assertThat(named(report, WorkKind.ENTRIES)).isEqualTo(gone(entries, service.entries(), entry -> entry));
+    /** Also notes the one that is then checked with old rows in it. */
+    private boolean keepsOneOf(SalvageReport report, Set<String> hit, String... partners) {
+        if (hit.containsAll(List.of(partners))) {
+            return false;
+        }
+        report.losses().stream()
+                .filter(loss -> loss.kind() == Kind.DOUBTFUL_ROWS && loss.rows().isEmpty())
+                .flatMap(loss -> loss.index().stream())
+                .filter(List.of(partners)::contains)
+                .forEach(withOldRows::add);
+        return true;
     }
 
     private static Set<Key> named(SalvageReport report, WorkKind kind) {

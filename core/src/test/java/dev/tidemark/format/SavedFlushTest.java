@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Every release must read the store that {@link SampleFlush} saved. */
+/** Release 0.2.0 was killed during a flush: the header names a buffer, and both logs have buffered writes and merges. */
 class SavedFlushTest {
     @TempDir
     Path directory;
@@ -16,7 +16,7 @@ class SavedFlushTest {
     void itsBufferAndBothLogsReadBack() throws IOException {
         SampleStore.copySaved("format-2-flush", directory);
         try (Store store = Store.open(directory, Options.defaults().withCreateIfMissing(false))) {
-            SavedStoreTest.assertHoldsItsListing(store, directory, SampleFlush.ROWS);
+            SavedStoreTest.assertHoldsItsListing(store, directory, 2000);
         }
     }
 }

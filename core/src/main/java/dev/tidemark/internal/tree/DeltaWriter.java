@@ -91,6 +91,7 @@ final class DeltaWriter {
         int page = path.node(depth).page();
         Delta delta = deltas.get(page);
         if (delta == null) {
+            pages.check(path.node(Math.max(0, depth - 1)));
             Tally own = depth == 0
                     ? path.node(0).summarize().tally()
                     : path.node(depth - 1).tallyOf(path.slotAt(depth - 1), DeltaView.NONE, tally);

@@ -95,7 +95,7 @@ public final class LeafRewrite implements AutoCloseable {
         rows.clear();
         for (int slot = plan.from; slot < plan.to; slot++) {
             old.loadChild(tree.pages(), parent, slot);
-            merged.load(old, tree.deltas()).requireAgreement();
+            merged.load(old, tree.deltas()).requireAgreement(old.page());
             rows.add(merged);
         }
         return merged.isRun() ? new Run(plan.from, plan.to, fill(false)) : share(tree, parent, plan);

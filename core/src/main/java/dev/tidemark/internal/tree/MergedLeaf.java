@@ -151,10 +151,9 @@ final class MergedLeaf {
         return true;
     }
 
-    void requireAgreement() {
+    void requireAgreement(int page) {
         if (!agreesWithLeaf()) {
-            throw new CorruptStoreException(
-                    "The data file is damaged at page " + leaf.page() + ": its delta does not fit it");
+            throw new CorruptStoreException("The data file is damaged at page " + page + ": its delta does not fit it");
         }
     }
 }

@@ -76,8 +76,9 @@ final class RangeDelete {
         if (first >= to) {
             return;
         }
+        int page = leaf.page();
         pages.makePrivate(leaf);
-        merged.requireAgreement();
+        merged.requireAgreement(page);
         // From the right, so that the slots still to be looked at stay where they are.
         int gapEnd = leaf.count;
         int sparedBefore = spared.size();
