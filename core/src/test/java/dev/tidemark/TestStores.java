@@ -125,4 +125,10 @@ public final class TestStores {
         work.run();
         return store.stats().pagesRead() - before;
     }
+
+    public static long pagesWrittenBy(Store store, Runnable work) {
+        long before = store.stats().pagesWritten();
+        work.run();
+        return store.stats().pagesWritten() - before;
+    }
 }

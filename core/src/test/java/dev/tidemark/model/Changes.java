@@ -39,6 +39,19 @@ final class Changes {
         }
     }
 
+    /** Changes a few scattered rows, which leaves them in deltas. */
+    void makeScattered(Index index) {
+        repeat(1 + random.nextInt(8), () -> {
+            switch (random.nextInt(16)) {
+                case 0 -> deleteRange(index, model.someIdSelection(shape, random), 1 + random.nextInt(12));
+                case 1, 2, 3, 4 -> model.someRun(1, random).forEach(key -> delete(index, key));
+                case 5, 6, 7, 8, 9 -> model.someRun(1, random).forEach(key -> put(index, key));
+                case 10, 11 -> shape.run(1).forEach(key -> put(index, key));
+                default -> put(index, shape.randomKey());
+            }
+        });
+    }
+
     private static void repeat(int count, Runnable write) {
         for (int left = count; left > 0; left--) {
             write.run();
@@ -114,9 +127,14 @@ final class Changes {
         List<Entry> matching = model.select(selection);
         boolean isLimited = random.nextInt(matching.size() == model.rows.size() ? 10 : 2) > 0;
         int someLimit = new ReadChecks(model, shape, random).someLimit(matching.size());
-        long limit = isLimited && someLimit < Integer.MAX_VALUE ? someLimit : Long.MAX_VALUE;
-        Deletion deletion =
-                isLimited ? index.deleteRange(selection.range(), limit) : index.deleteRange(selection.range());
+        deleteRange(index, selection, isLimited && someLimit < Integer.MAX_VALUE ? someLimit : Long.MAX_VALUE);
+    }
+
+    private void deleteRange(Index index, Selection selection, long limit) {
+        List<Entry> matching = model.select(selection);
+        Deletion deletion = limit < Long.MAX_VALUE || random.nextBoolean()
+                ? index.deleteRange(selection.range(), limit)
+                : index.deleteRange(selection.range());
         int expected = (int) Math.min(limit, matching.size());
         assertEquals(expected, deletion.deleted());
         assertEquals(matching.size() > limit, deletion.truncated());

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
 
 /** A random run of everything that one index can go through, made on a store and on the model side by side. */
 final class History implements AutoCloseable {
@@ -112,10 +113,12 @@ final class History implements AutoCloseable {
         if (roll < 20) {
             changes.makeSome(index(), 1 + random.nextInt(random.nextInt(10) == 0 ? 100 : 3));
             notePeak();
+        } else if (roll < 26) {
+            scatterUnderSnapshots();
         } else if (roll < 50) {
             store.write(this::changeOften);
         } else if (roll < 56) {
-            rollBack();
+            rollBack(this::changeOften);
         } else if (roll < 68) {
             checks().checkSome(index());
         } else if (roll < 80) {
@@ -146,12 +149,49 @@ final class History implements AutoCloseable {
         }
     }
 
-    private void rollBack() {
+    /** Old snapshots are read between small transactions and in the middle of them, while those fold and roll back. */
+    private void scatterUnderSnapshots() {
+        for (int left = 5 + random.nextInt(20); left > 0; left--) {
+            if (random.nextInt(5) == 0) {
+                useSnapshots();
+            }
+            if (random.nextInt(4) == 0) {
+                rollBack(this::scatter);
+            } else {
+                store.write(this::scatter);
+            }
+            checks().checkIdBounds(index());
+            checkASnapshot();
+        }
+    }
+
+    /** A fold that is prepared here is of the version before this transaction, so any of its writes may spoil it. */
+    private void scatter(Transaction tx) {
+        Index index = tx.index(shape.name);
+        changes.makeScattered(index);
+        notePeak();
+        if (random.nextBoolean()) {
+            home.prepareFold();
+            changes.makeScattered(index);
+            notePeak();
+        }
+        checks().checkIdBounds(index);
+        checkASnapshot();
+    }
+
+    private void checkASnapshot() {
+        if (!held.isEmpty()) {
+            Held old = held.get(random.nextInt(held.size()));
+            old.checks.checkIdBounds(old.snapshot.index(shape.name));
+        }
+    }
+
+    private void rollBack(Consumer<Transaction> work) {
         Model before = model.copy();
         assertThrows(
                 CancellationException.class,
                 () -> store.write(tx -> {
-                    changeOften(tx);
+                    work.accept(tx);
                     if (random.nextInt(4) == 0) {
                         tx.dropIndex(shape.name);
                     }
@@ -190,12 +230,11 @@ final class History implements AutoCloseable {
             Key key = absent.toKey();
             long pages = TestStores.pagesReadBy(
                     store, () -> assertTrue(index.get(key).isEmpty()));
-            // A lookup may search up to three trees of one index.
             assertTrue(
-                    pages <= 3L * Room.levels(model.rows.size()),
+                    pages <= Room.levels(model.rows.size()),
                     () -> "A lookup among " + model.rows.size() + " rows reads " + pages + " pages");
         }
-        // A deleted row may keep its room until its buffer is merged.
+        // A deleted row may keep its room until its delta is folded.
         home.idle(() -> store.stats().usedBytes() <= FIXED_BYTES + model.roomBytes());
         Room.assertBytes("The latest commit", store.stats().usedBytes(), FIXED_BYTES + model.roomBytes());
         Room.assertBytes("The data file", store.stats().dataFileBytes(), home.spareBytes() + peakBytes);

@@ -29,9 +29,12 @@ interface Home {
     /** Lets a little background work run, if it is the test that decides when. */
     default void workBeside() {}
 
-    /** Leaves the store alone until it has merged its buffers, which {@code isMerged} tells, or for a while. */
-    default void idle(BooleanSupplier isMerged) {
-        for (int tries = 0; tries < 300 && !isMerged.getAsBoolean(); tries++) {
+    /** Runs the half of a fold that is done beside the writer, under the same condition. Also in a transaction. */
+    default void prepareFold() {}
+
+    /** Leaves the store alone until it has folded its deltas, which {@code isFolded} tells, or for a while. */
+    default void idle(BooleanSupplier isFolded) {
+        for (int tries = 0; tries < 300 && !isFolded.getAsBoolean(); tries++) {
             LockSupport.parkNanos(100_000_000);
         }
     }
@@ -68,8 +71,16 @@ interface Home {
         }
 
         @Override
-        public void idle(BooleanSupplier isMerged) {
-            if (!isMerged.getAsBoolean()) {
+        public void prepareFold() {
+            boolean goesOn = true;
+            while (goesOn) {
+                goesOn = background.stepFold() && random.nextInt(8) > 0;
+            }
+        }
+
+        @Override
+        public void idle(BooleanSupplier isFolded) {
+            if (!isFolded.getAsBoolean()) {
                 background.idle();
             }
         }

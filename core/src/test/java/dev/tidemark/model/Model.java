@@ -75,6 +75,21 @@ final class Model {
         return key.prefix(1 + random.nextInt(shape.columns.length));
     }
 
+    /** The rows on one side of an id that some row has, in either direction. */
+    Selection someIdSelection(Shape shape, Random random) {
+        Selection keys = random.nextBoolean()
+                ? someSelection(shape, random)
+                : new Selection(random.nextBoolean() ? Range.all() : Range.all().reversed(), entry -> true);
+        long[] ids = rows.values().stream().mapToLong(Entry::id).sorted().toArray();
+        // The oldest and the newest few are where a subtree's bounds change.
+        int few = random.nextInt(Math.min(ids.length, 8) + 1);
+        int below = Edges.pick(random, few, ids.length - few, random.nextInt(ids.length + 1));
+        long id = below == 0 ? 0 : ids[below - 1];
+        return random.nextBoolean()
+                ? keys.and(keys.range.idAbove(id), row -> row.id > id)
+                : keys.and(keys.range.idAtMost(id), row -> row.id <= id);
+    }
+
     Selection someSelection(Shape shape, Random random) {
         Selection selection =
                 new Selection(random.nextBoolean() ? Range.all() : Range.all().reversed(), entry -> true);

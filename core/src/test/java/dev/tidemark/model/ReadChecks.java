@@ -27,7 +27,14 @@ record ReadChecks(Model model, Shape shape, Random random) {
         assertEquals(model.rows.containsKey(key), row.isPresent());
         row.ifPresent(found -> assertRow(model.rows.get(key), found));
 
-        Selection selection = model.someSelection(shape, random);
+        check(index, model.someSelection(shape, random));
+    }
+
+    void checkIdBounds(IndexReader index) {
+        check(index, model.someIdSelection(shape, random));
+    }
+
+    private void check(IndexReader index, Selection selection) {
         List<Entry> expected = model.select(selection);
         assertEquals(expected.size(), index.count(selection.range()));
         wanderThroughPages(index, selection.range(), expected);

@@ -21,8 +21,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Readers beside two writers that buffer, merge and flush, with the default options' sizes and threads. */
-class BufferRaceTest {
+/** Readers beside two writers that append, fold and flush, with the default options' sizes and threads. */
+class ScatteredWritersRaceTest {
     private static final int ROWS = 100_000;
 
     /** Each commit moves rows to other places, so a torn read would find too many or too few. */

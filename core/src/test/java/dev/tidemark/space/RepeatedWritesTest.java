@@ -21,9 +21,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Pages that commits keep rewriting stay in memory, and nothing else changes. */
-class PageCacheTest {
-    /** Too few for a buffer. */
+/** Small commits write no page until a delta is full, and nothing else changes. */
+class RepeatedWritesTest {
     private static final int ROWS = 60_000;
     /** More than a leaf holds. */
     private static final int ROWS_APART = 100;
@@ -38,10 +37,9 @@ class PageCacheTest {
 
     private static long pagesWrittenBy(Store store, Runnable work) {
         long flushes = store.stats().flushes();
-        long before = store.stats().pagesWritten();
-        work.run();
+        long pages = TestStores.pagesWrittenBy(store, work);
         assertThat(store.stats().flushes()).isEqualTo(flushes);
-        return store.stats().pagesWritten() - before;
+        return pages;
     }
 
     private static void rewrite(Index timers, int fromRow, int step, int times) {
@@ -51,51 +49,50 @@ class PageCacheTest {
     }
 
     @Test
-    void aScatteredPutWritesItsLeafAlone() {
+    void scatteredPutsWriteNoLeaf() {
         try (Store store = open(BUFFERED)) {
             Index timers = loadTimers(store, 0, ROWS);
-            // The first put below each inner page also adds the free page that it will be written to.
-            rewrite(timers, 0, 10 * ROWS_APART, 50);
-            assertThat(pagesWrittenBy(store, () -> rewrite(timers, ROWS_APART, 10 * ROWS_APART, 50)))
-                    .isBetween(50L, 53L);
+            // The file grows by a few pages, for the image that the next flush will write.
+            assertThat(pagesWrittenBy(store, () -> rewrite(timers, 0, ROWS_APART, 500)))
+                    .isLessThan(40);
         }
     }
 
     @Test
-    void putsToOneLeafWriteNoPage() {
+    void putsToOneLeafWriteItsPathOncePerFullDelta() {
         try (Store store = open(BUFFERED)) {
             Index timers = loadTimers(store, 0, ROWS);
-            rewrite(timers, 5, 0, 3);
-            assertThat(pagesWrittenBy(store, () -> rewrite(timers, 5, 0, 500))).isZero();
+            rewrite(timers, 5, 0, 100);
+            assertThat(pagesWrittenBy(store, () -> rewrite(timers, 5, 0, 640))).isLessThanOrEqualTo(10 * 5);
         }
     }
 
     @Test
-    void rollbacksAndClosedSnapshotsGiveTheCacheBack() {
+    void rollbacksAndClosedSnapshotsGiveTheDeltasMemoryBack() {
         try (Store store = open(BUFFERED.withWriteBufferBytes(2 << 20))) {
             Index timers = loadTimers(store, 0, ROWS);
             List<Snapshot> snapshots = new ArrayList<>();
-            for (int i = 0; i < 300; i++) {
+            // Each snapshot holds a full delta, until no memory is left and every put copies its path.
+            while (TestStores.pagesWrittenBy(store, () -> rewrite(timers, 5, 0, 64)) < 64 * 3) {
                 snapshots.add(store.snapshot());
-                rewrite(timers, 5, 0, 1);
+                assertThat(snapshots).hasSizeLessThan(1000);
             }
-            assertThat(pagesWrittenBy(store, () -> rewrite(timers, 5, 0, 10))).isGreaterThanOrEqualTo(30);
             snapshots.forEach(Snapshot::close);
-            for (int i = 0; i < 200; i++) {
+            for (int i = 0; i < 1000; i++) {
                 assertThatThrownBy(() -> store.write(tx -> {
-                            rewrite(tx.index("timers"), 5, 0, 1);
+                            rewrite(tx.index("timers"), 5, 0, 50);
                             throw new IllegalStateException("rolls back");
                         }))
                         .hasMessage("rolls back");
             }
-            rewrite(timers, 5, 0, 3);
-            assertThat(pagesWrittenBy(store, () -> rewrite(timers, 5, 0, 100))).isZero();
+            assertThat(TestStores.pagesWrittenBy(store, () -> rewrite(timers, 5, 0, 64)))
+                    .isLessThan(16);
             store.verify();
         }
     }
 
     @Test
-    void aSnapshotKeepsItsCachedPagesThroughWriteBacksAndFlushes() {
+    void aSnapshotKeepsItsDeltasThroughFoldsAndFlushes() {
         try (Store store = TestStores.openTiny(directory, 1)) {
             Index timers = loadTimers(store, 0, 5000);
             rewrite(timers, 5, 0, 3);
@@ -111,11 +108,11 @@ class PageCacheTest {
     }
 
     @Test
-    void aDiskThatFillsHasRoomForTheCachedPagesAndTheWholeReserve() {
+    void aDiskThatFillsHasRoomForTheDeltasAndTheWholeReserve() {
         SimulatedDisk disk = new SimulatedDisk(1);
         Store store = TestStores.openPaused(disk, BUFFERED);
         Index timers = loadTimers(store, 0, ROWS);
-        // More hot leaves than the reserve has pages.
+        // More leaves with deltas than the reserve has pages.
         for (int leaf = 0; leaf < 360; leaf++) {
             rewrite(timers, leaf * ROWS_APART, 0, 2);
         }

@@ -3,6 +3,7 @@ package dev.tidemark.space;
 import static dev.tidemark.TestStores.BUFFERED;
 import static dev.tidemark.TestStores.loadTimers;
 import static dev.tidemark.TestStores.pagesReadBy;
+import static dev.tidemark.TestStores.pagesWrittenBy;
 import static dev.tidemark.TestStores.valueFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,9 +16,9 @@ import dev.tidemark.Row;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.internal.file.local.LocalDisk;
-import dev.tidemark.internal.store.Tuning;
+import dev.tidemark.internal.page.MemoryPool;
+import java.nio.ByteBuffer;
 import dev.tidemark.sim.SeededBackground;
-import dev.tidemark.sim.SimulatedDisk;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -35,8 +36,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Scattered writes to a large index share their pages, at the standard sizes, and nothing else changes. */
-class BufferTest {
+class ScatteredWritesTest {
     private static final int LOADED = 200_000;
+    /** The manifest of a flush, and the one leaf of a small index. */
+    private static final long FEW_PAGES = 8;
 
     private final SeededBackground background = new SeededBackground(1);
     private final SplittableRandom random = new SplittableRandom(1);
@@ -50,6 +53,9 @@ class BufferTest {
 
     @TempDir
     Path directory;
+
+    @TempDir
+    Path elsewhere;
 
     @BeforeEach
     void load() {
@@ -90,18 +96,18 @@ class BufferTest {
         }
     }
 
-    private long pagesForAPage() {
-        return pagesReadBy(store, () -> timers.page(Range.all().from(Key.of(LOADED / 2)), 1));
+    /** Folding writes a page for each leaf that has a delta. */
+    private long pagesWrittenByIdling() {
+        return pagesWrittenBy(store, background::idle);
     }
 
     @Test
-    void shortAndLongTextKeysInTheBufferTakeTheirPlacesInBothDirections() {
+    void shortAndLongTextKeysInDeltasTakeTheirPlacesInBothDirections() {
         Index names = store.index("names", Column.text("name"));
         TreeSet<Key> keys = new TreeSet<>();
         LongFunction<Key> name = number -> Key.of(Long.toString(number, 3) + "z".repeat((int) (number % 5 * 4)));
         LongStream.range(0, LOADED).forEach(row -> keys.add(name.apply(2 * row)));
         store.write(tx -> keys.forEach(key -> tx.index("names").put(key, valueFor(0))));
-        long pages = pagesReadBy(store, () -> names.page(Range.all(), 1));
         for (int i = 0; i < 5000; i++) {
             Key key = name.apply(random.nextInt(2 * LOADED));
             if (keys.add(key)) {
@@ -110,22 +116,20 @@ class BufferTest {
                 assertThat(names.delete(key)).isEqualTo(keys.remove(key));
             }
         }
-        assertThat(pagesReadBy(store, () -> names.page(Range.all(), 1))).isGreaterThan(pages);
         assertThat(names.stream(Range.all()).map(Row::key).toList()).isEqualTo(List.copyOf(keys));
         assertThat(names.stream(Range.all().reversed()).map(Row::key).toList())
                 .isEqualTo(List.copyOf(keys.descendingSet()));
+        assertThat(pagesWrittenByIdling()).as("the rows were in deltas").isGreaterThan(1000);
+        assertThat(names.stream(Range.all()).map(Row::key).toList()).isEqualTo(List.copyOf(keys));
         store.dropIndex("names");
     }
 
     @Test
-    void rowsOfWhichALeafHoldsFewGoStraightToIt() {
-        Index records = store.index("records", Column.int64("key"));
-        store.write(tx ->
-                LongStream.range(0, 6000).forEach(row -> tx.index("records").put(Key.of(row), new byte[1000])));
-        long pages = pagesReadBy(store, () -> records.get(Key.of(1)));
-        LongStream.range(1, 20).forEach(row -> records.put(Key.of(row * 150), new byte[1000]));
-        assertThat(pagesReadBy(store, () -> records.get(Key.of(1)))).isEqualTo(pages);
-        store.dropIndex("records");
+    void aLookupReadsNoMorePagesForTheDeltas() {
+        Runnable lookups = () -> LongStream.range(0, 100).forEach(row -> timers.get(Key.of(row * 2000, row * 2000)));
+        long quiet = pagesReadBy(store, lookups);
+        churn(20);
+        assertThat(pagesReadBy(store, lookups)).isEqualTo(quiet);
     }
 
     @ParameterizedTest
@@ -143,6 +147,24 @@ class BufferTest {
         assertThat(store.stats().pagesWritten() - before).isLessThan(inserted * 2 / 5);
         background.idle();
         assertThat(store.stats().usedBytes()).isLessThan(model.size() * 64L);
+    }
+
+    /** The rows take 8 MB, and the index as much again. */
+    @Test
+    void aTransactionFarLargerThanMemoryFoldsAsItGoes() {
+        store.close();
+        MemoryPool pool = new MemoryPool(2 << 20, ByteBuffer::allocate);
+        store = TestStores.open(new LocalDisk(directory), BUFFERED, TestStores.standard(background, pool));
+        long pages = pagesWrittenBy(
+                store,
+                () -> store.write(tx -> {
+                    while (inserted < 150_000) {
+                        insert(tx.index("timers"));
+                        assertThat(pool.takenBytes()).isLessThanOrEqualTo(3 << 20);
+                    }
+                }));
+        System.out.println("PAGES " + pages);
+        assertThat(pages).isLessThan(inserted / 3);
     }
 
     @Test
@@ -176,7 +198,7 @@ class BufferTest {
     @Test
     void aDeleteBoundedByIdStillDropsSubtreesUnread() {
         long bound = timers.lastId();
-        while (inserted < 5000) {
+        while (inserted < 29) {
             insert(timers);
         }
         long pages = pagesReadBy(
@@ -184,23 +206,25 @@ class BufferTest {
                 () -> assertThat(timers.deleteRange(Range.all().idAtMost(bound)).deleted())
                         .isEqualTo(LOADED));
         model.values().removeIf(id -> id <= bound);
-        // The index has 2,900 leaves. Those that were hot took their rows at once, and so are mixed.
-        assertThat(pages).isLessThan(2900);
+        // Of the 2,900 leaves, only the 29 or so with a newer row are mixed. Putting such a row back takes a descent.
+        assertThat(pages).isLessThan(500);
     }
 
     @Test
-    void anIdleStoreReadsAsIfItHadNoBufferAndStopsItsTimer() {
-        long quiet = pagesForAPage();
+    void anIdleStoreFoldsEveryDeltaAndStopsItsTimer() {
         churn(50);
-        assertThat(pagesForAPage()).isGreaterThan(quiet);
-        background.idle();
-        assertThat(pagesForAPage()).isEqualTo(quiet);
+        assertThat(pagesWrittenByIdling()).isGreaterThan(1000);
         assertThat(background.tick()).isFalse();
+        assertThat(pagesWrittenByOneMoreRound()).isLessThan(FEW_PAGES);
+    }
+
+    private long pagesWrittenByOneMoreRound() {
+        store.watermark("busy").advance(Key.of(++inserted));
+        return pagesWrittenByIdling();
     }
 
     @Test
-    void aQuietIndexIsMergedWhileAnotherIsBusy() {
-        long quiet = pagesForAPage();
+    void aQuietIndexIsFoldedWhileAnotherIsBusy() {
         churn(50);
         for (int tick = 0; tick < 12; tick++) {
             background.tick();
@@ -208,61 +232,41 @@ class BufferTest {
                 store.watermark("busy").advance(Key.of(++inserted));
             } while (background.step());
         }
-        assertThat(pagesForAPage()).isEqualTo(quiet);
+        assertThat(pagesWrittenByIdling()).isLessThan(FEW_PAGES);
     }
 
-    /** Two queues take turns, no leaf stays hot and nothing is merged. Were each delete left hidden, a poll would step over them all. */
+    /** Two queues take turns, and nothing is idle. Were emptied leaves left in the tree, a poll would step over them all. */
     @Test
     void deletedRowsDoNotPileUpBeforeTheHeadsOfQueues() {
-        store.close();
-        SimulatedDisk disk = new SimulatedDisk(1);
-        Tuning tiny = TestStores.tiny(1);
-        store = TestStores.open(
-                disk,
-                BUFFERED,
-                new Tuning(
-                        tiny.chunkShift(),
-                        tiny.reservePages(),
-                        tiny.minHeldPages(),
-                        1 << 20,
-                        new PageLimits(1000, 0, 1),
-                        tiny.log(),
-                        new Tuning.Buffering(new BufferRule(2, Integer.MAX_VALUE), 0, Integer.MAX_VALUE),
-                        tiny.writeBufferBytes(),
-                        tiny.memory(),
-                        tiny.background(),
-                        tiny.random()));
-        timers = loadTimers(store, 0, 4000);
-        for (int taken = 0; taken < 1500; taken++) {
-            timers.delete(Key.of(taken, taken));
-            timers.delete(Key.of(2000 + taken, 2000 + taken));
+        int half = LOADED / 2;
+        for (int taken = 0; taken < 3000; taken++) {
+            for (Key key : List.of(Key.of(taken, taken), Key.of(half + taken, half + taken))) {
+                timers.delete(key);
+                model.remove(key);
+            }
+            assertThat(pagesReadBy(store, () -> timers.page(Range.all(), 1))).isLessThan(8);
+            assertThat(pagesReadBy(store, () -> timers.page(Range.all().from(Key.of(half)), 1)))
+                    .isLessThan(12);
         }
-        assertThat(pagesReadBy(store, () -> timers.page(Range.all(), 1))).isLessThan(8);
-        model.clear();
-        timers.stream(Range.all()).forEach(row -> model.put(row.key(), row.id()));
-        assertThat(model).hasSize(1000);
     }
 
     @Test
-    void aBufferSurvivesAClosingAndABackupHasNone() {
-        long quiet = pagesForAPage();
+    void deltasSurviveAKillAndNeitherAClosedStoreNorABackupHasAny() {
         churn(50);
-        store.backup(directory.resolve(".copy"));
-        store.close();
-        store = TestStores.open(new LocalDisk(directory), BUFFERED, TestStores.standard(background));
-        timers = store.index("timers");
-        assertThat(pagesForAPage()).isGreaterThan(quiet);
         List<Row> rows = timers.stream(Range.all()).toList();
         assertThat(rows.stream().map(Row::id).toList()).isEqualTo(List.copyOf(model.values()));
-        background.idle();
-        assertThat(pagesForAPage()).isEqualTo(quiet);
-        try (Store copy = Store.open(directory.resolve(".copy"))) {
-            assertThat(copy.index("timers").stream(Range.all()).toList()).isEqualTo(rows);
+        Path killed = StoreFiles.copyAsIfKilled(directory, elsewhere.resolve("killed"));
+        store.backup(elsewhere.resolve("backup"));
+        for (Path home : List.of(killed, elsewhere.resolve("backup"), directory)) {
+            store.close();
+            store = TestStores.open(new LocalDisk(home), BUFFERED, TestStores.standard(background));
+            assertThat(store.index("timers").stream(Range.all()).toList()).isEqualTo(rows);
+            assertThat(pagesWrittenByOneMoreRound() > FEW_PAGES).as("%s has deltas", home).isEqualTo(home.equals(killed));
         }
     }
 
     @Test
-    void droppingAnIndexFreesTheHiddenRowsThatAreAllItHasLeft() {
+    void droppingAnIndexFreesTheDeletedRowsThatAreAllItHasLeft() {
         Key middle = Key.of(LOADED / 2, LOADED / 2);
         timers.delete(middle);
         timers.deleteRange(Range.all().before(middle));
