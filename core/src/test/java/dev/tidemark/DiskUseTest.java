@@ -74,6 +74,9 @@ class DiskUseTest extends WithStore {
         long loaded = store.stats().usedBytes();
         reopen();
         loadTimers(store, 0, 50_000);
+        // The last leaf has too few rows to fill its delta, which counts as a page until it is folded.
+        assertThat(store.stats().usedBytes()).isLessThanOrEqualTo(loaded + 4096);
+        reopen();
         assertThat(store.stats().usedBytes()).isLessThanOrEqualTo(loaded);
     }
 

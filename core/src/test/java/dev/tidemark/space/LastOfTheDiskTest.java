@@ -40,10 +40,10 @@ class LastOfTheDiskTest {
             for (int refusals = 0; refusals < 5; ) {
                 refusals += tryCommit(store, valueBytes, isScattered) ? 0 : 1;
             }
-            // A commit that splits no leaf may fit where another did not.
+            // A commit that splits no leaf may fit where another did not, and on a full disk copies borrow from the reserve.
             assertThat(rows - atFirstRefusal)
                     .as("rows that fitted after the first %d", atFirstRefusal)
-                    .isLessThanOrEqualTo(atFirstRefusal / 200);
+                    .isLessThanOrEqualTo(3 * ROWS_PER_COMMIT);
             assertThat(store.verify().rows()).isEqualTo(rows);
         }
     }

@@ -39,16 +39,19 @@ class ReadOnlyMemoryTest {
             store.index("rows", Column.int64("key"));
             store.write(tx ->
                     LongStream.range(0, ROWS).forEach(row -> tx.index("rows").put(Key.of(row), VALUE)));
+            // Each page with a delta has a record on the heap, whatever the delta's size.
+            long allowed = bytesHeldByAReader(store, directory) + store.stats().usedBytes() / 4096 * 160;
+            assertThat(allowed).isLessThan(5 * MIB);
             scatterUntil(store, () -> pool.takenBytes() > 12 * MIB);
             long flushes = store.stats().flushes();
             scatterUntil(store, () -> store.stats().flushes() > flushes);
             assertThat(pool.takenBytes()).as("the writer's deltas").isGreaterThan(12 * MIB);
-            assertThat(bytesHeldByAReader(store, directory)).isLessThan(3 * MIB);
+            assertThat(bytesHeldByAReader(store, directory)).isLessThan(allowed);
 
             // Only what the log holds is taken into memory.
             scatterUntil(store, () -> store.stats().logBytes() > 2 * MIB);
             assertThat(bytesHeldByAReader(store, directory))
-                    .isLessThan(3 * MIB + 2 * store.stats().logBytes());
+                    .isLessThan(allowed + 2 * store.stats().logBytes());
         }
     }
 

@@ -163,8 +163,7 @@ class ScatteredWritesTest {
                         assertThat(pool.takenBytes()).isLessThanOrEqualTo(3 << 20);
                     }
                 }));
-        System.out.println("PAGES " + pages);
-        assertThat(pages).isLessThan(inserted / 3);
+        assertThat(pages).isLessThan(inserted / 5);
     }
 
     @Test

@@ -6,7 +6,8 @@ import java.util.function.LongSupplier;
 
 /**
  * Foresees a full disk, so that a flush can free the pages that the headers hold before a write is refused for want of
- * them. Asking the disk is slow, so its answer stands until the file nears it, a delete frees a page or time passes.
+ * them. Asking the disk is slow, so its answer stands until the file nears it, a delete frees a page, a flush sizes the
+ * logs or time passes.
  */
 final class DiskRoom {
     /** More than a write to one small row needs. */
@@ -16,7 +17,9 @@ final class DiskRoom {
     private final Health health;
 
     /** The size that the file could reach when the disk was last asked. */
-    private volatile long mostFilePages;
+    private long mostFilePages;
+
+    private volatile boolean isStale;
 
     private long usedBefore;
 
@@ -25,9 +28,9 @@ final class DiskRoom {
         this.health = health;
     }
 
-    /** Since another program may have filled the disk. Any thread may call it. */
+    /** Since a log, a second data file or another program may have taken room. Any thread may call it. */
     void forget() {
-        mostFilePages = 0;
+        isStale = true;
     }
 
     /** Whether the headers hold more pages than are spare, and more than the file can grow by. */
@@ -58,7 +61,8 @@ final class DiskRoom {
     /** Asks the disk again if its last answer leaves less than is wanted. */
     private long roomPages(int filePages, long wantedPages) {
         long room = mostFilePages - filePages;
-        if (room < wantedPages) {
+        if (isStale || room < wantedPages) {
+            isStale = false;
             room = usableBytes.getAsLong() / PageFormat.SIZE;
             mostFilePages = filePages + room;
         }

@@ -92,6 +92,7 @@ final class Flush {
             }
             case PREPARE_LOG -> {
                 header = staged.headerAfter(header, idLimit, store.logs.prepare(wantedLogBytes, firstSalt, secondSalt));
+                store.room.forget();
                 yield Step.SYNC_DATA;
             }
             case SYNC_DATA -> {

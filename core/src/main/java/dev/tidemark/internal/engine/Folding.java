@@ -12,6 +12,7 @@ import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.internal.tree.KeyBytes;
 import dev.tidemark.internal.tree.LeafRewrite;
 import dev.tidemark.internal.version.Version;
+import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -135,7 +136,12 @@ final class Folding {
             Version newest = store.data().versions.newest();
             Catalog.IndexState index = newest.catalog.indexes().get(nextIndex(newest.catalog, newest::hasDeltas));
             step = new Step(newest, Objects.requireNonNull(index));
-            store.tuning.background().repeat(step::pourSome);
+            // Steps that the writer has finished may queue for a thread, and must not keep their memory meanwhile.
+            WeakReference<Step> queued = new WeakReference<>(step);
+            store.tuning.background().repeat(() -> {
+                Step wanted = queued.get();
+                return wanted != null && wanted.pourSome();
+            });
         }
         return step.isOver || isOverLimit(SLACK);
     }

@@ -162,6 +162,7 @@ final class StoreState implements AutoCloseable {
         hasReplacedData = true;
         data.abandon();
         data = compacted;
+        room.forget();
     }
 
     private long reserveIds(long nextId) {
