@@ -15,21 +15,21 @@ import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.Transaction;
-import dev.tidemark.internal.store.SharedThreads;
 import dev.tidemark.internal.file.local.LocalDisk;
-import java.nio.file.Path;
-import java.util.Optional;
-import org.junit.jupiter.api.io.TempDir;
+import dev.tidemark.internal.store.SharedThreads;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -79,7 +79,8 @@ class DeltaRaceTest {
                     }
                 }
             }
-            assertThat(store.verify().rows()).isEqualTo(select(history.get(COMMITS), Range.all()).size() + 1);
+            assertThat(store.verify().rows())
+                    .isEqualTo(select(history.get(COMMITS), Range.all()).size() + 1);
             assertThat(store.stats().flushes()).isGreaterThan(3);
         }
     }
@@ -122,7 +123,10 @@ class DeltaRaceTest {
                 next[key] = new Seen(key, lastId, ByteBuffer.wrap(value));
             }
         }
-        tx.index("commit").put(Key.of(0), ByteBuffer.allocate(Integer.BYTES).putInt(returned + 1).array());
+        tx.index("commit")
+                .put(
+                        Key.of(0),
+                        ByteBuffer.allocate(Integer.BYTES).putInt(returned + 1).array());
     }
 
     private void readLatest(SplittableRandom random) {
@@ -162,13 +166,15 @@ class DeltaRaceTest {
         int limit = 1 + random.nextInt(KEYS);
         return switch (random.nextInt(3)) {
             case 0 ->
-                new Query(
-                        index -> index.get(Key.of(key)).map(Seen::of),
-                        commit -> Optional.ofNullable(commit[key]));
-            case 1 -> new Query(index -> index.count(range), commit -> (long) select(commit, range).size());
+                new Query(index -> index.get(Key.of(key)).map(Seen::of), commit -> Optional.ofNullable(commit[key]));
+            case 1 ->
+                new Query(index -> index.count(range), commit ->
+                        (long) select(commit, range).size());
             default ->
                 new Query(
-                        index -> index.page(range, limit).rows().stream().map(Seen::of).toList(),
+                        index -> index.page(range, limit).rows().stream()
+                                .map(Seen::of)
+                                .toList(),
                         commit -> select(commit, range).stream().limit(limit).toList());
         };
     }

@@ -1,12 +1,5 @@
 package dev.tidemark.damage;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.tidemark.internal.version.Version;
-import dev.tidemark.internal.tree.LeafRewrite;
-import dev.tidemark.internal.tree.KeyBytes;
-import dev.tidemark.internal.tree.Route;
-import dev.tidemark.internal.delta.DeltaView;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,6 +11,7 @@ import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.concurrency.HookedDisk;
 import dev.tidemark.internal.catalog.Catalog;
+import dev.tidemark.internal.delta.DeltaView;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.page.PageChain;
 import dev.tidemark.internal.page.PageSource;
@@ -26,7 +20,11 @@ import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.internal.telemetry.Counters;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.IndexEditor;
+import dev.tidemark.internal.tree.KeyBytes;
+import dev.tidemark.internal.tree.LeafRewrite;
+import dev.tidemark.internal.tree.Route;
 import dev.tidemark.internal.tree.RowCursor;
+import dev.tidemark.internal.version.Version;
 import dev.tidemark.sim.SimulatedDisk;
 import java.io.IOException;
 import java.io.InputStream;
@@ -37,6 +35,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.GZIPInputStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Work that takes something from a page without making a private copy of it still checks that page. */
 class CheckedSourcesTest {
@@ -197,8 +197,7 @@ class CheckedSourcesTest {
     }
 
     private static Version versionOf(DataFile data) {
-        return new Version(
-                1, data.writer.lastGeneration(), data.versions.newest().catalog, 0, data.pages, data.deltas);
+        return new Version(1, data.writer.lastGeneration(), data.versions.newest().catalog, 0, data.pages, data.deltas);
     }
 
     /** Release 0.1.0 left 90 rows under 30 levels. */
@@ -227,8 +226,7 @@ class CheckedSourcesTest {
     /** Gives every page of the main tree its first touch. */
     private static List<byte[]> keys(DataFile data) {
         List<byte[]> keys = new ArrayList<>();
-        for (RowCursor row = onlyIndex(data).view(data.pages, DeltaView.NONE).cursor(Bounds.ALL, false);
-                row.next(); ) {
+        for (RowCursor row = onlyIndex(data).view(data.pages, DeltaView.NONE).cursor(Bounds.ALL, false); row.next(); ) {
             keys.add(row.key());
         }
         return keys;

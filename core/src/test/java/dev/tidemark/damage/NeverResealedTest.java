@@ -1,9 +1,9 @@
 package dev.tidemark.damage;
 
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static dev.tidemark.TestStores.BUFFERED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.tidemark.Column;
 import dev.tidemark.CorruptStoreException;
@@ -187,8 +187,8 @@ class NeverResealedTest {
     private static Store open(SimulatedDisk disk, SeededBackground background) {
         Tuning tiny = TestStores.tiny(1, background);
         Tuning.Folds folds = new Tuning.Folds(tiny.folds().perLeaf(), Integer.MAX_VALUE, 1, 512);
-        Tuning tuning = new Tuning(
-                5, 16, 8, 64, 12, tiny.log(), folds, 1 << 30, tiny.memory(), background, tiny.random());
+        Tuning tuning =
+                new Tuning(5, 16, 8, 64, 12, tiny.log(), folds, 1 << 30, tiny.memory(), background, tiny.random());
         return TestStores.open(disk, BUFFERED, tuning);
     }
 

@@ -113,12 +113,11 @@ class SelfChecksTest {
     })
     void anEntryInTheWrongPlaceIsReported(String work, int found, int number) {
         append(found, number, 156, VALUE);
-        ThrowingCallable call =
-                switch (work) {
-                    case "verify" -> this::verify;
-                    case "fold" -> draft::foldAll;
-                    default -> () -> index.deleteRange(Bounds.ALL.from(key(80)).before(key(81)));
-                };
+        ThrowingCallable call = switch (work) {
+            case "verify" -> this::verify;
+            case "fold" -> draft::foldAll;
+            default -> () -> index.deleteRange(Bounds.ALL.from(key(80)).before(key(81)));
+        };
         assertReported(call, leafOf(50), MISFIT);
     }
 

@@ -1,5 +1,8 @@
 package dev.tidemark.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.space.StoreFiles;
@@ -14,8 +17,6 @@ import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Unpacks the stores that earlier releases saved, however each is packed, and sums up what a store holds. */
 final class SavedStores {

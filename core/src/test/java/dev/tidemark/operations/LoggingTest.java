@@ -70,7 +70,11 @@ class LoggingTest {
             assertThatThrownBy(() -> timers.put(Key.of(1, 1), new byte[200_000]))
                     .isInstanceOf(StoreFullException.class);
         }
-        assertThat(messages).singleElement().asString().startsWith("WARNING").contains("simulated/tidemark.data is full");
+        assertThat(messages)
+                .singleElement()
+                .asString()
+                .startsWith("WARNING")
+                .contains("simulated/tidemark.data is full");
     }
 
     @Test

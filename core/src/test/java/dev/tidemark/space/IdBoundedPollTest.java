@@ -12,8 +12,8 @@ import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
-import dev.tidemark.sim.SimulatedDisk;
 import dev.tidemark.sim.SeededBackground;
+import dev.tidemark.sim.SimulatedDisk;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
@@ -97,7 +97,9 @@ class IdBoundedPollTest {
                 background.step();
             }
         }
-        assertThat(pagesReadBy(store, () -> assertThat(timers.page(range, POLLED).rows()).isEmpty()))
+        assertThat(pagesReadBy(
+                        store,
+                        () -> assertThat(timers.page(range, POLLED).rows()).isEmpty()))
                 .isLessThanOrEqualTo(3);
     }
 

@@ -23,8 +23,13 @@ class LastOfTheDiskTest {
 
     @ParameterizedTest(name = "{0} MB, values of {1} bytes, scattered {2}, {3} steps beside each commit")
     @CsvSource({
-        "64, 3000, true, 1", "64, 3000, false, 9", "48, 3000, true, 0", "16, 3000, true, 9",
-        "16, 900, true, 1", "12, 9000, true, 0", "10, 200, true, 1"
+        "64, 3000, true, 1",
+        "64, 3000, false, 9",
+        "48, 3000, true, 0",
+        "16, 3000, true, 9",
+        "16, 900, true, 1",
+        "12, 9000, true, 0",
+        "10, 200, true, 1"
     })
     void nothingMoreFitsAfterTheFirstRefusal(int megabytes, int valueBytes, boolean isScattered, int steps) {
         SimulatedDisk disk = new SimulatedDisk(1);
@@ -40,7 +45,8 @@ class LastOfTheDiskTest {
             for (int refusals = 0; refusals < 5; ) {
                 refusals += tryCommit(store, valueBytes, isScattered) ? 0 : 1;
             }
-            // A commit that splits no leaf may fit where another did not, and on a full disk copies borrow from the reserve.
+            // A commit that splits no leaf may fit where another did not, and on a full disk copies borrow from the
+            // reserve.
             assertThat(rows - atFirstRefusal)
                     .as("rows that fitted after the first %d", atFirstRefusal)
                     .isLessThanOrEqualTo(3 * ROWS_PER_COMMIT);

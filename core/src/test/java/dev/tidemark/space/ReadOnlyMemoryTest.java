@@ -58,14 +58,18 @@ class ReadOnlyMemoryTest {
     private void scatterUntil(Store store, BooleanSupplier isDone) {
         for (int commits = 0; !isDone.getAsBoolean(); commits++) {
             assertThat(commits).isLessThan(5000);
-            store.write(tx -> random.ints(200, 0, ROWS).forEach(row -> tx.index("rows").put(Key.of(row), VALUE)));
+            store.write(tx ->
+                    random.ints(200, 0, ROWS).forEach(row -> tx.index("rows").put(Key.of(row), VALUE)));
             background.finishWork();
         }
     }
 
     private static long bytesHeldByAReader(Store writer, Path directory) {
         return Long.parseLong(ChildJvm.run(
-                List.of("-Xmx12m", "-XX:TieredStopAtLevel=1"), Reader.class, directory, sumOfIds(writer.index("rows"))));
+                List.of("-Xmx12m", "-XX:TieredStopAtLevel=1"),
+                Reader.class,
+                directory,
+                sumOfIds(writer.index("rows"))));
     }
 
     private static long sumOfIds(Index rows) {

@@ -17,8 +17,8 @@ import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.internal.file.local.LocalDisk;
 import dev.tidemark.internal.page.MemoryPool;
-import java.nio.ByteBuffer;
 import dev.tidemark.sim.SeededBackground;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -260,7 +260,9 @@ class ScatteredWritesTest {
             store.close();
             store = TestStores.open(new LocalDisk(home), BUFFERED, TestStores.standard(background));
             assertThat(store.index("timers").stream(Range.all()).toList()).isEqualTo(rows);
-            assertThat(pagesWrittenByOneMoreRound() > FEW_PAGES).as("%s has deltas", home).isEqualTo(home.equals(killed));
+            assertThat(pagesWrittenByOneMoreRound() > FEW_PAGES)
+                    .as("%s has deltas", home)
+                    .isEqualTo(home.equals(killed));
         }
     }
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * 3 select index    | name |                  9 guard          | name | owner's name |
  * 4, 14, 16 put     | key | id 8 | value |   13 rename index   | name | new name |
  * 5, 15, 17 delete  | key |                  18 fold           | key |
- * 6 delete range    | bounds |
+ * 6 delete range    | bounds |               19 select the index that was selected before
  * </pre>
  *
  * The three codes of a put or a delete are for the {@linkplain Route routes} to the leaf, to the delta, and by a rebase.
@@ -41,10 +41,12 @@ public final class CommitRecord implements Changes {
     private static final int PUT_IN_DELTA = 14;
     private static final int PUT_BY_REBASE = 16;
     private static final int FOLD = 18;
+    private static final int SELECT_PREVIOUS = 19;
 
     private final FieldWriter out = new FieldWriter();
     private final IntSupplier maxBytes;
     private String selected = "";
+    private String previous = "";
     private boolean isAbandoned;
 
     public CommitRecord(IntSupplier maxBytes) {
@@ -54,6 +56,7 @@ public final class CommitRecord implements Changes {
     public void clear() {
         out.clear();
         selected = "";
+        previous = "";
         isAbandoned = false;
     }
 
@@ -151,7 +154,12 @@ public final class CommitRecord implements Changes {
 
     private boolean start(String index, int code, int valueBytes) {
         if (!isAbandoned && !index.equals(selected)) {
-            out.putByte(SELECT_INDEX).putName(index);
+            if (index.equals(previous)) {
+                out.putByte(SELECT_PREVIOUS);
+            } else {
+                out.putByte(SELECT_INDEX).putName(index);
+            }
+            previous = selected;
             selected = index;
         }
         return start(code, valueBytes);
@@ -168,6 +176,7 @@ public final class CommitRecord implements Changes {
     /** Passes a record's changes to {@code target}. Throws {@code IllegalArgumentException} if it is malformed. */
     public static void replay(ByteBuffer in, Changes target, OtherCodes others) {
         String index = "";
+        String previous = "";
         try {
             while (in.hasRemaining()) {
                 int code = in.get();
@@ -175,7 +184,11 @@ public final class CommitRecord implements Changes {
                     case CREATE_INDEX -> target.createIndex(IndexDefinition.readFrom(in));
                     case DROP_INDEX -> target.dropIndex(FieldReader.name(in));
                     case RENAME_INDEX -> target.renameIndex(FieldReader.name(in), FieldReader.name(in));
-                    case SELECT_INDEX -> index = FieldReader.name(in);
+                    case SELECT_INDEX, SELECT_PREVIOUS -> {
+                        String next = code == SELECT_INDEX ? FieldReader.name(in) : previous;
+                        previous = index;
+                        index = next;
+                    }
                     case PUT, PUT_IN_DELTA, PUT_BY_REBASE ->
                         target.write(index, FieldReader.rowKey(in), in.getLong(), FieldReader.value(in), routeOf(code));
                     case PUT + 1, PUT_IN_DELTA + 1, PUT_BY_REBASE + 1 ->

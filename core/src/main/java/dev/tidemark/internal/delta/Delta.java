@@ -21,7 +21,7 @@ public final class Delta {
     static final long NOT_STORED = -1;
 
     /** Of the work that made it. No earlier version needs it. */
-    final long firstStamp;
+    public final long firstStamp;
 
     long stamp;
     long rows;

@@ -27,7 +27,7 @@ public record DeltaView(@Nullable Deltas deltas, long through, long privateGener
         return of(rootPage) == null ? NONE : this;
     }
 
-    /** Asks for a leaf's delta, so that it is waited for beside the leaf. The caller stores the meaningless result. */
+    /** Asks for a page's delta, so that it is waited for beside the page. The caller stores the meaningless result. */
     public int prefetch(int page, boolean forAppend) {
         Delta delta = of(page);
         if (deltas == null || delta == null) {

@@ -154,21 +154,21 @@ public final class Deltas {
         return Objects.requireNonNull(memory.slabOf(address));
     }
 
-    /** For a page that leaves the newest trees. Returns whether it has a delta that an earlier version may need. */
-    public boolean retire(int page) {
+    /** For a page that leaves the newest trees. Returns its delta if an earlier version may need that. */
+    public @Nullable Delta retire(int page) {
         Delta delta = table.get(page);
         if (delta == null) {
-            return false;
+            return null;
         }
         imageBytes -= DeltaImage.HEAD_BYTES + delta.length;
         liveCount--;
         entryCount -= delta.entries;
         if (delta.firstStamp == stamp) {
             remove(page);
-            return false;
+            return null;
         }
         retiredBytes += footprint(delta);
-        return true;
+        return delta;
     }
 
     /** For a retired delta that no version reaches. */

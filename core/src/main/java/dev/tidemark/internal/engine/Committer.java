@@ -9,6 +9,7 @@ import dev.tidemark.internal.catalog.CommitRecord;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.catalog.Manifest;
 import dev.tidemark.internal.file.LostFileException;
+import dev.tidemark.internal.page.PageFormat;
 import dev.tidemark.internal.store.DataFile;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.internal.telemetry.Telemetry;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  */
 final class Committer {
-    /** Closing folds up to this many deltas, in about a second. More are left in the image, so that it never takes long. */
+    /** Closing folds this many deltas in about a second. If there are more, it leaves them all in the image. */
     private static final int MAX_FOLDED_ON_CLOSE = 32_768;
 
     private final StoreState store;
@@ -45,7 +46,8 @@ final class Committer {
     /** A flush writes all the deltas, so a record that is smaller than they are is worth its memory. */
     private int maxRecordBytes() {
         Tuning.LogSizes log = store.tuning.log();
-        return (int) Math.max(log.maxRecordBytes(), Math.min(store.data().deltas.imageBytes(), log.maxBytes() / 4));
+        long most = Math.min(log.maxBytes() / 4, store.data().pages.memory().allowancePages() / 16L * PageFormat.SIZE);
+        return (int) Math.max(log.maxRecordBytes(), Math.min(store.data().deltas.imageBytes(), most));
     }
 
     /** Must be followed by {@link #complete} or {@link #end}. */
@@ -134,9 +136,16 @@ final class Committer {
                 boolean goesOn = true;
                 while (goesOn) {
                     goesOn = store.commits.newest().hasDeltas(index) && fold(index);
+                    // Until the fold is visible, the leaves that it replaced cannot be used again.
+                    store.commits.awaitDurable(store.commits.newest().commit);
                 }
             }
         }
+    }
+
+    /** Before the data file is closed or replaced, since a fold reads it from another thread. */
+    void callOffFold() {
+        folding.callOff();
     }
 
     void releaseMemory() {

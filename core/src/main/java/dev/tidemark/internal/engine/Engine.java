@@ -286,7 +286,7 @@ public final class Engine implements AutoCloseable {
     public void compact() {
         requireWritable();
         asWriter(() -> {
-            committer.releaseMemory();
+            committer.callOffFold();
             new Compaction(store, flusher).run();
             chores.schedule();
 
@@ -378,14 +378,15 @@ public final class Engine implements AutoCloseable {
                 chores.stop();
                 try (store.directory;
                         store) {
+                    committer.callOffFold();
                     HeldTransaction held = writerLock.holder();
                     if (held != null) {
                         held.discard();
                     }
-                    committer.releaseMemory();
                     if (!isReadOnly()) {
                         flusher.flushForClose(committer::foldForClose);
                     }
+                    committer.releaseMemory();
                 }
             }
         } finally {

@@ -5,7 +5,6 @@ import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.CommitRecord;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.file.MappingFault;
-import dev.tidemark.internal.page.FreeSpace;
 import dev.tidemark.internal.page.PageFormat;
 import dev.tidemark.internal.store.DataFile;
 import dev.tidemark.internal.store.Tuning;
@@ -59,6 +58,7 @@ final class Folding {
         final int leaves = leavesPerStep();
         final ReentrantLock pouring = new ReentrantLock();
         byte[] end = from;
+        volatile boolean isCalledOff;
         volatile boolean isOver;
 
         Step(Version version, Catalog.IndexState index) {
@@ -72,7 +72,7 @@ final class Folding {
             pouring.lock();
             boolean goesOn = false;
             try {
-                if (!isOver) {
+                if (!isCalledOff) {
                     byte[] next = rewrite.prepare(version.checkedView(index), end);
                     end = next == null ? KeyBytes.END : next;
                     goesOn = isKey(end) && rewrite.leafCount() < leaves;
@@ -80,6 +80,7 @@ final class Folding {
             } catch (RuntimeException | Error failure) {
                 // The writer will pour these leaves itself, and report what it meets.
                 MappingFault.absorbPending();
+                rewrite.close();
             } finally {
                 if (!goesOn) {
                     stop();
@@ -91,6 +92,7 @@ final class Folding {
 
         /** Waits for the parent that is being poured. */
         void stop() {
+            isCalledOff = true;
             pouring.lock();
             try {
                 if (!isOver) {
@@ -121,10 +123,8 @@ final class Folding {
         return hasMetDamage;
     }
 
-    /** A fold needs room before it gives any back. */
     boolean mayFold() {
-        FreeSpace space = store.data().space;
-        return !hasMetDamage && (!space.isDiskFull() || space.sparePages() > 2 * sizes.leavesPerStep());
+        return !hasMetDamage && store.data().space.hasRoomToFold();
     }
 
     /** Between transactions: starts a step if one is due, and returns whether to {@link #finishStep} now. */

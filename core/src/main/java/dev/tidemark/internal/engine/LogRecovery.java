@@ -29,14 +29,14 @@ record LogRecovery(StoreState store, Flusher flusher) {
         List<LogReader> logs = store.logs.recover();
         store.directory.discardNewDataIfUnused();
         data.reaffirmHeader();
-        data.inheritDeltas(true);
+        Draft draft = data.beginRecovery(true);
         if (logs.isEmpty()) {
-            flush(replay(logs, data.begin(), () -> {}));
+            flush(replay(logs, draft, () -> {}));
         } else {
             Telemetry.recovery(
                     store.directory.name(),
                     logs.stream().mapToInt(LogReader::records).sum(),
-                    () -> flush(replay(logs, data.begin(), () -> {})));
+                    () -> flush(replay(logs, draft, () -> {})));
         }
     }
 
@@ -64,9 +64,9 @@ record LogRecovery(StoreState store, Flusher flusher) {
         DataFile data = store.data();
         SpaceUsage stored = store.usage();
         List<LogReader> logs = store.logs.recover();
-        data.inheritDeltas(false);
+
         data.deltas.liftMemoryLimit();
-        Draft draft = data.begin();
+        Draft draft = data.beginRecovery(false);
         draft.ignoreRoutesAndFolds();
         Catalog catalog = replay(logs, draft, beforeEachRecord).finish();
         store.logs.adopt(LogPlan.NONE);

@@ -57,6 +57,11 @@ public final class FreeSpace {
         return fullAtPages > 0;
     }
 
+    /** A fold needs room before it gives any back, and deltas that cannot be folded would keep their claims for good. */
+    public boolean hasRoomToFold() {
+        return !isDiskFull() || sparePages() > 2 * reserveForDeletes;
+    }
+
     public void noteDiskFull() {
         if (!isDiskFull()) {
             Telemetry.diskFull(file);

@@ -271,13 +271,13 @@ public final class PageWriter implements PageSource {
 
     /** Whether the deltas may claim what one more write needs. Grows the file for that if it must. */
     public boolean hasRoomForClaims() {
-        if (purpose == Purpose.RECOVERING || space.sparePages() >= CLAIM_OF_A_WRITE) {
-            return true;
-        }
-        if (!space.isDiskFull() && !addFreePages(2 * CLAIM_OF_A_WRITE - space.sparePages())) {
+        if (purpose != Purpose.RECOVERING
+                && !space.isDiskFull()
+                && space.sparePages() < CLAIM_OF_A_WRITE
+                && !addFreePages(2 * CLAIM_OF_A_WRITE - space.sparePages())) {
             space.noteDiskFull();
         }
-        return !space.isDiskFull();
+        return space.hasRoomToFold();
     }
 
     /** Grows the file to make the reserve whole. Returns false if the disk is full. */

@@ -3,12 +3,14 @@ package dev.tidemark.internal.salvage;
 import dev.tidemark.internal.catalog.Manifest;
 import dev.tidemark.internal.delta.DeltaImage;
 import dev.tidemark.internal.delta.Entry;
+import dev.tidemark.internal.delta.Tally;
 import dev.tidemark.internal.page.PageCopies;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.Branch;
 import dev.tidemark.internal.tree.KeyBytes;
 import dev.tidemark.internal.tree.Route;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the writes that are left in an image of deltas. What a lost page held lies between the keys on either side of it. */
@@ -27,19 +29,28 @@ final class ImageRemains {
 
     static void replay(PageCopies pages, Manifest manifest, Rebuild rebuild) {
         ImageRemains remains = new ImageRemains(manifest.catalog().indexes().names(), rebuild);
-        DeltaImage.Reader reader = manifest.image().reader(pages);
+        visit(manifest.image().reader(pages), remains::replay, why -> remains.loss = why);
+        remains.moveTo(remains.indexes.size() - 1, KeyBytes.END);
+    }
+
+    static long highestId(PageCopies pages, Manifest manifest) {
+        Tally all = new Tally();
+        visit(manifest.image().reader(pages), block -> all.add(block.tally()), why -> {});
+        return all.maxId;
+    }
+
+    private static void visit(DeltaImage.Reader reader, Consumer<DeltaImage.Block> blocks, Consumer<String> losses) {
         for (boolean isAfterLoss = false; ; isAfterLoss = true) {
             try {
                 if (isAfterLoss) {
                     reader.skipPage();
                 }
-                reader.forEach(remains::replay);
-                break;
+                reader.forEach(blocks);
+                return;
             } catch (PageCopies.UnreadableException lost) {
-                remains.loss = lost.why();
+                losses.accept(lost.why());
             }
         }
-        remains.moveTo(remains.indexes.size() - 1, KeyBytes.END);
     }
 
     private void replay(DeltaImage.Block block) {

@@ -75,7 +75,12 @@ record Origin(
             Manifest manifest = read(pages, chain, Math.max(filePages, header == null ? 0 : header.pageCount()));
             if (manifest != null) {
                 String gap = damage + ": the copy starts from the flush whose manifest is at page " + chain.firstPage();
-                return new Origin(header, manifest, chain.generation(), idLimit, gap);
+                return new Origin(
+                        header,
+                        manifest,
+                        chain.generation(),
+                        Math.max(idLimit, ImageRemains.highestId(pages, manifest) + 1),
+                        gap);
             }
         }
         Manifest nothing = new Manifest(Catalog.EMPTY, new BitSet(), DeltaImage.EMPTY);

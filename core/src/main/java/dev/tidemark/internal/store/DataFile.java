@@ -1,6 +1,5 @@
 package dev.tidemark.internal.store;
 
-import dev.tidemark.StoreFullException;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.Draft;
@@ -115,7 +114,8 @@ public final class DataFile implements AutoCloseable {
         image = manifest.image();
         Arrays.stream(image.pages()).forEach(headerPages::add);
         headerPages.forEach(manifest.free()::clear);
-        long replayBytes = header.logs().isInUse() ? (long) manifest.free().cardinality() * PageFormat.SIZE : 0;
+        long replayBytes =
+                header.logs().isInUse() ? (long) manifest.free().cardinality() * PageFormat.SIZE : image.length();
         space = new FreeSpace(
                 file.name(), header.pageCount(), tuning.reservePages(), () -> DeltaImage.pagesFor(deltas.imageBytes()));
         space.startImage(image.pages().length);
@@ -154,10 +154,11 @@ public final class DataFile implements AutoCloseable {
         slots.reaffirm(header);
     }
 
-    /** Takes over the deltas of the header's version. Without {@code mayLoad}, their entries are read where they lie. */
-    public void inheritDeltas(boolean mayLoad) {
-        deltas.begin(writer.lastGeneration());
+    /** Starts the first work, which takes over the image's deltas. Without {@code mayLoad}, they are read where they lie. */
+    public Draft beginRecovery(boolean mayLoad) {
+        Draft draft = begin();
         deltas.inherit(image, pages::reread, mayLoad);
+        return draft;
     }
 
     /** Starts work on top of the newest version. */
@@ -214,11 +215,7 @@ public final class DataFile implements AutoCloseable {
     /** Writes the manifest for the work in progress. After a crash no reader is left, so held pages count as free. */
     public Staged stage(Catalog catalog) {
         writer.setPurpose(Purpose.MAKING_ROOM);
-        // Only a replay can have claimed pages that are not in the file yet.
-        int missing = space.claimedPages() - (space.pageCount() - space.occupiedPages());
-        if (missing > 0 && !writer.addFreePages(missing)) {
-            throw new StoreFullException("No space left to write " + file.name());
-        }
+
         PageStream stream = writer.stream();
         int[] imagePages =
                 IntStream.generate(writer::allocate).limit(space.claimedPages()).toArray();

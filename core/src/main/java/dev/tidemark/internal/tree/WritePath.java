@@ -121,7 +121,7 @@ final class WritePath {
         int depth = 0;
         for (; !node.isLeaf(); depth++) {
             slots[depth] = node.childFor(key);
-            if (node.level == 1) {
+            if (node.level <= 2) {
                 node.fetched = deltas.prefetch(node.childPage(slots[depth]), true);
             }
             NodeEditor child = nodeAt(depth + 1);

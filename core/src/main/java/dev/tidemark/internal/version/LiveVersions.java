@@ -1,5 +1,6 @@
 package dev.tidemark.internal.version;
 
+import dev.tidemark.internal.delta.Delta;
 import dev.tidemark.internal.delta.Deltas;
 import dev.tidemark.internal.page.FreeSpace;
 import dev.tidemark.internal.page.PageWriter;
@@ -38,8 +39,9 @@ public final class LiveVersions implements PageWriter.Disposal {
     @Override
     public void dispose(int firstPage, int count, long birthGeneration) {
         for (int page = firstPage; page < firstPage + count && deltas.liveCount() > 0; page++) {
-            if (deltas.retire(page)) {
-                retiredDeltas.defer(page, 1, birthGeneration);
+            Delta retired = deltas.retire(page);
+            if (retired != null) {
+                retiredDeltas.defer(page, 1, retired.firstStamp);
             }
         }
         if (birthGeneration <= newest().generation) {
