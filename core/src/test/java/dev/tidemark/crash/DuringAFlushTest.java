@@ -1,5 +1,6 @@
 package dev.tidemark.crash;
 
+import dev.tidemark.damage.StoredImage;
 import static dev.tidemark.TestStores.loadTimers;
 import static dev.tidemark.internal.store.StoreDirectory.DATA;
 import static dev.tidemark.internal.store.StoreDirectory.LOG;
@@ -137,6 +138,20 @@ class DuringAFlushTest {
         }
         store.close();
         assertThat(disk.contentsOf(LOG)).isEmpty();
+    }
+
+    /** The writer goes on with the deltas that the image has yet to copy, and here drops them all. */
+    @Test
+    void itsImageHasTheDeltasOfItsOwnVersion() {
+        startFlush();
+        rows -= store.index("timers").deleteRange(Range.all().from(Key.of(10))).deleted();
+        insert();
+        insert();
+        background.finishWork();
+        store.sync();
+
+        assertThat(StoredImage.on(disk).pages()).hasSizeGreaterThan(RESERVE_PAGES);
+        assertThat(rowsIn(disk.afterPowerCut())).isEqualTo(rows);
     }
 
     /** A power cut can take both seals. */

@@ -1,5 +1,13 @@
 package dev.tidemark.crash;
 
+import java.util.stream.Collectors;
+import java.util.HashMap;
+import dev.tidemark.Column;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import dev.tidemark.damage.StoredImage;
+import dev.tidemark.internal.file.local.LocalDisk;
+import dev.tidemark.internal.file.Disk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -29,21 +37,24 @@ public final class KillRun {
     private final Path directory;
     private long acknowledged;
     private long highestId;
+    private int images;
 
     private KillRun(long seed, Path directory) {
         this.random = new SplittableRandom(seed);
         this.directory = directory;
     }
 
-    /** Returns the number of commits that were acknowledged. */
-    public static long run(long seed, int kills) {
+    /** The commits that were acknowledged, and the kills that left a header with an image of deltas. */
+    public record Totals(long commits, int images) {}
+
+    public static Totals run(long seed, int kills) {
         try (ScratchDirectory scratch = ScratchDirectory.create()) {
             KillRun run = new KillRun(seed, scratch.path());
             for (int kill = 0; kill < kills; kill++) {
                 run.startAndKill(run.random.nextLong() << 2 | (kill & 3));
                 run.checkACopy();
             }
-            return run.acknowledged;
+            return new Totals(run.acknowledged, run.images);
         } catch (IOException | InterruptedException | RuntimeException | AssertionError failure) {
             throw new AssertionError("Kill run with seed " + seed + ": " + failure, failure);
         }
@@ -90,6 +101,10 @@ public final class KillRun {
             for (Path file : files.toList()) {
                 Files.copy(file, copy.path().resolve(file.getFileName()));
             }
+            Disk disk = new LocalDisk(copy.path());
+            if (acknowledged > 0 && StoredImage.on(disk).length() > 0) {
+                images++;
+            }
             try (Store store = Store.open(copy.path())) {
                 check(store);
             }
@@ -109,6 +124,14 @@ public final class KillRun {
             }
         }
         assertFalse(rows.hasNext(), "Rows of a commit that the watermark lacks");
+        Map<Key, ByteBuffer> scattered = new HashMap<>();
+        for (long commit = 1; commit <= last; commit++) {
+            KilledWriter.scatter(commit, (key, value) -> scattered.put(key, ByteBuffer.wrap(value)), scattered::remove);
+        }
+        assertEquals(
+                scattered,
+                store.index(KilledWriter.SCATTERED, Column.int64("slot")).stream(Range.all())
+                        .collect(Collectors.toMap(Row::key, row -> ByteBuffer.wrap(row.value()))));
         store.verify();
         assertTrue(timers.put(Key.of(0, 0), new byte[0]) > highestId, "An id was handed out twice");
     }

@@ -9,6 +9,7 @@ class KillTest {
     @Test
     @Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void aKilledWriterLosesNoAcknowledgedCommit() {
-        assertTrue(KillRun.run(1, 8) > 0);
+        KillRun.Totals totals = KillRun.run(1, 8);
+        assertTrue(totals.commits() > 0 && totals.images() > 0, totals::toString);
     }
 }

@@ -1,5 +1,8 @@
 package dev.tidemark.crash;
 
+import java.util.function.Consumer;
+import java.util.function.BiConsumer;
+import dev.tidemark.Column;
 import dev.tidemark.Index;
 import dev.tidemark.Key;
 import dev.tidemark.Options;
@@ -16,11 +19,13 @@ import java.util.SplittableRandom;
 
 /**
  * A process that commits from two threads until it is killed. After each commit it prints its number and its last id.
- * Commit {@code n} writes the rows {@code (n, i)}, deletes those of an earlier commit, and moves a watermark to n.
+ * Commit {@code n} writes the rows {@code (n, i)}, deletes those of an earlier commit, and moves a watermark to n. It also
+ * makes scattered writes to a second index, which stay in deltas.
  */
 public final class KilledWriter {
     static final String PROGRESS = "progress";
     static final int COMMITS_KEPT = 20;
+    static final String SCATTERED = "scattered";
 
     private KilledWriter() {}
 
@@ -32,6 +37,7 @@ public final class KilledWriter {
         System.out.println("0 0");
         Store store = TestStores.open(new LocalDisk(Path.of(arguments[0])), options, tuning);
         TestStores.timers(store);
+        store.index(SCATTERED, Column.int64("slot"));
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
             failure.printStackTrace();
             Runtime.getRuntime().halt(2);
@@ -57,8 +63,20 @@ public final class KilledWriter {
             timers.put(Key.of(number, row), valueOf(number, row));
         }
         timers.deleteRange(Range.all().through(Key.of(number - COMMITS_KEPT)));
+        Index scattered = tx.index(SCATTERED);
+        scatter(number, scattered::put, scattered::delete);
         tx.watermark(PROGRESS).advance(Key.of(number));
-        return new long[] {number, timers.lastId()};
+        return new long[] {number, scattered.lastId()};
+    }
+
+    static void scatter(long commit, BiConsumer<Key, byte[]> put, Consumer<Key> delete) {
+        SplittableRandom random = new SplittableRandom(commit);
+        for (int row = 0; row < 4; row++) {
+            byte[] value = new byte[100];
+            random.nextBytes(value);
+            put.accept(Key.of(random.nextInt(400)), value);
+        }
+        delete.accept(Key.of(random.nextInt(400)));
     }
 
     static long numberOf(Optional<Key> progress) {

@@ -1,5 +1,6 @@
 package dev.tidemark.damage;
 
+import java.util.SplittableRandom;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -39,6 +40,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class DamageTest {
+    private static final int SALVAGED_SEEDS = 3;
+
     @TempDir
     Path directory;
 
@@ -47,9 +50,15 @@ class DamageTest {
         Long replayed = Long.getLong("damage.seed");
         Map<Outcome, Long> outcomes = (replayed == null ? LongStream.range(0, 10) : LongStream.of(replayed))
                 .boxed()
-                .flatMap(seed -> DamageRun.run(seed, replayed != null || seed < 3).stream())
+                .flatMap(seed -> DamageRun.run(seed, replayed != null || seed < SALVAGED_SEEDS).stream())
                 .collect(groupingBy(outcome -> outcome, TreeMap::new, counting()));
         assertTrue(outcomes.containsKey(Outcome.SALVAGED_IN_PART) && outcomes.containsKey(Outcome.RIGHT_DATA));
+    }
+
+    @Test
+    void someOfThoseStoresHaveAnImage() {
+        assertTrue(LongStream.range(0, SALVAGED_SEEDS)
+                .anyMatch(seed -> new Specimen(new SplittableRandom(seed)).imagePages().length > 0));
     }
 
     @ParameterizedTest

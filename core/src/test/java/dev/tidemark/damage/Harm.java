@@ -29,7 +29,11 @@ enum Harm {
         if (bytes.length == 0) {
             return this == MISSING ? null : bytes;
         }
-        int at = random.nextInt(bytes.length);
+        // A blind choice seldom hits the image's few pages.
+        int[] image = specimen.imagePages();
+        int at = name.equals(StoreDirectory.DATA) && image.length > 0 && random.nextInt(5) == 0
+                ? image[random.nextInt(image.length)] * BLOCK_BYTES + random.nextInt(BLOCK_BYTES)
+                : random.nextInt(bytes.length);
         int page = at & -BLOCK_BYTES;
         int otherPage = random.nextInt(bytes.length) & -BLOCK_BYTES;
         return switch (this) {

@@ -18,6 +18,7 @@ final class Specimen {
     private final Map<String, byte[]> earlierFiles;
     private final Map<String, byte[]> files;
     private final int logBytes;
+    private final int[] imagePages;
 
     Specimen(SplittableRandom random) {
         SimulatedDisk disk = new SimulatedDisk(random.nextLong());
@@ -38,6 +39,7 @@ final class Specimen {
             store.close();
         }
         files = filesOf(disk);
+        imagePages = StoredImage.on(disk).pages();
     }
 
     private static Map<String, byte[]> filesOf(SimulatedDisk disk) {
@@ -51,6 +53,11 @@ final class Specimen {
     /** The file as it was some commits ago. */
     byte[] earlierFile(String name) {
         return earlierFiles.get(name);
+    }
+
+    /** Those of the image of the deltas, if its header has one. */
+    int[] imagePages() {
+        return imagePages.clone();
     }
 
     /** No record of either log lies past this. */

@@ -1,8 +1,7 @@
 package dev.tidemark.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.sim.SimulatedDisk;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.space.StoreFiles;
@@ -17,6 +16,8 @@ import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 /** Unpacks the stores that earlier releases saved, however each is packed, and sums up what a store holds. */
 final class SavedStores {
@@ -58,8 +59,25 @@ final class SavedStores {
         }
     }
 
+    static SimulatedDisk diskWith(String saved) throws IOException {
+        SimulatedDisk disk = new SimulatedDisk(1);
+        filesOf(saved).forEach((name, bytes) -> {
+            try (DiskFile file = disk.open(name)) {
+                file.write(0, ByteBuffer.wrap(bytes));
+                file.sync();
+            }
+        });
+        disk.syncDirectory();
+        return disk;
+    }
+
     /** The rows, and a CRC of each with its id, of every watermark, and of who guards each. */
     static String summaryOf(Store store) {
+        store.verify();
+        return unverifiedSummaryOf(store);
+    }
+
+    static String unverifiedSummaryOf(Store store) {
         CRC32 crc = new CRC32();
         for (String name : store.indexNames()) {
             crc.update((name + store.guardOf(name)).getBytes(UTF_8));
@@ -73,6 +91,6 @@ final class SavedStores {
             crc.update((name + store.guardOf(name)).getBytes(UTF_8));
             crc.update(store.watermark(name).doneThrough().orElseThrow().toBytes());
         }
-        return store.verify().rows() + " rows #" + Long.toHexString(crc.getValue());
+        return store.stats().rows() + " rows #" + Long.toHexString(crc.getValue());
     }
 }

@@ -1,14 +1,20 @@
 package dev.tidemark.format;
 
+import dev.tidemark.internal.page.PageCopies;
+import dev.tidemark.internal.catalog.Manifest;
+import java.util.BitSet;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import dev.tidemark.StoreFullException;
+import dev.tidemark.damage.StoredImage;
+import org.junit.jupiter.params.provider.CsvSource;
+import static dev.tidemark.format.SavedStores.diskWith;
 import static dev.tidemark.internal.store.StoreDirectory.DATA;
-import static dev.tidemark.internal.store.StoreDirectory.LOG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.Column;
 import dev.tidemark.FullDisk;
 import dev.tidemark.Index;
 import dev.tidemark.Key;
-import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.page.Header;
@@ -16,7 +22,6 @@ import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.sim.SimulatedDisk;
 import dev.tidemark.sim.Step;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,52 +29,33 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Opening a store of format 1 upgrades it, and a crash at any step of that loses nothing. */
+/** Opening a store of an earlier format upgrades it, and a crash at any step of that loses nothing. */
 class UpgradeTest {
-    private static SimulatedDisk diskWith(String saved) throws IOException {
-        SimulatedDisk disk = new SimulatedDisk(1);
-        for (String name : List.of(DATA, LOG)) {
-            try (InputStream in = UpgradeTest.class.getResourceAsStream("/stores/" + saved + "/" + name);
-                    DiskFile file = disk.open(name)) {
-                file.write(0, ByteBuffer.wrap(in.readAllBytes()));
-                file.sync();
-            }
-        }
-        disk.syncDirectory();
-        return disk;
-    }
-
     private static int formatOf(SimulatedDisk disk) {
         try (DiskFile data = disk.open(DATA)) {
             return new HeaderSlots(data).read().format();
         }
     }
 
-    /** Every row with its id, every watermark, and who guards each. */
-    private static List<Object> contentsOf(SimulatedDisk disk) {
-        List<Object> contents = new ArrayList<>();
-        try (Store store = disk.openStore()) {
-            store.verify();
-            for (String name : store.indexNames()) {
-                contents.addAll(List.of(
-                        name,
-                        store.guardOf(name),
-                        store.index(name).stream(Range.all()).toList()));
-            }
-            for (String name : store.watermarkNames()) {
-                contents.addAll(
-                        List.of(name, store.guardOf(name), store.watermark(name).doneThrough()));
-            }
-        }
-        return contents;
+    private static String contentsOf(SimulatedDisk disk) {
+        return SavedStores.summaryOf(FullDisk.open(disk));
     }
 
+    /** With the tiny sizes, so that it spills and fills deltas on the way. */
     @ParameterizedTest
-    @ValueSource(strings = {"format-1", "format-1-workflows/killed", "format-1-workflows/closed"})
-    void aCrashAtAnyStepLosesNothing(String saved) throws IOException {
+    @CsvSource({
+        "format-1, 1",
+        "format-1-deep, 1",
+        "format-1-workflows/killed, 1",
+        "format-1-workflows/closed, 1",
+        "format-2, 2",
+        "format-2-flush, 2"
+    })
+    void aCrashAtAnyStepLosesNothing(String saved, int format) throws IOException {
         SimulatedDisk disk = diskWith(saved);
-        assertThat(formatOf(disk)).isOne();
-        List<Object> whole = contentsOf(disk.afterKill());
+        assertThat(formatOf(disk)).isEqualTo(format);
+        String whole = contentsOf(disk.afterKill());
+
         List<SimulatedDisk> crashed = new ArrayList<>();
         disk.beforeEachStep(step -> {
             crashed.add(disk.afterKill());
@@ -78,8 +64,26 @@ class UpgradeTest {
             }
         });
         disk.openStore();
-        assertThat(formatOf(disk)).isEqualTo(2);
-        assertThat(crashed).map(UpgradeTest::formatOf).contains(1, 2);
+
+        assertThat(formatOf(disk)).isEqualTo(3);
+        assertThat(crashed).map(UpgradeTest::formatOf).contains(format, 3);
+        crashed.forEach(survivor -> assertThat(SavedStores.summaryOf(survivor.openStore())).isEqualTo(whole));
+    }
+
+    /** It is too large to crash at every step. A cut before a sync can leave whatever an earlier one could. */
+    @Test
+    void aCrashWhileAFullBufferBecomesDeltasLosesNothing() throws IOException {
+        SimulatedDisk disk = diskWith("format-2-service/killed.zip");
+        List<SimulatedDisk> crashed = new ArrayList<>();
+        disk.beforeEachStep(step -> {
+            if (step.equals(new Step(Step.Kind.SYNC, DATA))) {
+                crashed.add(disk.afterPowerCut());
+            }
+        });
+        String whole = SavedStores.summaryOf(FullDisk.open(disk));
+
+        assertThat(StoredImage.on(disk).pages()).hasSizeGreaterThan(10);
+        assertThat(crashed).map(UpgradeTest::formatOf).contains(2);
         crashed.forEach(survivor -> assertThat(contentsOf(survivor)).isEqualTo(whole));
     }
 
@@ -92,7 +96,7 @@ class UpgradeTest {
         data.sync();
         disk.beforeEachStep(step -> {
             for (int draw = 0; draw < 200 && step.equals(new Step(Step.Kind.SYNC, DATA)); draw++) {
-                assertThat(formatOf(disk.afterPowerCut())).isBetween(1, 2);
+                assertThat(formatOf(disk.afterPowerCut())).isIn(1, 3);
             }
         });
         assertThat(disk.openStore().verify().rows()).isEqualTo(224);
@@ -127,13 +131,61 @@ class UpgradeTest {
         }
     }
 
+    
     @ParameterizedTest
-    @ValueSource(strings = {"format-1-workflows/killed", "format-1-workflows/closed"})
+    @ValueSource(
+            strings = {
+                "format-1-workflows/killed",
+                "format-1-workflows/closed",
+                "format-2",
+"format-2-flush",
+"format-2-kafka/window-by-time.zip/killed",
+                "format-2-service/killed.zip",
+                "format-2-service/closed.zip"
+            })
     void itNeedsNoRoomOnTheDisk(String saved) throws IOException {
         SimulatedDisk disk = diskWith(saved);
-        List<Object> whole = contentsOf(disk.afterKill());
+        String whole = contentsOf(disk.afterKill());
         disk.setFreeBytes(0);
+
         assertThat(contentsOf(disk)).isEqualTo(whole);
+        assertThat(formatOf(disk)).isEqualTo(3);
+    }
+
+    /** A buffer's image can need more than the free pages. Here those are holes, so that a small one does. */
+    @Test
+    void oneThatDoesNotFitIsRefusedAndChangesNothingUntilThereIsRoom() throws IOException {
+        SimulatedDisk saved = diskWith("format-2-service/killed.zip");
+        SimulatedDisk disk = withoutFreePages(saved);
+        String whole = contentsOf(saved);
+        disk.setFreeBytes(8 * 4096);
+
+        assertThatThrownBy(() -> FullDisk.open(disk)).isInstanceOf(StoreFullException.class);
+
         assertThat(formatOf(disk)).isEqualTo(2);
+        assertThat(disk.openFiles()).isZero();
+        disk.liftSpaceLimit();
+        assertThat(contentsOf(disk)).isEqualTo(whole);
+    }
+
+    private static SimulatedDisk withoutFreePages(SimulatedDisk original) {
+        SimulatedDisk sparse = original.afterKill();
+        sparse.delete(DATA);
+        try (DiskFile from = original.open(DATA);
+                DiskFile to = sparse.open(DATA)) {
+            Header header = new HeaderSlots(from).read();
+            BitSet manifest = new BitSet();
+            BitSet free = Manifest.decode(
+                            header.manifest().read(new PageCopies(from), manifest::set), header.pageCount())
+                    .free();
+            free.andNot(manifest);
+            to.setLength(from.length());
+            byte[] bytes = new byte[4096];
+            for (int page = 0; page < header.pageCount(); page = free.nextClearBit(page + 1)) {
+                from.read(page * 4096L, bytes);
+                to.write(page * 4096L, ByteBuffer.wrap(bytes));
+            }
+        }
+        return sparse;
     }
 }

@@ -34,11 +34,14 @@ class Soak {
     @Test
     void killsLoseNothing() {
         AtomicLong commits = new AtomicLong();
+        AtomicLong images = new AtomicLong();
         repeat("kills", Long.getLong("soak.kills", 500), seed -> {
-            commits.addAndGet(KillRun.run(seed, KILLS_PER_STORE));
+            KillRun.Totals totals = KillRun.run(seed, KILLS_PER_STORE);
+            commits.addAndGet(totals.commits());
+            images.addAndGet(totals.images());
             return KILLS_PER_STORE;
         });
-        System.out.println("  acknowledged commits: " + commits);
+        System.out.println("  acknowledged commits: " + commits + ", kills that left an image: " + images);
     }
 
     @Test
