@@ -15,10 +15,9 @@ import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.Transaction;
-import dev.tidemark.internal.file.local.LocalDisk;
+import dev.tidemark.internal.file.memory.MemoryDisk;
 import dev.tidemark.internal.store.SharedThreads;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -29,7 +28,6 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -57,9 +55,9 @@ class DeltaRaceTest {
 
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3})
-    void everyReadMatchesOneCommit(long seed, @TempDir Path directory) {
+    void everyReadMatchesOneCommit(long seed) {
         try (Store opened = TestStores.open(
-                new LocalDisk(directory), TestStores.BUFFERED, TestStores.tiny(seed, SharedThreads.INSTANCE))) {
+                new MemoryDisk(), TestStores.BUFFERED, TestStores.tiny(seed, SharedThreads.INSTANCE))) {
             store = opened;
             rows = store.index("rows", Column.int64("key"));
             store.index("commit", Column.int64("zero")).put(Key.of(0), new byte[Integer.BYTES]);
