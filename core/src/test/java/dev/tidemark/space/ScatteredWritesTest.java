@@ -33,6 +33,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Scattered writes to a large index share their pages, at the standard sizes, and nothing else changes. */
@@ -194,10 +195,12 @@ class ScatteredWritesTest {
         }
     }
 
-    @Test
-    void aDeleteBoundedByIdStillDropsSubtreesUnread() {
+    /** Of the index's 2,200 leaves, each that has a newer row is read, and then merged with the one before it. */
+    @ParameterizedTest
+    @CsvSource({"29, 200", "5000, 6600"})
+    void aDeleteBoundedByIdOpensOnlyTheLeavesWithNewerRows(int newerRows, long allowedPages) {
         long bound = timers.lastId();
-        while (inserted < 29) {
+        while (inserted < newerRows) {
             insert(timers);
         }
         long pages = pagesReadBy(
@@ -205,8 +208,7 @@ class ScatteredWritesTest {
                 () -> assertThat(timers.deleteRange(Range.all().idAtMost(bound)).deleted())
                         .isEqualTo(LOADED));
         model.values().removeIf(id -> id <= bound);
-        // Of the 2,900 leaves, only the 29 or so with a newer row are mixed. Putting such a row back takes a descent.
-        assertThat(pages).isLessThan(500);
+        assertThat(pages).isLessThan(allowedPages);
     }
 
     @Test

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One pass of a range delete. It unlinks the subtrees that match entirely, skips those that cannot match, and opens only
- * the rest. A leaf that it changes loses its delta, whose other rows the caller must put back. It stops early when memory is short.
+ * the rest. A leaf that it changes takes in the rows left in its delta, and the caller must put back those that do not
+ * fit. It stops early when memory is short.
  */
 final class RangeDelete {
     private static final int MAX_SPARED = 1024;
@@ -100,6 +101,16 @@ final class RangeDelete {
             }
         }
         leaf.remove(0, gapEnd);
+        spared.subList(sparedBefore, spared.size()).removeIf(row -> tryKeep(leaf, row));
+    }
+
+    /** Saves the descents that putting the row back would take. */
+    private static boolean tryKeep(NodeEditor leaf, RowChange row) {
+        boolean fits = leaf.hasRoomForRow(row.key(), row.value().length, false);
+        if (fits) {
+            leaf.insertRow(leaf.lowerBound(row.key()), row.id(), row.key(), row.value(), false);
+        }
+        return fits;
     }
 
     private void pruneInner(NodeEditor node, boolean cutByLow, boolean cutByHigh) {
