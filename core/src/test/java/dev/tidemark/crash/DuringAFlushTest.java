@@ -1,6 +1,5 @@
 package dev.tidemark.crash;
 
-import dev.tidemark.damage.StoredImage;
 import static dev.tidemark.TestStores.loadTimers;
 import static dev.tidemark.internal.store.StoreDirectory.DATA;
 import static dev.tidemark.internal.store.StoreDirectory.LOG;
@@ -14,6 +13,7 @@ import dev.tidemark.OutcomeUnknownException;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
+import dev.tidemark.damage.StoredImage;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;
@@ -152,6 +152,42 @@ class DuringAFlushTest {
 
         assertThat(StoredImage.on(disk).pages()).hasSizeGreaterThan(RESERVE_PAGES);
         assertThat(rowsIn(disk.afterPowerCut())).isEqualTo(rows);
+    }
+
+    @Test
+    void itsImageIsDurableBeforeAHeaderNamesIt() {
+        startFlush();
+        store.sync();
+        List<SimulatedDisk> crashed = new ArrayList<>();
+        disk.beforeEachStep(step -> {
+            for (int draw = 0; draw < 10 && step.equals(new Step(Step.Kind.SYNC, DATA)); draw++) {
+                crashed.add(disk.afterPowerCut());
+            }
+        });
+        background.finishWork();
+
+        assertThat(crashed).map(DuringAFlushTest::rowsIn).containsOnly(rows);
+    }
+
+    @Test
+    void itHoldsNoPageOnceTheNextHasEnded() {
+        startFlush();
+        background.finishWork();
+        store.dropIndex("timers");
+        TestStores.timers(store).put(Key.of(0, 0), new byte[2 * LOG_BYTES]);
+        insert();
+
+        assertThat(store.stats().heldBytes()).isLessThan(RESERVE_PAGES * 4096);
+    }
+
+    @Test
+    void itsImageCountsAsHeldUntilTheNextFlush() {
+        startFlush();
+        background.finishWork();
+        insert();
+
+        assertThat(store.stats().heldBytes())
+                .isGreaterThanOrEqualTo(StoredImage.on(disk).length());
     }
 
     /** A power cut can take both seals. */

@@ -1,19 +1,12 @@
 package dev.tidemark.crash;
 
-import java.util.stream.Collectors;
-import java.util.HashMap;
-import dev.tidemark.Column;
-import java.nio.ByteBuffer;
-import java.util.Map;
-import dev.tidemark.damage.StoredImage;
-import dev.tidemark.internal.file.local.LocalDisk;
-import dev.tidemark.internal.file.Disk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tidemark.Column;
 import dev.tidemark.Index;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
@@ -21,13 +14,20 @@ import dev.tidemark.Row;
 import dev.tidemark.ScratchDirectory;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
+import dev.tidemark.damage.StoredImage;
+import dev.tidemark.internal.file.Disk;
+import dev.tidemark.internal.file.local.LocalDisk;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Iterator;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.condition.OS;
 

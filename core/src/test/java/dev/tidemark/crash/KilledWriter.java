@@ -1,7 +1,5 @@
 package dev.tidemark.crash;
 
-import java.util.function.Consumer;
-import java.util.function.BiConsumer;
 import dev.tidemark.Column;
 import dev.tidemark.Index;
 import dev.tidemark.Key;
@@ -16,6 +14,8 @@ import dev.tidemark.internal.store.Tuning;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /**
  * A process that commits from two threads until it is killed. After each commit it prints its number and its last id.

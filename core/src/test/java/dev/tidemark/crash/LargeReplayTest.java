@@ -2,17 +2,20 @@ package dev.tidemark.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.FullDisk;
 import dev.tidemark.Index;
 import dev.tidemark.Key;
 import dev.tidemark.Options;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
+import dev.tidemark.damage.StoredImage;
 import dev.tidemark.internal.page.MemoryPool;
 import dev.tidemark.internal.store.Tuning;
 import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -55,6 +58,23 @@ class LargeReplayTest {
         for (long memoryBytes : new long[] {1 << 30, 2 << 20}) {
             assertThat(rowsIn(disk.afterKill(), memoryBytes)).isEqualTo(timers.count(Range.all()));
         }
+    }
+
+    /** Or its deltas would outgrow the memory that the writer's had. */
+    @Test
+    void aReplayFoldsWhatTheWriterFolded() {
+        Index timers = TestStores.loadTimers(store, 0, 1000);
+        IntStream.range(0, 20).forEach(row -> timers.put(Key.of(50 * row, -1), new byte[0]));
+        SimulatedDisk unfolded = disk.afterKill();
+        long flushes = store.stats().flushes();
+        background.idle();
+        SimulatedDisk folded = disk.afterKill();
+
+        List.of(unfolded, folded).forEach(FullDisk::open);
+
+        assertThat(store.stats().flushes()).isEqualTo(flushes);
+        assertThat(StoredImage.on(unfolded).length()).isPositive();
+        assertThat(StoredImage.on(folded).length()).isZero();
     }
 
     @ParameterizedTest

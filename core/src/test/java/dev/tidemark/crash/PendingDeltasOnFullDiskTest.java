@@ -1,5 +1,7 @@
 package dev.tidemark.crash;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tidemark.Column;
 import dev.tidemark.FullDisk;
 import dev.tidemark.Index;
@@ -20,7 +22,6 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A disk fills while every leaf has a delta. Whatever needs no more room must go on working, and so must recovery. */
 class PendingDeltasOnFullDiskTest {
@@ -89,7 +90,8 @@ class PendingDeltasOnFullDiskTest {
         long from = anyKey();
         long before = from + 1 + random.nextInt(random.nextInt(20) == 0 ? 400 : 12);
         Map<Long, Long> doomed = ids.subMap(from, before);
-        assertThat(rows.deleteRange(Range.all().from(Key.of(from)).before(Key.of(before))).deleted())
+        assertThat(rows.deleteRange(Range.all().from(Key.of(from)).before(Key.of(before)))
+                        .deleted())
                 .isEqualTo(doomed.size());
         doomed.clear();
     }

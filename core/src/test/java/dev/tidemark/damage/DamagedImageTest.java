@@ -1,7 +1,9 @@
 package dev.tidemark.damage;
 
-import java.io.RandomAccessFile;
-import java.io.UncheckedIOException;
+import static dev.tidemark.internal.store.StoreDirectory.DATA;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tidemark.Column;
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.FullDisk;
@@ -14,6 +16,8 @@ import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.sim.SimulatedDisk;
 import dev.tidemark.space.StoreFiles;
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,9 +32,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import static dev.tidemark.internal.store.StoreDirectory.DATA;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** A page of the image of the deltas is damaged, lost or out of date. That is always reported, and salvage names the rows. */
 class DamagedImageTest {
@@ -166,7 +167,8 @@ class DamagedImageTest {
     @Test
     void aReadOnlyStoreNamesAPageThatWentBadAfterTheOpening() throws IOException {
         try (Store readOnly = Store.openReadOnly(save(disk));
-                RandomAccessFile file = new RandomAccessFile(directory.resolve(DATA).toFile(), "rw")) {
+                RandomAccessFile file =
+                        new RandomAccessFile(directory.resolve(DATA).toFile(), "rw")) {
             assertThat(rowsOf(readOnly)).isEqualTo(rowsOf(store));
             file.seek((pages[1] + 1L) * PAGE_BYTES - Integer.BYTES);
             file.writeInt(0);
@@ -194,7 +196,9 @@ class DamagedImageTest {
         for (int page : victims(fault).toArray()) {
             Salvaged salvaged = Salvaged.from(save(damage(disk.afterKill(), fault, page)));
             outcomes.add(salvaged.checkAgainst(truth));
-            assertThat(salvaged.report().losses().stream().map(loss -> loss.index().orElseThrow()).distinct())
+            assertThat(salvaged.report().losses().stream()
+                            .map(loss -> loss.index().orElseThrow())
+                            .distinct())
                     .as("The other pages are still used")
                     .hasSizeBetween(1, 2);
         }

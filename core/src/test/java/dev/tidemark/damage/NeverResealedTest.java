@@ -161,6 +161,32 @@ class NeverResealedTest {
         }
     }
 
+    /** Writes to another index bring the fold about, so the writer has no cause to pour this leaf again. */
+    @Test
+    void aFoldBesideTheWriterChecksEachLeaf() {
+        SimulatedDisk disk = new SimulatedDisk(1);
+        SeededBackground background = new SeededBackground(1);
+        Tuning.Folds folds = new Tuning.Folds(Tuning.standard().folds().perLeaf(), 4096, 1000, 512);
+        try (Store store = open(disk, background, folds)) {
+            Index other = store.index("zeros", Column.int64("n"));
+            other.put(Key.of(0), new byte[0]);
+            load(rows(store), 5, 300);
+            rows(store).put(key(1), MARK.getBytes(StandardCharsets.UTF_8));
+            store.compact();
+            put(rows(store), 2, 10);
+            flip(disk, placeOfMark(disk));
+
+            for (int row = 1; !background.stepFold(); row++) {
+                assertThat(row).isLessThan(64);
+                other.put(Key.of(row), new byte[100]);
+            }
+            background.finishWork();
+            other.put(Key.of(0), new byte[0]);
+
+            assertThatThrownBy(store::verify).hasMessageContaining("checksum");
+        }
+    }
+
     /** The copy of the first row's large value is written while the rest of its leaf is still to be read. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
@@ -185,8 +211,12 @@ class NeverResealedTest {
 
     /** A delta stays until it is full or the store is idle, and all are then folded in one step. */
     private static Store open(SimulatedDisk disk, SeededBackground background) {
+        return open(
+                disk, background, new Tuning.Folds(TestStores.tiny(1).folds().perLeaf(), Integer.MAX_VALUE, 1, 512));
+    }
+
+    private static Store open(SimulatedDisk disk, SeededBackground background, Tuning.Folds folds) {
         Tuning tiny = TestStores.tiny(1, background);
-        Tuning.Folds folds = new Tuning.Folds(tiny.folds().perLeaf(), Integer.MAX_VALUE, 1, 512);
         Tuning tuning =
                 new Tuning(5, 16, 8, 64, 12, tiny.log(), folds, 1 << 30, tiny.memory(), background, tiny.random());
         return TestStores.open(disk, BUFFERED, tuning);

@@ -1,9 +1,12 @@
 package dev.tidemark.format;
 
-import dev.tidemark.internal.file.DiskFile;
-import dev.tidemark.sim.SimulatedDisk;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tidemark.Range;
 import dev.tidemark.Store;
+import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.sim.SimulatedDisk;
 import dev.tidemark.space.StoreFiles;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,8 +19,6 @@ import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Unpacks the stores that earlier releases saved, however each is packed, and sums up what a store holds. */
 final class SavedStores {

@@ -1,32 +1,32 @@
 package dev.tidemark.format;
 
-import dev.tidemark.internal.page.PageCopies;
-import dev.tidemark.internal.catalog.Manifest;
-import java.util.BitSet;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.tidemark.StoreFullException;
-import dev.tidemark.damage.StoredImage;
-import org.junit.jupiter.params.provider.CsvSource;
 import static dev.tidemark.format.SavedStores.diskWith;
 import static dev.tidemark.internal.store.StoreDirectory.DATA;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.Column;
 import dev.tidemark.FullDisk;
 import dev.tidemark.Index;
 import dev.tidemark.Key;
 import dev.tidemark.Store;
+import dev.tidemark.StoreFullException;
+import dev.tidemark.damage.StoredImage;
+import dev.tidemark.internal.catalog.Manifest;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.HeaderSlots;
+import dev.tidemark.internal.page.PageCopies;
 import dev.tidemark.sim.SimulatedDisk;
 import dev.tidemark.sim.Step;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Opening a store of an earlier format upgrades it, and a crash at any step of that loses nothing. */
@@ -67,7 +67,8 @@ class UpgradeTest {
 
         assertThat(formatOf(disk)).isEqualTo(3);
         assertThat(crashed).map(UpgradeTest::formatOf).contains(format, 3);
-        crashed.forEach(survivor -> assertThat(SavedStores.summaryOf(survivor.openStore())).isEqualTo(whole));
+        crashed.forEach(survivor ->
+                assertThat(SavedStores.summaryOf(survivor.openStore())).isEqualTo(whole));
     }
 
     /** It is too large to crash at every step. A cut before a sync can leave whatever an earlier one could. */
@@ -131,15 +132,14 @@ class UpgradeTest {
         }
     }
 
-    
     @ParameterizedTest
     @ValueSource(
             strings = {
                 "format-1-workflows/killed",
                 "format-1-workflows/closed",
                 "format-2",
-"format-2-flush",
-"format-2-kafka/window-by-time.zip/killed",
+                "format-2-flush",
+                "format-2-kafka/window-by-time.zip/killed",
                 "format-2-service/killed.zip",
                 "format-2-service/closed.zip"
             })
@@ -180,8 +180,10 @@ class UpgradeTest {
                     .free();
             free.andNot(manifest);
             to.setLength(from.length());
-            byte[] bytes = new byte[4096];
-            for (int page = 0; page < header.pageCount(); page = free.nextClearBit(page + 1)) {
+            free.set(header.pageCount());
+            for (int page = 0, end; page < header.pageCount(); page = free.nextClearBit(end)) {
+                end = free.nextSetBit(page);
+                byte[] bytes = new byte[(end - page) * 4096];
                 from.read(page * 4096L, bytes);
                 to.write(page * 4096L, ByteBuffer.wrap(bytes));
             }
