@@ -56,8 +56,8 @@ class DeltaRaceTest {
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3})
     void everyReadMatchesOneCommit(long seed) {
-        try (Store opened = TestStores.open(
-                new MemoryDisk(), TestStores.BUFFERED, TestStores.tiny(seed, SharedThreads.INSTANCE))) {
+        try (Store opened =
+                TestStores.open(new MemoryDisk(), TestStores.BUFFERED, TestStores.tiny(seed, SharedThreads.INSTANCE))) {
             store = opened;
             rows = store.index("rows", Column.int64("key"));
             store.index("commit", Column.int64("zero")).put(Key.of(0), new byte[Integer.BYTES]);
