@@ -47,9 +47,9 @@ class LastOfTheDiskTest {
             }
             // A commit that splits no leaf may fit where another did not, and on a full disk copies borrow from the
             // reserve.
-            assertThat(rows - atFirstRefusal)
-                    .as("rows that fitted after the first %d", atFirstRefusal)
-                    .isLessThanOrEqualTo(3 * ROWS_PER_COMMIT);
+            assertThat((rows - atFirstRefusal) * valueBytes)
+                    .as("bytes that fitted after the first %d rows", atFirstRefusal)
+                    .isLessThanOrEqualTo(40 * 4096);
             assertThat(store.verify().rows()).isEqualTo(rows);
         }
     }

@@ -225,7 +225,10 @@ final class Committer {
         } catch (LostFileException lost) {
             // Memory still has every commit. Save them as a close would, which needs no log.
             flusher.commitAndDropLogs(draft);
-            throw store.health.stopWrites(lost);
+            // A close that was only folding has lost nothing, and no write will follow.
+            if (!store.readers.isClosed()) {
+                throw store.health.stopWrites(lost);
+            }
         } catch (RuntimeException | Error failure) {
             throw store.health.fail(failure);
         }
