@@ -75,6 +75,10 @@ public final class TestStores {
     }
 
     public static Tuning standard(Background background, MemoryPool memory) {
+        return standard(background, memory, Tuning.standard().folds());
+    }
+
+    public static Tuning standard(Background background, MemoryPool memory, Tuning.Folds folds) {
         Tuning standard = Tuning.standard();
         return new Tuning(
                 standard.chunkShift(),
@@ -83,7 +87,7 @@ public final class TestStores {
                 standard.idsPerReservation(),
                 standard.privatePages(),
                 standard.log(),
-                standard.folds(),
+                folds,
                 standard.writeBufferBytes(),
                 memory,
                 background,

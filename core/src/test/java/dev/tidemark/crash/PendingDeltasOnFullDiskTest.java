@@ -38,24 +38,10 @@ class PendingDeltasOnFullDiskTest {
 
     /** The standard sizes, but nothing is folded for the size of the deltas alone. */
     private static Store open(SimulatedDisk disk, long memoryBytes) {
-        Tuning standard =
-                TestStores.standard(new SeededBackground(1), new MemoryPool(memoryBytes, ByteBuffer::allocate));
-        Tuning.Folds folds = standard.folds();
-        return TestStores.open(
-                disk,
-                TestStores.BUFFERED,
-                new Tuning(
-                        standard.chunkShift(),
-                        standard.reservePages(),
-                        standard.minHeldPages(),
-                        standard.idsPerReservation(),
-                        standard.privatePages(),
-                        standard.log(),
-                        new Tuning.Folds(folds.perLeaf(), Integer.MAX_VALUE, 1, folds.leavesPerStep()),
-                        standard.writeBufferBytes(),
-                        standard.memory(),
-                        standard.background(),
-                        standard.random()));
+        Tuning.Folds usual = Tuning.standard().folds();
+        Tuning.Folds folds = new Tuning.Folds(usual.perLeaf(), Integer.MAX_VALUE, 1, usual.leavesPerStep());
+        MemoryPool memory = new MemoryPool(memoryBytes, ByteBuffer::allocate);
+        return TestStores.open(disk, TestStores.BUFFERED, TestStores.standard(new SeededBackground(1), memory, folds));
     }
 
     /** The leaves are full, so none can take its delta's rows, and the image is larger than the reserve. */

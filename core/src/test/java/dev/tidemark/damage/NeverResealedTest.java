@@ -170,7 +170,8 @@ class NeverResealedTest {
         try (Store store = open(disk, background, folds)) {
             Index other = store.index("zeros", Column.int64("n"));
             other.put(Key.of(0), new byte[0]);
-            load(rows(store), 5, 300);
+            rows(store);
+            store.write(tx -> load(tx.index("rows"), 30, 300));
             rows(store).put(key(1), MARK.getBytes(StandardCharsets.UTF_8));
             store.compact();
             put(rows(store), 2, 10);
