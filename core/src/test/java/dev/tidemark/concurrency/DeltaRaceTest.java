@@ -84,6 +84,7 @@ class DeltaRaceTest {
     }
 
     private void write(SplittableRandom random) {
+        int commit = returned + 1;
         Seen[] next = history.get(returned).clone();
         if (random.nextBoolean()) {
             assertThrows(
@@ -95,9 +96,9 @@ class DeltaRaceTest {
         }
         store.write(tx -> {
             change(tx, next, random);
-            history.set(returned + 1, next);
+            history.set(commit, next);
         });
-        returned = returned + 1;
+        returned = commit;
     }
 
     private void change(Transaction tx, Seen[] next, SplittableRandom random) {

@@ -73,7 +73,7 @@ class IdBoundedPollTest {
     private void pollUntilEmpty(Range ids, Treatment treatment, int oneIn, boolean reversed, boolean inOne) {
         Range range = reversed ? ids.reversed() : ids;
         // The leaves of the rows, at 50 or more to a leaf, and a few descents.
-        long allowed = Math.min(POLLED, POLLED * oneIn / 50) + 12;
+        long allowed = Math.min(POLLED, POLLED * oneIn / 50) + 12L;
         Consumer<Consumer<Index>> inATransaction = work -> store.write(tx -> work.accept(tx.index("timers")));
         if (inOne) {
             // A transaction's pages are counted when it ends, so only their sum shows.
