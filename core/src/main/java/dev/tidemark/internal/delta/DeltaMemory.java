@@ -65,22 +65,18 @@ final class DeltaMemory {
         return address;
     }
 
-    private int take(int order) {
-        if (order == SLAB_ORDER) {
-            int number = free[order].take();
-            if (number == slabs.length) {
-                slabs = Arrays.copyOf(slabs, 2 * number + 1);
-            }
-            slabs[number] = share.take();
-            return number;
-        }
-        if (free[order].size() > 0) {
-            return free[order].take();
-        }
-        int firstHalf = 2 * take(order + 1);
-        free[order].add(firstHalf + 1);
-        return firstHalf;
-    }
+/** Halves the smallest free block that is large enough. */
+private int take(int wanted) {
+ int order = wanted;
+ while (order < SLAB_ORDER && free[order].size() == 0) { order++; }
+ int block = free[order].take();
+ if (order == SLAB_ORDER) {
+   if (block == slabs.length) { slabs = Arrays.copyOf(slabs, 2 * block + 1); }
+   slabs[block] = share.take();
+ }
+ while (order > wanted) { block *= 2; free[--order].add(block + 1); }
+ return block;
+}
 
     void free(int address) {
         usedBytes -= sizeOf(address);

@@ -85,9 +85,7 @@ final class LeafRows {
                 flaggedKeyLengths[count] = Entry.keyLength(entries, ~source);
                 starts[count + 1] = starts[count++] + length;
             } else {
-                while (end < merged.count && merged.source(end) == source + end - row) {
-                    end++;
-                }
+                end = row + merged.runFrom(row, false, merged.count - row);
                 add(merged.leaf, source, source + end - row);
             }
         }
