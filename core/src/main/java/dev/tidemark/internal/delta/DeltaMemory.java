@@ -65,18 +65,25 @@ final class DeltaMemory {
         return address;
     }
 
-/** Halves the smallest free block that is large enough. */
-private int take(int wanted) {
- int order = wanted;
- while (order < SLAB_ORDER && free[order].size() == 0) { order++; }
- int block = free[order].take();
- if (order == SLAB_ORDER) {
-   if (block == slabs.length) { slabs = Arrays.copyOf(slabs, 2 * block + 1); }
-   slabs[block] = share.take();
- }
- while (order > wanted) { block *= 2; free[--order].add(block + 1); }
- return block;
-}
+    /** Halves the smallest free block that is large enough. */
+    private int take(int wanted) {
+        int order = wanted;
+        while (order < SLAB_ORDER && free[order].size() == 0) {
+            order++;
+        }
+        int block = free[order].take();
+        if (order == SLAB_ORDER) {
+            if (block == slabs.length) {
+                slabs = Arrays.copyOf(slabs, 2 * block + 1);
+            }
+            slabs[block] = share.take();
+        }
+        while (order > wanted) {
+            block *= 2;
+            free[--order].add(block + 1);
+        }
+        return block;
+    }
 
     void free(int address) {
         usedBytes -= sizeOf(address);

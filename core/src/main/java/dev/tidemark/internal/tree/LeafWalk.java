@@ -53,7 +53,9 @@ final class LeafWalk {
                 // Before the leaf itself, so that the two are waited for together.
                 prefetchLeafAfter(node, slot);
                 if (!deltas.isNone()) {
-                    node.fetched += deltas.prefetch(node.childPage(slot), false);
+                    int next = Math.max(0, Math.min(slot + (reversed ? -1 : 1), node.count - 1));
+                    node.fetched +=
+                            deltas.prefetch(node.childPage(slot), false) + deltas.prefetch(node.childPage(next), false);
                 }
             }
             Node child = descend();
@@ -132,8 +134,7 @@ final class LeafWalk {
     private void prefetchLeafAfter(Node parent, int current) {
         int slot = current + (reversed ? -1 : 1);
         if (slot >= 0 && slot < parent.count) {
-            parent.fetched = pages.prefetch(parent.childPage(slot), parent.childGeneration(slot), !reversed)
-                    + deltas.prefetch(parent.childPage(slot), false);
+            parent.fetched = pages.prefetch(parent.childPage(slot), parent.childGeneration(slot), !reversed);
         }
     }
 }

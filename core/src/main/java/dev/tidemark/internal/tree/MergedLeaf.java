@@ -103,14 +103,18 @@ final class MergedLeaf {
     }
 
     /** How many rows from this one, which is the leaf's, are in neighbouring slots. At most {@code most}. */
-int runFrom(int row, boolean downwards, int most) {
- int step = downwards ? -1 : 1;
- int rows = isPlain ? most : 1;
- while (rows < most && sources[row + rows * step] >= 0 && sources[row + rows * step] == sources[row] + rows * step) { rows++; }
- return rows;
-}
+    int runFrom(int row, boolean downwards, int most) {
+        int step = downwards ? -1 : 1;
+        int rows = isPlain ? most : 1;
+        while (rows < most
+                && sources[row + rows * step] >= 0
+                && sources[row + rows * step] == sources[row] + rows * step) {
+            rows++;
+        }
+        return rows;
+    }
 
-long id(int row) {
+    long id(int row) {
         int source = source(row);
         return source >= 0 ? leaf.id(source) : Entry.id(delta.bytes, ~source);
     }

@@ -54,7 +54,7 @@ public final class RowCursor {
     private int step;
 
     /** The items of any other batch, in four times 16 bits: the bit for a delta's row or the equal cells that follow, the cell,
- * the key's length and the inline length. */
+     * the key's length and the inline length. */
     private long[] listed = {};
 
     /** Kept here while the cursor is on a delta's row, which is not packed. */
@@ -62,7 +62,7 @@ public final class RowCursor {
 
     private boolean isOnDeltaRow;
     private int batchEnd;
-private int listedCount;
+    private int listedCount;
     private int nextListed;
 
     private int cell = NO_ROW;
@@ -132,7 +132,8 @@ private int listedCount;
             packing.copyFrom(isOnDeltaRow ? UNPACKED : Objects.requireNonNull(leafPacking));
         }
         cell = (char) (row >>> 32);
-        lastCell = cell + ((int) (row >>> 48) & 0xFF) * step; keyLength = (char) (row >>> 16);
+        lastCell = cell + ((int) (row >>> 48) & 0xFF) * step;
+        keyLength = (char) (row >>> 16);
         inlineLength = (short) row;
         valueStart = Node.ID_BYTES + keyLength - packing.savedBytes;
         return true;
@@ -179,7 +180,9 @@ private int listedCount;
     private void fillStrided(Node leaf) {
         int rows = Math.min(walk.to - walk.from, BATCH_BYTES / leaf.stride);
         int first = reversed ? walk.to - rows : walk.from;
-        leaf.copyCells(first, first + rows, batch, 0); packing.copyFrom(leaf); pass(rows);
+        leaf.copyCells(first, first + rows, batch, 0);
+        packing.copyFrom(leaf);
+        pass(rows);
         int span = (rows - 1) * leaf.stride;
         step = reversed ? -leaf.stride : leaf.stride;
         cell = reversed ? span : 0;
@@ -189,53 +192,75 @@ private int listedCount;
         inlineLength = leaf.stride - valueStart;
     }
 
-/** Takes a delta's rows one by one, and the leaf's in runs. */
-private boolean fillListed(MergedLeaf rows) {
- if (listed.length == 0) { listed = new long[MAX_LISTED]; }
- packing.copyFrom(rows.leaf);
- if (!rows.isPlain) { leafPacking = leafPacking == null ? new Packing() : leafPacking; leafPacking.copyFrom(packing); }
- isOnDeltaRow = false;
- step = reversed ? -rows.leaf.stride : rows.leaf.stride;
- nextListed = 0;
- batchEnd = 0;
- for (int taken = 1; taken > 0 && walk.from < walk.to && listedCount < MAX_LISTED; pass(taken)) {
-   int row = reversed ? walk.to - 1 : walk.from;
-   int source = rows.source(row);
-   taken = source < 0 ? listEntry(rows.delta.bytes, ~source) : listRun(rows.leaf, source, rows.runFrom(row, reversed, Math.min(walk.to - walk.from, MAX_LISTED - listedCount)));
- }
- return listedCount > 0;
-}
+    /** Takes a delta's rows one by one, and the leaf's in runs. */
+    private boolean fillListed(MergedLeaf rows) {
+        if (listed.length == 0) {
+            listed = new long[MAX_LISTED];
+        }
+        packing.copyFrom(rows.leaf);
+        if (!rows.isPlain) {
+            leafPacking = leafPacking == null ? new Packing() : leafPacking;
+            leafPacking.copyFrom(packing);
+        }
+        isOnDeltaRow = false;
+        step = reversed ? -rows.leaf.stride : rows.leaf.stride;
+        nextListed = 0;
+        batchEnd = 0;
+        for (int taken = 1; taken > 0 && walk.from < walk.to && listedCount < MAX_LISTED; pass(taken)) {
+            int row = reversed ? walk.to - 1 : walk.from;
+            int source = rows.source(row);
+            taken = source < 0
+                    ? listEntry(rows.delta.bytes, ~source)
+                    : listRun(
+                            rows.leaf,
+                            source,
+                            rows.runFrom(row, reversed, Math.min(walk.to - walk.from, MAX_LISTED - listedCount)));
+        }
+        return listedCount > 0;
+    }
 
-/** Returns how many rows it took, which is none if the batch is full. */
-private int listEntry(byte[] entries, int at) {
- int length = Entry.end(entries, at) - at - Entry.CELL;
- if (batchEnd > 0 && batchEnd + length > BATCH_BYTES) { return 0; }
- System.arraycopy(entries, at + Entry.CELL, batch, batchEnd, length);
- list(FROM_DELTA, batchEnd, Entry.keyLength(entries, at), Entry.valueLength(entries, at));
- batchEnd += length;
- return 1;
-}
+    /** Returns how many rows it took, which is none if the batch is full. */
+    private int listEntry(byte[] entries, int at) {
+        int length = Entry.end(entries, at) - at - Entry.CELL;
+        if (batchEnd > 0 && batchEnd + length > BATCH_BYTES) {
+            return 0;
+        }
+        System.arraycopy(entries, at + Entry.CELL, batch, batchEnd, length);
+        list(FROM_DELTA, batchEnd, Entry.keyLength(entries, at), Entry.valueLength(entries, at));
+        batchEnd += length;
+        return 1;
+    }
 
-/** The same for up to {@code most} of the leaf's rows, from {@code slot} on in the cursor's direction. */
-private int listRun(Node leaf, int slot, int most) {
- int rows = most;
- // One cell fits an empty batch, unless the page is being reused; then the copy fails and the guard says why.
- while (rows > (batchEnd == 0 ? 1 : 0) && batchEnd + bytesOf(leaf, slot, rows) > BATCH_BYTES) {
-   rows = Math.max(batchEnd == 0 ? 1 : 0, Math.min(rows - 1, rows * (BATCH_BYTES - batchEnd) / bytesOf(leaf, slot, rows)));
- }
- int first = reversed ? slot + 1 - rows : slot;
- int origin = leaf.start(first) - batchEnd;
- leaf.copyCells(first, first + rows, batch, batchEnd);
- batchEnd = leaf.start(first + rows) - origin;
- boolean isOneItem = leaf.stride != 0 && !bounds.limitsIds();
- for (int i = 0; i < rows; i += isOneItem ? rows : 1) {
-   int next = reversed ? slot - i : slot + i;
-   list(isOneItem ? (rows - 1L) << 48 : 0, leaf.start(next) - origin, leaf.keyLength(next), leaf.isLarge(next) ? LARGE : leaf.storedLength(next));
- }
- return rows;
-}
+    /** The same for up to {@code most} of the leaf's rows, from {@code slot} on in the cursor's direction. */
+    private int listRun(Node leaf, int slot, int most) {
+        int rows = most;
+        // One cell fits an empty batch, unless the page is being reused; then the copy fails and the guard says why.
+        while (rows > (batchEnd == 0 ? 1 : 0) && batchEnd + bytesOf(leaf, slot, rows) > BATCH_BYTES) {
+            rows = Math.max(
+                    batchEnd == 0 ? 1 : 0,
+                    Math.min(rows - 1, rows * (BATCH_BYTES - batchEnd) / bytesOf(leaf, slot, rows)));
+        }
+        int first = reversed ? slot + 1 - rows : slot;
+        int origin = leaf.start(first) - batchEnd;
+        leaf.copyCells(first, first + rows, batch, batchEnd);
+        batchEnd = leaf.start(first + rows) - origin;
+        boolean isOneItem = leaf.stride != 0 && !bounds.limitsIds();
+        for (int i = 0; i < rows; i += isOneItem ? rows : 1) {
+            int next = reversed ? slot - i : slot + i;
+            list(
+                    isOneItem ? (rows - 1L) << 48 : 0,
+                    leaf.start(next) - origin,
+                    leaf.keyLength(next),
+                    leaf.isLarge(next) ? LARGE : leaf.storedLength(next));
+        }
+        return rows;
+    }
 
-private int bytesOf(Node leaf, int slot, int rows) { return reversed ? leaf.start(slot + 1) - leaf.start(slot + 1 - rows) : leaf.start(slot + rows) - leaf.start(slot); }
+    private int bytesOf(Node leaf, int slot, int rows) {
+        return reversed
+                ? leaf.start(slot + 1) - leaf.start(slot + 1 - rows)
+                : leaf.start(slot + rows) - leaf.start(slot);
+    }
 
     private void list(long flag, int at, int keyBytes, int inline) {
         if (bounds.admits(KeyBytes.getLong(batch, at))) {
@@ -243,7 +268,13 @@ private int bytesOf(Node leaf, int slot, int rows) { return reversed ? leaf.star
         }
     }
 
-private void pass(int rows) { if (reversed) { walk.to -= rows; } else { walk.from += rows; } }
+    private void pass(int rows) {
+        if (reversed) {
+            walk.to -= rows;
+        } else {
+            walk.from += rows;
+        }
+    }
 
     private int cell() {
         if (cell < 0) {

@@ -18,8 +18,8 @@ import java.util.Arrays;
  * Every access is a bulk copy, which stops at a fault. A single load would yield junk, which might look right.
  */
 final class WritableMapping {
-/** Each page of the mapping costs a fault, and a TLB shootdown when it is synced. Only many records to a page repay that. */
-static final int MAX_WRITE_BYTES = 256;
+    /** Each page of the mapping costs a fault, and a TLB shootdown when it is synced. Only many records to a page repay that. */
+    static final int MAX_WRITE_BYTES = 256;
 
     private static final int WORD = Long.BYTES;
 
