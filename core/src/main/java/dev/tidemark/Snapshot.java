@@ -14,7 +14,7 @@ import java.util.Optional;
  * }
  * }</pre>
  */
-public final class Snapshot implements AutoCloseable {
+public final class Snapshot implements StoreReader, AutoCloseable {
     private final PinnedVersion version;
     private final Options options;
 
@@ -23,7 +23,7 @@ public final class Snapshot implements AutoCloseable {
         this.options = options;
     }
 
-    /** An index. Throws {@code IllegalArgumentException} if there was none of this name. */
+    @Override
     public IndexReader index(String name) {
         return new AbstractIndexReader(Schema.existing(version.catalog(), name), options) {
             @Override
@@ -43,12 +43,12 @@ public final class Snapshot implements AutoCloseable {
         return new Cursor(version, Schema.existing(version.catalog(), indexName), range);
     }
 
-    /** The key that a watermark had reached. */
+    @Override
     public Optional<Key> doneThrough(String watermarkName) {
         return TransactionWatermark.doneThrough(version.catalog(), Arguments.name(watermarkName, "A watermark's name"));
     }
 
-    /** Whether there was an index of this name. */
+    @Override
     public boolean hasIndex(String name) {
         return Schema.find(version.catalog(), name) != null;
     }

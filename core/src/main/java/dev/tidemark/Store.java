@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  */
-public final class Store implements AutoCloseable {
+public final class Store implements StoreReader, AutoCloseable {
     private static final long LOCK_POLL_NANOS = 20_000_000;
 
     private final Engine engine;
@@ -125,12 +125,12 @@ public final class Store implements AutoCloseable {
         return new StoreIndex(engine, schema, options);
     }
 
-    /** An existing index. Throws {@code IllegalArgumentException} if there is none of this name. */
+    @Override
     public Index index(String name) {
         return new StoreIndex(engine, Schema.existing(engine.catalog(), name), options);
     }
 
-    /** Whether there is an index of this name. */
+    @Override
     public boolean hasIndex(String name) {
         return Schema.find(engine.catalog(), name) != null;
     }
@@ -149,6 +149,11 @@ public final class Store implements AutoCloseable {
     public Watermark watermark(String name) {
         engine.requireOpen();
         return new ForwardingWatermark(engine::catalog, engine::write, Arguments.name(name, "A watermark's name"));
+    }
+
+    @Override
+    public Optional<Key> doneThrough(String watermarkName) {
+        return watermark(watermarkName).doneThrough();
     }
 
     /** The names of the watermarks that have a key, sorted. */

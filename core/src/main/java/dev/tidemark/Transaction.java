@@ -1,6 +1,7 @@
 package dev.tidemark;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * });
  * }</pre>
  */
-public interface Transaction {
-    /** An existing index. Throws {@code IllegalArgumentException} if there is none of this name. */
+public interface Transaction extends StoreReader {
+    @Override
     Index index(String name);
 
     /** Creates an index, or checks that the existing one has these columns. */
@@ -24,6 +25,11 @@ public interface Transaction {
 
     /** A watermark, which needs no creating. */
     Watermark watermark(String name);
+
+    @Override
+    default Optional<Key> doneThrough(String watermarkName) {
+        return watermark(watermarkName).doneThrough();
+    }
 
     /** Deletes an index and its rows, and returns whether there was one. */
     boolean dropIndex(String name);
@@ -39,6 +45,7 @@ public interface Transaction {
     void renameIndex(String name, String newName);
 
     /** Whether there is an index of this name. The store's own transactions look up just that name. */
+    @Override
     default boolean hasIndex(String name) {
         return indexNames().contains(Arguments.present(name, "The index's name"));
     }
