@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.TreeReader;
 import java.util.List;
@@ -50,8 +52,17 @@ abstract class AbstractIndexReader implements IndexReader {
 
     @Override
     public final Page page(Range range, PageToken token, int limit) {
-        Arguments.present(token, "The token");
+        requireNonNull(token, "token");
         return read(new Pager(schema, range, token, limit, options.pageBudgetBytes())::read);
+    }
+
+    @Override
+    public final Page pageAt(Range range, long offset, int limit) {
+        Pager pager = new Pager(schema, range, null, limit, options.pageBudgetBytes());
+        if (offset < 0) {
+            throw new IllegalArgumentException("The offset must not be negative, and is " + offset);
+        }
+        return read((view, lastId) -> pager.readAt(offset, view, lastId));
     }
 
     @Override

@@ -1,26 +1,19 @@
 package dev.tidemark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** The checks that many calls share. Each throws {@code IllegalArgumentException}. */
+/** The checks that many calls share. Each throws {@code IllegalArgumentException}, or {@code NullPointerException} for a null. */
 final class Arguments {
     private static final int MAX_NAME_BYTES = 255;
 
     private Arguments() {}
 
-    static <T> T present(@Nullable T value, String what) {
-        if (value == null) {
-            throw new IllegalArgumentException(what + " is null");
-        }
-        return value;
-    }
-
     static String name(String name, String what) {
-        int bytes = utf8(present(name, what), what).length;
+        int bytes = utf8(requireNonNull(name, "name"), what).length;
         if (bytes == 0 || bytes > MAX_NAME_BYTES) {
             throw new IllegalArgumentException(what + " must be 1 to " + MAX_NAME_BYTES + " bytes, and is " + bytes);
         }
@@ -28,8 +21,8 @@ final class Arguments {
     }
 
     static List<String> guardedNames(String[] names) {
-        return Arrays.stream(present(names, "The list of guarded names"))
-                .map(each -> name(each, "A guarded name"))
+        return Arrays.stream(requireNonNull(names, "guardedNames"))
+                .map(each -> name(requireNonNull(each, "guardedNames has a null"), "A guarded name"))
                 .toList();
     }
 
@@ -53,7 +46,7 @@ final class Arguments {
     }
 
     static byte[] value(byte[] value) {
-        if (present(value, "The value").length > Index.MAX_VALUE_BYTES) {
+        if (requireNonNull(value, "value").length > Index.MAX_VALUE_BYTES) {
             throw new IllegalArgumentException("The value is " + value.length + " bytes, and the limit is 64 MiB");
         }
         return value;

@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 /**
  * One part of an index's key.
  *
@@ -28,7 +30,7 @@ public record Column(String name, Type type) {
     /** Checks the name and the type. */
     public Column {
         Arguments.name(name, "A column's name");
-        Arguments.present(type, "A column's type");
+        requireNonNull(type, "type");
     }
 
     /** A column of {@code long} values. */

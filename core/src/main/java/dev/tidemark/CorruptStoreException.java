@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class CorruptStoreException extends TidemarkException {
     private static final long serialVersionUID = 1;
 
+    /** Set by the engine, through {@code Damage}. */
     private @Nullable String index;
 
     /** Creates an error whose message names the cause. */
@@ -25,14 +26,6 @@ public final class CorruptStoreException extends TidemarkException {
     /** The index that the damage is in, if that is known. */
     public Optional<String> index() {
         return Optional.ofNullable(index);
-    }
-
-    /** Names the index, unless one is named already, and returns this error. */
-    public CorruptStoreException inIndex(String name) {
-        if (index == null) {
-            index = name;
-        }
-        return this;
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.file.Damage;
 import dev.tidemark.internal.tree.KeyBytes;
 import dev.tidemark.internal.tree.RowCursor;
 import dev.tidemark.internal.version.PinnedVersion;
@@ -8,6 +11,7 @@ import java.nio.BufferOverflowException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The fastest way through a range: it allocates nothing per row. One thread uses it at a time, and it can be sent
@@ -22,12 +26,18 @@ import java.util.UUID;
  * }</pre>
  *
  * Reading when the cursor is not on a row throws {@code IllegalStateException}, and reading outside the value throws
- * {@code IndexOutOfBoundsException}.
+ * {@code IndexOutOfBoundsException}. A {@linkplain Transaction#cursor transaction's cursor} keeps the key and id of a row
+ * that the transaction then rewrites or deletes, and throws {@code IllegalStateException} for its value.
  */
 public final class Cursor implements AutoCloseable {
-    private final PinnedVersion version;
+    /** These two are a snapshot's. */
+    private final @Nullable PinnedVersion version;
+
+    private final @Nullable Reading reading;
+    /** This is a transaction's. */
+    private final @Nullable TransactionCursor live;
+
     private final Schema schema;
-    private final Reading reading;
     private final RowCursor rows;
     private final boolean isReversed;
     /** How many columns at the start of the key are int64, and so lie at known offsets. */
@@ -36,21 +46,49 @@ public final class Cursor implements AutoCloseable {
     private byte[] scratch = KeyBytes.START;
 
     Cursor(PinnedVersion version, Schema schema, Range range) {
+        this(version, version.startReading(), schema, range);
+    }
+
+    private Cursor(PinnedVersion version, Reading reading, Schema schema, Range range) {
+        this(
+                version,
+                reading,
+                null,
+                schema,
+                reading.view(schema.definition()).cursor(schema.boundsOf(range), range.isReversed(), reading),
+                range);
+    }
+
+    Cursor(TransactionCursor live, Range range) {
+        this(null, null, live, live.schema, live.rows, range);
+    }
+
+    private Cursor(
+            @Nullable PinnedVersion version,
+            @Nullable Reading reading,
+            @Nullable TransactionCursor live,
+            Schema schema,
+            RowCursor rows,
+            Range range) {
         this.version = version;
+        this.reading = reading;
+        this.live = live;
         this.schema = schema;
-        reading = version.startReading();
-        rows = reading.view(schema.definition()).cursor(schema.boundsOf(range), range.isReversed(), reading);
+        this.rows = rows;
         isReversed = range.isReversed();
         leadingLongs = Math.min(RowCursor.DIRECT_WORDS, KeyTypes.shared(schema.types(), KeyTypes.ALL_INT64));
     }
 
     /** Moves to the next row in the range's order, and returns false if there is none. */
     public boolean next() {
+        if (version == null) {
+            return requireNonNull(live).next();
+        }
         version.requireOpen();
         try {
             return rows.next();
         } catch (CorruptStoreException damage) {
-            throw damage.inIndex(schema.name());
+            throw Damage.inIndex(damage, schema.name());
         }
     }
 
@@ -60,7 +98,11 @@ public final class Cursor implements AutoCloseable {
      */
     public void seek(Key key) {
         rows.requireOpen();
-        version.requireOpen();
+        if (version == null) {
+            requireNonNull(live).requireOpen();
+        } else {
+            version.requireOpen();
+        }
         byte[] bytes = schema.prefixBytesOf(key);
         rows.seek(isReversed ? KeyBytes.after(bytes) : bytes);
     }
@@ -98,10 +140,11 @@ public final class Cursor implements AutoCloseable {
      * returns its length. {@link Key#MAX_BYTES} is room for any.
      */
     public int copyKey(int column, byte[] target) {
+        requireNonNull(target, "target");
         boolean isText =
                 column >= 0 && column < Key.MAX_PARTS && KeyTypes.code(schema.types(), column) == KeyTypes.TEXT;
         int offset = offsetOf(column, isText ? KeyTypes.TEXT : KeyTypes.BYTES);
-        return KeyEncoding.unescape(rows.keyArray(), offset, Arguments.present(target, "The target"));
+        return KeyEncoding.unescape(rows.keyArray(), offset, target);
     }
 
     private int offsetOf(int column, int typeCode) {
@@ -111,23 +154,34 @@ public final class Cursor implements AutoCloseable {
 
     /** The length of the row's value. */
     public int valueLength() {
-        return rows.valueLength();
+        return live == null || live.hasValueAtHand() ? rows.valueLength() : live.readLarge(rows::valueLength);
     }
 
     /** Eight bytes of the value, big-endian. */
     public long valueLong(int offset) {
-        return rows.valueLong(offset);
+        return live == null || live.hasValueAtHand()
+                ? rows.valueLong(offset)
+                : live.readLarge(() -> rows.valueLong(offset));
     }
 
     /** Copies {@code length} bytes of the value, from {@code offset}. */
     public void copyValue(int offset, byte[] target, int targetOffset, int length) {
-        rows.copyValue(offset, Arguments.present(target, "The target"), targetOffset, length);
+        requireNonNull(target, "target");
+        if (live == null || live.hasValueAtHand()) {
+            rows.copyValue(offset, target, targetOffset, length);
+        } else {
+            live.readLarge(() -> {
+                rows.copyValue(offset, target, targetOffset, length);
+                return target;
+            });
+        }
     }
 
     /** Puts the whole value in {@code target}, or throws {@code BufferOverflowException} and puts nothing. */
     public void copyValue(ByteBuffer target) {
+        int room = requireNonNull(target, "target").remaining();
         int length = valueLength();
-        if (length > Arguments.present(target, "The target").remaining()) {
+        if (length > room) {
             throw new BufferOverflowException();
         }
         if (scratch.length == 0) {
@@ -135,7 +189,7 @@ public final class Cursor implements AutoCloseable {
         }
         for (int done = 0; done < length; done += scratch.length) {
             int count = Math.min(scratch.length, length - done);
-            rows.copyValue(done, scratch, 0, count);
+            copyValue(done, scratch, 0, count);
             target.put(scratch, 0, count);
         }
     }
@@ -147,13 +201,16 @@ public final class Cursor implements AutoCloseable {
 
     /** A copy of the whole row. This allocates. */
     public Row row() {
-        return new Row(schema.types(), rows.key(), rows.id(), rows.value());
+        byte[] value = live == null || live.hasValueAtHand() ? rows.value() : live.readLarge(rows::value);
+        return new Row(schema.types(), rows.key(), rows.id(), value);
     }
 
-    /** Ends the cursor, but not its snapshot. Closing again does nothing. */
+    /** Ends the cursor, but not its snapshot or transaction. Closing again does nothing. */
     @Override
     public void close() {
         rows.close();
-        reading.finish();
+        if (reading != null) {
+            reading.finish();
+        }
     }
 }

@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 /**
  * What a range delete did.
  *
@@ -14,4 +16,9 @@ package dev.tidemark;
  * @param truncated true exactly when the limit left a matching row
  * @param remaining the part of the range past the rows deleted, with the same id bounds; empty unless truncated
  */
-public record Deletion(long deleted, boolean truncated, Range remaining) {}
+public record Deletion(long deleted, boolean truncated, Range remaining) {
+    /** Takes no null. */
+    public Deletion {
+        requireNonNull(remaining, "remaining");
+    }
+}

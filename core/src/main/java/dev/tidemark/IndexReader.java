@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  * Page due = jobs.page(Range.all().through(Key.of(Instant.now())), 50);
  * }</pre>
  *
- * A key or range that does not fit the columns, a null, or a limit below 1 throws {@code IllegalArgumentException}. A
+ * A key or range that does not fit the columns, or a limit below 1, throws {@code IllegalArgumentException}. A
  * handle whose store, snapshot or transaction has ended, or whose index was dropped or renamed, throws {@code
  * IllegalStateException}.
  */
@@ -34,6 +34,15 @@ public interface IndexReader {
      * @throws InvalidTokenException if the token comes from another index or direction
      */
     Page page(Range range, PageToken token, int limit);
+
+    /**
+     * The rows of a range that follow its first {@code offset}, for a page by its number. It skips whole subtrees by their
+     * counts, so it reads the pages that {@link #count} would and no skipped row. Past the end the page is empty, and
+     * {@link Page#previous} leads to the last rows. Writes move the rows between offsets, so use the page's tokens to go on.
+     *
+     * @throws IllegalArgumentException if the offset is negative
+     */
+    Page pageAt(Range range, long offset, int limit);
 
     /** The number of rows in a range. Subtrees that match entirely, or not at all, are not read. */
     long count(Range range);

@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.tree.KeyBytes;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -36,10 +38,10 @@ public final class Key implements Comparable<Key> {
     /**
      * A key of {@code long}, {@code int}, {@code Instant}, {@code String}, {@code byte[]} and {@code UUID} parts.
      *
-     * @throws IllegalArgumentException for no parts, a null, another type, a lone surrogate, or a key past a limit
+     * @throws IllegalArgumentException for no parts, another type, a lone surrogate, or a key past a limit
      */
     public static Key of(Object... parts) {
-        requirePartCount(Arguments.present(parts, "Key part 0").length);
+        requirePartCount(requireNonNull(parts, "parts").length);
         long types = 0;
         int fixedBytes = 0;
         for (int i = 0; i < parts.length; i++) {
@@ -117,7 +119,7 @@ public final class Key implements Comparable<Key> {
 
     /** This key's parts followed by another's. */
     public Key concat(Key tail) {
-        requirePartCount(size() + Arguments.present(tail, "The key").size());
+        requirePartCount(size() + requireNonNull(tail, "tail").size());
         byte[] joined = Arrays.copyOf(bytes, KeyEncoding.requireWithinLimit(bytes.length + tail.bytes.length));
         System.arraycopy(tail.bytes, 0, joined, bytes.length, tail.bytes.length);
         return new Key(KeyTypes.with(types, size(), tail.types), joined);
@@ -156,7 +158,7 @@ public final class Key implements Comparable<Key> {
      * @throws IllegalArgumentException if the bytes are not a saved key
      */
     public static Key fromBytes(byte[] stored) {
-        Arguments.present(stored, "The saved key");
+        requireNonNull(stored, "stored");
         try {
             Key unchecked = fromTrustedBytes(stored);
             Object[] parts = new Object[unchecked.size()];
@@ -187,7 +189,7 @@ public final class Key implements Comparable<Key> {
     /** Parts of different types, which no index mixes, compare in the order of {@link Column.Type}. */
     @Override
     public int compareTo(Key other) {
-        if (types == other.types) {
+        if (types == requireNonNull(other, "other").types) {
             return Arrays.compareUnsigned(bytes, other.bytes);
         }
         int shared = KeyTypes.shared(types, other.types);

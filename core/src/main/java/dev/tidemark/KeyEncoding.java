@@ -42,9 +42,11 @@ final class KeyEncoding {
         } else if (part instanceof UUID) {
             return KeyTypes.UUID;
         }
-        throw new IllegalArgumentException("Key part " + index + " is "
-                + (part == null ? "null" : "a " + part.getClass().getTypeName())
-                + ", and must be a long, int, Instant, String, byte[] or UUID");
+        if (part == null) {
+            throw new NullPointerException("parts has a null at index " + index);
+        }
+        throw new IllegalArgumentException("Key part " + index + " is a "
+                + part.getClass().getTypeName() + ", and must be a long, int, Instant, String, byte[] or UUID");
     }
 
     /** The width of a type, or 0 if it varies. */

@@ -38,6 +38,11 @@ public final class OpenTransaction implements Transaction, AutoCloseable {
     }
 
     @Override
+    public Cursor cursor(String indexName, Range range) {
+        return new Cursor(new TransactionCursor(held::call, indexName, range), range);
+    }
+
+    @Override
     public Watermark watermark(String name) {
         call(tx -> tx.watermark(name));
         return new ForwardingWatermark(() -> held.call(WriteTransaction::catalog), held::call, name);

@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 
 /**
@@ -41,11 +43,7 @@ public final class Options {
     /** Sets when a commit reaches the disk. */
     public Options withDurability(Durability value) {
         return new Options(
-                Arguments.present(value, "The durability"),
-                createIfMissing,
-                writeBufferBytes,
-                pageBudgetBytes,
-                lockWait);
+                requireNonNull(value, "value"), createIfMissing, writeBufferBytes, pageBudgetBytes, lockWait);
     }
 
     /** With false, opening a directory that holds no store throws and creates nothing. */
@@ -74,7 +72,7 @@ public final class Options {
 
     /** Sets how long opening waits for the store's last owner to close it, as in a rolling restart. By default it does not. */
     public Options withLockWait(Duration value) {
-        if (Arguments.present(value, "The lock wait").isNegative()) {
+        if (requireNonNull(value, "value").isNegative()) {
             throw new IllegalArgumentException("The lock wait must not be negative, and is " + value);
         }
         return new Options(durability, createIfMissing, writeBufferBytes, pageBudgetBytes, value);

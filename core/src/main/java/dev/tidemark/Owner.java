@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.engine.Engine;
 import java.util.List;
 import java.util.function.Consumer;
@@ -70,7 +72,7 @@ public final class Owner {
     /** As {@link #write}, and returns the body's result. */
     @SuppressWarnings("exports") // Callers do not need JSpecify.
     public <T extends @Nullable Object> T compute(Function<Transaction, T> body) {
-        Arguments.present(body, "The transaction's body");
+        requireNonNull(body, "body");
         return engine.write(transaction -> {
             transaction.actAs(name, epoch);
             return body.apply(new RunningTransaction(transaction, options));
@@ -86,13 +88,12 @@ public final class Owner {
      */
     @SuppressWarnings("exports") // Callers do not need JSpecify.
     public <T extends @Nullable Object> T computeIn(Transaction tx, Function<Transaction, T> body) {
-        Arguments.present(body, "The body");
+        requireNonNull(body, "body");
         if (tx instanceof OpenTransaction open) {
             // The body gets the open one, whose handles take the lock even if they outlive this call.
             return open.call(running -> computeIn(running, unlocked -> body.apply(open)));
         }
-        if (!(Arguments.present(tx, "The transaction") instanceof RunningTransaction running)
-                || !engine.runs(running.transaction())) {
+        if (!(requireNonNull(tx, "tx") instanceof RunningTransaction running) || !engine.runs(running.transaction())) {
             throw new IllegalArgumentException("The transaction belongs to another store than " + this);
         }
         return running.transaction().actingAs(name, epoch, () -> body.apply(tx));

@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.tree.KeyBytes;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -57,7 +59,7 @@ public final class PageToken {
      * @throws InvalidTokenException if the text is anything else
      */
     public static PageToken parse(String text) {
-        if (Arguments.present(text, "The token").length() > MAX_TEXT_LENGTH) {
+        if (requireNonNull(text, "text").length() > MAX_TEXT_LENGTH) {
             throw new InvalidTokenException("This is not a page token: it is too long");
         }
         try {

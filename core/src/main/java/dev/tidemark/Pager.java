@@ -24,7 +24,23 @@ record Pager(Schema schema, Range range, @Nullable PageToken token, int limit, i
         }
     }
 
+    /** Reads as if from the token that lies after {@code offset} rows, or after the last. */
+    Page readAt(long offset, TreeReader view, long lastId) {
+        boolean descends = range.isReversed();
+        byte[] first = offset == 0 ? null : view.keyAt(range.bounds, descends, offset);
+        byte[] edge = offset == 0 || first != null ? first : view.keyAt(range.bounds, !descends, 0);
+        if (edge == null) {
+            return read(view, lastId);
+        }
+        PageToken start = new PageToken(schema.id(), descends, false, edge, descends == (first == null));
+        return new Pager(schema, range, start, limit, budgetBytes).read(view, lastId, true);
+    }
+
     Page read(TreeReader view, long lastId) {
+        return read(view, lastId, false);
+    }
+
+    private Page read(TreeReader view, long lastId, boolean knowsOfRowsBehind) {
         boolean isBackward = token != null && token.isBackward;
         boolean descends = range.isReversed() != isBackward;
         List<Row> rows = new ArrayList<>(Math.min(limit, PRESIZED_ROWS));
@@ -32,7 +48,7 @@ record Pager(Schema schema, Range range, @Nullable PageToken token, int limit, i
 
         PageToken onward = isCutShort ? tokenAt(rows.get(rows.size() - 1), isBackward, descends) : null;
         PageToken behind = null;
-        if (token != null && view.keyAt(beyondToken(!descends), !descends, 0) != null) {
+        if (token != null && (knowsOfRowsBehind || view.keyAt(beyondToken(!descends), !descends, 0) != null)) {
             behind = rows.isEmpty() ? token.turnedAround() : tokenAt(rows.get(0), !isBackward, !descends);
         }
         if (isBackward) {

@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.KeyBytes;
 import java.nio.BufferUnderflowException;
@@ -112,7 +114,7 @@ public final class Range {
     }
 
     private long typesWith(Key key) {
-        if (KeyTypes.startsWith(Arguments.present(key, "The bound").types, types)) {
+        if (KeyTypes.startsWith(requireNonNull(key, "key").types, types)) {
             return key.types;
         }
         if (KeyTypes.startsWith(types, key.types)) {
@@ -161,7 +163,7 @@ public final class Range {
      * @throws IllegalArgumentException if the bytes are not a saved range, or are damaged
      */
     public static Range fromBytes(byte[] stored) {
-        Arguments.present(stored, "The saved range");
+        requireNonNull(stored, "stored");
         try {
             ByteBuffer in = Envelope.open(Envelope.RANGE, stored);
             byte direction = in.get();

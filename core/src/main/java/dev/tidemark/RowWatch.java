@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.engine.CommitObserver;
 import dev.tidemark.internal.engine.Engine;
 
@@ -46,7 +48,7 @@ public final class RowWatch {
 
     /** Runs the watcher's own work. What the calling thread commits meanwhile does not count as a change. */
     public <T, E extends Exception> T call(Work<T, E> work) throws E {
-        Arguments.present(work, "The work");
+        requireNonNull(work, "work");
         Runnable stopObserving = engine.observeCommits(ownCommits);
         try {
             return work.run();

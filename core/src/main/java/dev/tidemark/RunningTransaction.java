@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.engine.WriteTransaction;
 import java.util.List;
 import java.util.function.Consumer;
@@ -11,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 record RunningTransaction(WriteTransaction transaction, Options options) implements Transaction {
     /** A body that has no result, as one that has. */
     static Function<Transaction, Boolean> withResult(Consumer<Transaction> body) {
-        Arguments.present(body, "The transaction's body");
+        requireNonNull(body, "body");
         return running -> {
             body.accept(running);
             return true;
@@ -29,6 +31,15 @@ record RunningTransaction(WriteTransaction transaction, Options options) impleme
     }
 
     @Override
+    public Cursor cursor(String indexName, Range range) {
+        return new Cursor(new TransactionCursor(this::call, indexName, range), range);
+    }
+
+    private <T> T call(Function<WriteTransaction, T> body) {
+        return body.apply(transaction);
+    }
+
+    @Override
     public Watermark watermark(String name) {
         transaction.requireUsable();
         return new TransactionWatermark(transaction, Arguments.name(name, "A watermark's name"));
@@ -36,11 +47,12 @@ record RunningTransaction(WriteTransaction transaction, Options options) impleme
 
     @Override
     public boolean dropIndex(String name) {
-        return transaction.dropIndex(Arguments.present(name, "The index's name"));
+        return transaction.dropIndex(requireNonNull(name, "name"));
     }
 
     @Override
     public void renameIndex(String name, String newName) {
+        requireNonNull(newName, "newName");
         transaction.renameIndex(
                 Schema.existing(transaction.catalog(), name).name(), Arguments.name(newName, "An index's name"));
     }
@@ -57,6 +69,6 @@ record RunningTransaction(WriteTransaction transaction, Options options) impleme
 
     @Override
     public <T extends @Nullable Object> T asBookkeeping(Supplier<T> body) {
-        return transaction.keepingBooks(Arguments.present(body, "The body"));
+        return transaction.keepingBooks(requireNonNull(body, "body"));
     }
 }

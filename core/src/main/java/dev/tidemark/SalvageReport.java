@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -20,9 +22,9 @@ import java.util.OptionalLong;
 public record SalvageReport(long rows, List<Loss> losses, List<String> doubtfulWatermarks, List<WorkLoss> workLosses) {
     /** Keeps its own copies of the lists. */
     public SalvageReport {
-        losses = List.copyOf(losses);
-        doubtfulWatermarks = List.copyOf(doubtfulWatermarks);
-        workLosses = List.copyOf(workLosses);
+        losses = List.copyOf(requireNonNull(losses, "losses"));
+        doubtfulWatermarks = List.copyOf(requireNonNull(doubtfulWatermarks, "doubtfulWatermarks"));
+        workLosses = List.copyOf(requireNonNull(workLosses, "workLosses"));
     }
 
     /** A report in which no watermark or workflow is concerned. */
@@ -61,6 +63,17 @@ public record SalvageReport(long rows, List<Loss> losses, List<String> doubtfulW
             Optional<Key> before,
             OptionalLong rows,
             String cause) {
+        /** Takes no null. */
+        public Loss {
+            requireNonNull(kind, "kind");
+            requireNonNull(index, "index");
+            requireNonNull(range, "range");
+            requireNonNull(after, "after");
+            requireNonNull(before, "before");
+            requireNonNull(rows, "rows");
+            requireNonNull(cause, "cause");
+        }
+
         /** Every row concerned has a higher id. */
         public long idAbove() {
             return range.bounds.idAbove();
@@ -107,7 +120,11 @@ public record SalvageReport(long rows, List<Loss> losses, List<String> doubtfulW
             WorkKind kind, String workflow, long count, List<Key> keys, Optional<String> listedIn, String description) {
         /** Keeps its own copy of the list. */
         public WorkLoss {
-            keys = List.copyOf(keys);
+            requireNonNull(kind, "kind");
+            requireNonNull(workflow, "workflow");
+            requireNonNull(listedIn, "listedIn");
+            requireNonNull(description, "description");
+            keys = List.copyOf(requireNonNull(keys, "keys"));
         }
     }
 }

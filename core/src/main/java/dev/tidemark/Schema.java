@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.IndexDefinition;
 import dev.tidemark.internal.engine.WriteTransaction;
@@ -22,7 +24,7 @@ record Schema(IndexDefinition definition) {
     }
 
     static @Nullable Schema find(Catalog catalog, String name) {
-        Catalog.IndexState state = catalog.indexes().get(Arguments.present(name, "The index's name"));
+        Catalog.IndexState state = catalog.indexes().get(requireNonNull(name, "name"));
         return state == null ? null : new Schema(state.definition());
     }
 
@@ -38,12 +40,12 @@ record Schema(IndexDefinition definition) {
     }
 
     private static List<Column> checked(Column[] columns) {
-        if (Arguments.present(columns, "The list of columns").length < 1 || columns.length > Key.MAX_PARTS) {
+        if (requireNonNull(columns, "columns").length < 1 || columns.length > Key.MAX_PARTS) {
             throw new IllegalArgumentException(
                     "An index must have 1 to " + Key.MAX_PARTS + " columns, and has " + columns.length);
         }
         List<Column> list = Arrays.stream(columns)
-                .map(column -> Arguments.present(column, "A column"))
+                .map(column -> requireNonNull(column, "columns has a null"))
                 .toList();
         if (list.stream().map(Column::name).distinct().count() < list.size()) {
             throw new IllegalArgumentException("Two columns have the same name: " + list);
@@ -79,7 +81,7 @@ record Schema(IndexDefinition definition) {
 
     /** The bytes of a whole key. */
     byte[] bytesOf(Key key) {
-        if (Arguments.present(key, "The key").types != types()) {
+        if (requireNonNull(key, "key").types != types()) {
             throw misfit("The key " + key, key.types);
         }
         return key.bytes;
@@ -87,14 +89,14 @@ record Schema(IndexDefinition definition) {
 
     /** The bytes of a key, or of its first parts. */
     byte[] prefixBytesOf(Key key) {
-        if (!KeyTypes.startsWith(types(), Arguments.present(key, "The key").types)) {
+        if (!KeyTypes.startsWith(types(), requireNonNull(key, "key").types)) {
             throw misfit("The key " + key, key.types);
         }
         return key.bytes;
     }
 
     Bounds boundsOf(Range range) {
-        if (Arguments.present(range, "The range").indexId != Range.ANY_INDEX && range.indexId != id()) {
+        if (requireNonNull(range, "range").indexId != Range.ANY_INDEX && range.indexId != id()) {
             throw new IllegalArgumentException("The range covers a page of another index than '" + name() + "'");
         }
         if (!KeyTypes.startsWith(types(), range.types)) {

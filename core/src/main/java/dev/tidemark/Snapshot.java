@@ -1,5 +1,8 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.file.Damage;
 import dev.tidemark.internal.version.PinnedVersion;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +35,7 @@ public final class Snapshot implements StoreReader, AutoCloseable {
                     return version.startReading()
                             .run(reading -> read.from(reading.view(schema.definition()), reading.lastId()));
                 } catch (CorruptStoreException damage) {
-                    throw damage.inIndex(schema.name());
+                    throw Damage.inIndex(damage, schema.name());
                 }
             }
         };
@@ -40,11 +43,12 @@ public final class Snapshot implements StoreReader, AutoCloseable {
 
     /** A cursor before the first row of a range. */
     public Cursor cursor(String indexName, Range range) {
-        return new Cursor(version, Schema.existing(version.catalog(), indexName), range);
+        return new Cursor(version, Schema.existing(version.catalog(), requireNonNull(indexName, "indexName")), range);
     }
 
     @Override
     public Optional<Key> doneThrough(String watermarkName) {
+        requireNonNull(watermarkName, "watermarkName");
         return TransactionWatermark.doneThrough(version.catalog(), Arguments.name(watermarkName, "A watermark's name"));
     }
 

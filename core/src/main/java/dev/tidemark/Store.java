@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.engine.Engine;
 import dev.tidemark.internal.engine.ReadOnlyOpening;
 import dev.tidemark.internal.engine.SpaceUsage;
@@ -57,7 +59,7 @@ public final class Store implements StoreReader, AutoCloseable {
      * @throws UnsupportedFormatException if a newer release wrote it
      */
     public static Store open(Path directory, Options options) {
-        return open(diskAt(directory), Arguments.present(options, "The options"), Tuning.standard());
+        return open(diskAt(directory), requireNonNull(options, "options"), Tuning.standard());
     }
 
     /**
@@ -109,11 +111,11 @@ public final class Store implements StoreReader, AutoCloseable {
      * @throws UnsupportedFormatException if a newer release wrote it
      */
     public static SalvageReport salvage(Path from, Path to) {
-        return Salvaging.run(diskAt(from), diskAt(to), Tuning.standard());
+        return Salvaging.run(diskAt(requireNonNull(from, "from")), diskAt(requireNonNull(to, "to")), Tuning.standard());
     }
 
     private static Disk diskAt(Path directory) {
-        return new LocalDisk(Arguments.present(directory, "The directory"));
+        return new LocalDisk(requireNonNull(directory, "directory"));
     }
 
     /** Creates an index, or checks that the existing one has these columns. */
@@ -153,7 +155,7 @@ public final class Store implements StoreReader, AutoCloseable {
 
     @Override
     public Optional<Key> doneThrough(String watermarkName) {
-        return watermark(watermarkName).doneThrough();
+        return watermark(requireNonNull(watermarkName, "watermarkName")).doneThrough();
     }
 
     /** The names of the watermarks that have a key, sorted. */
@@ -176,7 +178,7 @@ public final class Store implements StoreReader, AutoCloseable {
     /** As {@link #write}, and returns the body's result. */
     @SuppressWarnings("exports") // Callers do not need JSpecify.
     public <T extends @Nullable Object> T compute(Function<Transaction, T> body) {
-        Arguments.present(body, "The transaction's body");
+        requireNonNull(body, "body");
         return engine.write(transaction -> body.apply(new RunningTransaction(transaction, options)));
     }
 
@@ -214,7 +216,7 @@ public final class Store implements StoreReader, AutoCloseable {
 
     /** Starts to watch a key of an existing index for other people's writes. The key need not have a row. */
     public RowWatch watch(String indexName, Key key) {
-        return new RowWatch(this, engine, indexName, key);
+        return new RowWatch(this, engine, requireNonNull(indexName, "indexName"), key);
     }
 
     /**
@@ -234,7 +236,7 @@ public final class Store implements StoreReader, AutoCloseable {
 
     /** The name of the owner that guards an index or a watermark, if one does. It never waits for a writer. */
     public Optional<String> guardOf(String name) {
-        return Optional.ofNullable(engine.catalog().guards().get(Arguments.present(name, "The name")));
+        return Optional.ofNullable(engine.catalog().guards().get(requireNonNull(name, "name")));
     }
 
     /**

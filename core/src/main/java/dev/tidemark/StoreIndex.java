@@ -1,6 +1,7 @@
 package dev.tidemark;
 
 import dev.tidemark.internal.engine.Engine;
+import dev.tidemark.internal.file.Damage;
 import java.util.function.Function;
 
 /** An index outside any transaction: each read sees the latest commit, and each write is a commit. */
@@ -19,7 +20,7 @@ final class StoreIndex extends ForwardingIndex {
         try {
             return engine.read(reading -> read.from(reading.view(schema.definition()), reading.lastId()));
         } catch (CorruptStoreException damage) {
-            throw damage.inIndex(schema.name());
+            throw Damage.inIndex(damage, schema.name());
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -23,12 +25,19 @@ public interface Transaction extends StoreReader {
     /** Creates an index, or checks that the existing one has these columns. */
     Index index(String name, Column... columns);
 
+    /**
+     * A cursor before the first row of a range, which ends with the transaction. The transaction may write meanwhile: each
+     * {@link Cursor#next} gives the first row past the one before, as the index is at that moment. To pass over the rows
+     * that it writes ahead of the cursor, bound the range with {@code idAtMost(index.lastId())}.
+     */
+    Cursor cursor(String indexName, Range range);
+
     /** A watermark, which needs no creating. */
     Watermark watermark(String name);
 
     @Override
     default Optional<Key> doneThrough(String watermarkName) {
-        return watermark(watermarkName).doneThrough();
+        return watermark(requireNonNull(watermarkName, "watermarkName")).doneThrough();
     }
 
     /** Deletes an index and its rows, and returns whether there was one. */
@@ -47,7 +56,7 @@ public interface Transaction extends StoreReader {
     /** Whether there is an index of this name. The store's own transactions look up just that name. */
     @Override
     default boolean hasIndex(String name) {
-        return indexNames().contains(Arguments.present(name, "The index's name"));
+        return indexNames().contains(requireNonNull(name, "name"));
     }
 
     /** The names of the indexes, sorted. */
@@ -60,6 +69,6 @@ public interface Transaction extends StoreReader {
      */
     @SuppressWarnings("exports") // Callers do not need JSpecify.
     default <T extends @Nullable Object> T asBookkeeping(Supplier<T> body) {
-        return Arguments.present(body, "The body").get();
+        return requireNonNull(body, "body").get();
     }
 }

@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.engine.WriteTransaction;
 import java.util.Optional;
@@ -17,7 +19,7 @@ record TransactionWatermark(WriteTransaction transaction, String name) implement
 
     @Override
     public void advance(Key key) {
-        Arguments.present(key, "The key");
+        requireNonNull(key, "key");
         transaction.requireUnfenced(name);
         Key current = doneThrough().orElse(null);
         if (current != null && !KeyTypes.agree(current.types, key.types)) {

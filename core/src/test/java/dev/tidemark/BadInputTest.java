@@ -3,6 +3,7 @@ package dev.tidemark;
 import static dev.tidemark.TestStores.loadTimers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
@@ -25,8 +26,8 @@ class BadInputTest extends WithStore {
                 "has the types (text)", () -> timers.deleteRange(Range.all().before(Key.of("a"))));
         assertRefused("(int64, int64, int64)", () -> timers.count(Range.all().from(Key.of(1, 2, 3))));
         assertRefused("limit is 64 MiB", () -> timers.put(Key.of(1, 1), new byte[Index.MAX_VALUE_BYTES + 1]));
-        assertRefused("The value is null", () -> timers.put(Key.of(1, 1), null));
-        assertRefused("The range is null", () -> timers.deleteRange(null));
+        assertThatNullPointerException().isThrownBy(() -> timers.put(Key.of(1, 1), null));
+        assertThatNullPointerException().isThrownBy(() -> timers.deleteRange(null));
         assertRefused("at least 1", () -> timers.page(Range.all(), 0));
         assertRefused("at least 1", () -> timers.deleteRange(Range.all(), -1));
     }

@@ -78,7 +78,6 @@ class KeyTest {
     @Test
     void partsThatCannotBeOrderedAreRefused() {
         assertThatIllegalArgumentException().isThrownBy(Key::of).withMessageContaining("has 0");
-        assertThatIllegalArgumentException().isThrownBy(() -> Key.of(1, null)).withMessageContaining("part 1 is null");
         assertThatIllegalArgumentException().isThrownBy(() -> Key.of(1.5)).withMessageContaining("java.lang.Double");
         for (String lone : List.of("\uD83D", "a\uDE00", "\uD83Dx", "\uDE00\uD83D")) {
             assertThatIllegalArgumentException().isThrownBy(() -> Key.of(lone)).withMessageContaining("lone surrogate");

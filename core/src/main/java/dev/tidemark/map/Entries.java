@@ -7,7 +7,6 @@ import dev.tidemark.Range;
 import dev.tidemark.Row;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -22,7 +21,6 @@ record Entries<K, V>(Access access, KeyCodec<K> keys, ValueCodec<V> values, Span
             throw new IllegalArgumentException("The index '" + index.name() + "' has the columns " + index.columns()
                     + ", and the key codec is for " + keys.columns());
         }
-        Objects.requireNonNull(values, "The value codec is null");
         return new Entries<>(access, keys, values, Span.all(keys.columns().size()));
     }
 

@@ -80,8 +80,11 @@ public final class ExpiringMap<K, V> {
     /** Opens or creates the named map on a given clock, which any thread may read. Sweeping follows the latest given. */
     public static <K, V> ExpiringMap<K, V> open(
             Store store, String name, KeyCodec<K> keys, ValueCodec<V> values, InstantSource clock) {
-        requireNonNull(values, "The value codec is null");
-        requireNonNull(clock, "The clock is null");
+        requireNonNull(store, "store");
+        requireNonNull(name, "name");
+        requireNonNull(keys, "keys");
+        requireNonNull(values, "values");
+        requireNonNull(clock, "clock");
         ExpiringRows rows = ExpiringRows.of(name);
         if (!store.hasIndex(rows.entries())) {
             if (store.isReadOnly()) {
@@ -162,6 +165,7 @@ public final class ExpiringMap<K, V> {
      */
     public @Nullable V compute(
             K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> function, Duration timeToLive) {
+        requireNonNull(function, "function");
         requirePositive(timeToLive);
         return this.<@Nullable V>write((inside, tx) -> {
             Stored old = inside.live(key);
@@ -203,7 +207,7 @@ public final class ExpiringMap<K, V> {
 
     /** Removes the key if it has this value, and returns whether it did. Arrays match by their contents. */
     public boolean remove(K key, V expected) {
-        requireNonNull(expected, "The expected value is null");
+        requireNonNull(expected, "expected");
         return write((inside, tx) -> {
             Stored old = inside.live(key);
             if (old == null || !Objects.deepEquals(expected, valueOf(old))) {
@@ -250,7 +254,7 @@ public final class ExpiringMap<K, V> {
     }
 
     private static void requirePositive(Duration timeToLive) {
-        if (timeToLive.isNegative() || timeToLive.isZero()) {
+        if (requireNonNull(timeToLive, "timeToLive").isNegative() || timeToLive.isZero()) {
             throw new IllegalArgumentException("A time to live must be positive, not " + timeToLive);
         }
     }

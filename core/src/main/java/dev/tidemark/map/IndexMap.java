@@ -55,18 +55,27 @@ public final class IndexMap<K, V> extends AbstractMap<K, V> implements Concurren
      * @throws IllegalArgumentException if the index has other column types than the key codec
      */
     public static <K, V> IndexMap<K, V> open(Store store, String name, KeyCodec<K> keys, ValueCodec<V> values) {
+        requireNonNull(store, "store");
+        requireNonNull(keys, "keys");
+        requireNonNull(values, "values");
         Index index = store.hasIndex(name) ? store.index(name) : store.index(name, columnsOf(keys));
         return new IndexMap<>(Entries.of(new Access.Committing(store, index), keys, values));
     }
 
     /** As on a store, but its changes commit with the transaction, and it ends with it. */
     public static <K, V> IndexMap<K, V> open(Transaction tx, String name, KeyCodec<K> keys, ValueCodec<V> values) {
+        requireNonNull(tx, "tx");
+        requireNonNull(keys, "keys");
+        requireNonNull(values, "values");
         Index index = tx.hasIndex(name) ? tx.index(name) : tx.index(name, columnsOf(keys));
         return new IndexMap<>(Entries.of(new Access.InTransaction(index), keys, values));
     }
 
     /** The map of an existing index as a snapshot has it. Writing throws {@code UnsupportedOperationException}. */
     public static <K, V> IndexMap<K, V> open(Snapshot snapshot, String name, KeyCodec<K> keys, ValueCodec<V> values) {
+        requireNonNull(snapshot, "snapshot");
+        requireNonNull(keys, "keys");
+        requireNonNull(values, "values");
         return new IndexMap<>(Entries.of(new Access.ReadOnly(snapshot.index(name)), keys, values));
     }
 
@@ -91,6 +100,7 @@ public final class IndexMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     @Override
     public boolean containsValue(Object value) {
+        requireNonNull(value, "value");
         return values().contains(value);
     }
 
@@ -116,18 +126,19 @@ public final class IndexMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     @Override
     public boolean replace(K key, V expected, V value) {
-        requireNonNull(expected, "The expected value is null");
+        requireNonNull(expected, "expected");
         return Objects.deepEquals(expected, entries.putIf(key, value, old -> Objects.deepEquals(expected, old)));
     }
 
     @Override
     public void putAll(Map<? extends K, ? extends V> source) {
+        requireNonNull(source, "source");
         entries.write(inside -> source.forEach(inside::set));
     }
 
     @Override
     public void replaceAll(BiFunction<? super K, ? super V, ? extends V> function) {
-        requireNonNull(function);
+        requireNonNull(function, "function");
         entries.write(inside -> inside.rows()
                 .map(inside::entryOf)
                 .forEach(entry -> inside.set(entry.getKey(), function.apply(entry.getKey(), entry.getValue()))));
@@ -152,12 +163,13 @@ public final class IndexMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     @Override
     public @Nullable V compute(K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> function) {
+        requireNonNull(function, "function");
         return entries.<@Nullable V>compute(inside -> inside.setOrDelete(key, function.apply(key, inside.get(key))));
     }
 
     @Override
     public @Nullable V computeIfAbsent(K key, Function<? super K, ? extends @Nullable V> function) {
-        requireNonNull(function);
+        requireNonNull(function, "function");
         V present = get(key);
         if (present != null) {
             return present;
@@ -170,14 +182,14 @@ public final class IndexMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     @Override
     public @Nullable V computeIfPresent(K key, BiFunction<? super K, ? super V, ? extends @Nullable V> function) {
-        requireNonNull(function);
+        requireNonNull(function, "function");
         return compute(key, (unused, old) -> old == null ? null : function.apply(key, old));
     }
 
     @Override
     public @Nullable V merge(K key, V value, BiFunction<? super V, ? super V, ? extends @Nullable V> function) {
-        requireNonNull(value, "The value is null");
-        requireNonNull(function);
+        requireNonNull(value, "value");
+        requireNonNull(function, "function");
         return compute(key, (unused, old) -> old == null ? value : function.apply(old, value));
     }
 
@@ -285,6 +297,8 @@ public final class IndexMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     @Override
     public IndexMap<K, V> subMap(K from, boolean fromInclusive, K to, boolean toInclusive) {
+        requireNonNull(from, "from");
+        requireNonNull(to, "to");
         return view(span().between(entries.bound(from, fromInclusive), entries.bound(to, toInclusive)));
     }
 
@@ -295,6 +309,7 @@ public final class IndexMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     @Override
     public IndexMap<K, V> headMap(K to, boolean inclusive) {
+        requireNonNull(to, "to");
         return view(span().head(entries.bound(to, inclusive)));
     }
 
@@ -305,6 +320,7 @@ public final class IndexMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     @Override
     public IndexMap<K, V> tailMap(K from, boolean inclusive) {
+        requireNonNull(from, "from");
         return view(span().tail(entries.bound(from, inclusive)));
     }
 

@@ -1,12 +1,13 @@
 package dev.tidemark.map;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.Column;
 import dev.tidemark.Key;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Function;
 
@@ -36,8 +37,8 @@ public final class KeyCodec<K> {
             Function<Key, ? extends K> decoder,
             List<Column> columns,
             Comparator<K> order) {
-        this.encoder = Objects.requireNonNull(encoder, "The encoder is null");
-        this.decoder = Objects.requireNonNull(decoder, "The decoder is null");
+        this.encoder = requireNonNull(encoder, "encoder");
+        this.decoder = requireNonNull(decoder, "decoder");
         this.columns = columns;
         this.order = order;
     }
@@ -45,6 +46,8 @@ public final class KeyCodec<K> {
     /** Keys of any type, as one part for each column. The two functions must undo each other. */
     public static <K> KeyCodec<K> of(
             Function<? super K, Key> encoder, Function<Key, ? extends K> decoder, Column... columns) {
+        requireNonNull(encoder, "encoder");
+        requireNonNull(columns, "columns");
         return new KeyCodec<>(encoder, decoder, List.of(columns), Comparator.<K, Key>comparing(encoder));
     }
 
@@ -115,6 +118,8 @@ public final class KeyCodec<K> {
 
     /** Keys of another type, stored and ordered as this one's. The two functions must undo each other. */
     public <T> KeyCodec<T> as(Function<? super T, ? extends K> toStored, Function<? super K, ? extends T> fromStored) {
+        requireNonNull(toStored, "toStored");
+        requireNonNull(fromStored, "fromStored");
         Comparator<T> storedOrder = Comparator.comparing(toStored, order);
         return new KeyCodec<>(encoder.compose(toStored), decoder.andThen(fromStored), columns, storedOrder);
     }
@@ -126,11 +131,12 @@ public final class KeyCodec<K> {
 
     /** The key as the index has it. */
     public Key encode(K key) {
-        return encoder.apply(Objects.requireNonNull(key, "The key is null"));
+        return encoder.apply(requireNonNull(key, "key"));
     }
 
     /** The key as the map has it. */
     public K decode(Key key) {
+        requireNonNull(key, "key");
         return decoder.apply(key);
     }
 

@@ -1,10 +1,11 @@
 package dev.tidemark.map;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.Row;
 import java.util.AbstractCollection;
 import java.util.Collection;
 import java.util.Iterator;
-import java.util.Objects;
 import java.util.Spliterator;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +68,7 @@ abstract class RowCollection<K, V, E> extends AbstractCollection<E> {
 
     @Override
     public final boolean removeIf(Predicate<? super E> filter) {
-        Objects.requireNonNull(filter);
+        requireNonNull(filter, "filter");
         return entries.compute(inside -> {
             boolean hasRemoved = false;
             for (Iterator<Row> rows = inside.rows().iterator(); rows.hasNext(); ) {
@@ -88,7 +89,7 @@ abstract class RowCollection<K, V, E> extends AbstractCollection<E> {
 
     @Override
     public final boolean retainAll(Collection<?> kept) {
-        Objects.requireNonNull(kept);
+        requireNonNull(kept, "kept");
         return removeIf(element -> !kept.contains(element));
     }
 }

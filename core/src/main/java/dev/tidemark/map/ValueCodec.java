@@ -1,6 +1,7 @@
 package dev.tidemark.map;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -28,8 +29,8 @@ public final class ValueCodec<V> {
     private final Function<byte[], ? extends V> decoder;
 
     private ValueCodec(Function<? super V, byte[]> encoder, Function<byte[], ? extends V> decoder) {
-        this.encoder = Objects.requireNonNull(encoder, "The encoder is null");
-        this.decoder = Objects.requireNonNull(decoder, "The decoder is null");
+        this.encoder = requireNonNull(encoder, "encoder");
+        this.decoder = requireNonNull(decoder, "decoder");
     }
 
     /** Values of any type. The two functions must undo each other, and any thread may call them. */
@@ -118,16 +119,19 @@ public final class ValueCodec<V> {
     /** Values of another type, stored as this one's. The two functions must undo each other. */
     public <T> ValueCodec<T> as(
             Function<? super T, ? extends V> toStored, Function<? super V, ? extends T> fromStored) {
+        requireNonNull(toStored, "toStored");
+        requireNonNull(fromStored, "fromStored");
         return new ValueCodec<>(encoder.compose(toStored), decoder.andThen(fromStored));
     }
 
     /** The value as the index has it. */
     public byte[] encode(V value) {
-        return encoder.apply(Objects.requireNonNull(value, "The value is null"));
+        return encoder.apply(requireNonNull(value, "value"));
     }
 
     /** The value as the map has it. */
     public V decode(byte[] bytes) {
+        requireNonNull(bytes, "bytes");
         return Objects.requireNonNull(decoder.apply(bytes), "The codec decoded a value as null");
     }
 

@@ -144,9 +144,20 @@ final class History implements AutoCloseable {
             switch (random.nextInt(16)) {
                 case 0 -> refusals.tryIn(tx);
                 case 1, 2, 3, 4 -> checks().checkSome(index);
+                case 5 -> checks().checkCursor(range -> tx.cursor(shape.name, range));
+                case 6, 7 -> checks().checkCursorBeside(() -> changeSome(index), tx);
                 default -> {}
             }
         }
+    }
+
+    private void changeSome(Index index) {
+        if (random.nextBoolean()) {
+            changes.makeScattered(index);
+        } else {
+            changes.makeSome(index, shape.someCount());
+        }
+        notePeak();
     }
 
     /** Old snapshots are read between small transactions and in the middle of them, while those fold and roll back. */
@@ -209,7 +220,7 @@ final class History implements AutoCloseable {
         int chosen = random.nextInt(held.size());
         Held old = held.get(chosen);
         old.checks.checkSome(old.snapshot.index(shape.name));
-        old.checks.checkCursor(old.snapshot, shape.name);
+        old.checks.checkCursor(range -> old.snapshot.cursor(shape.name, range));
         if (random.nextInt(3) == 0) {
             old.checks.checkAll(old.snapshot.index(shape.name));
             held.remove(chosen).snapshot.close();

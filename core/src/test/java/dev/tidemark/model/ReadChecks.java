@@ -3,6 +3,7 @@ package dev.tidemark.model;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tidemark.Cursor;
@@ -11,13 +12,14 @@ import dev.tidemark.Page;
 import dev.tidemark.PageToken;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
-import dev.tidemark.Snapshot;
+import dev.tidemark.Transaction;
 import dev.tidemark.model.Model.Entry;
 import dev.tidemark.model.Model.Selection;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Function;
 
 /** Random reads of an index, each compared with the model. */
 record ReadChecks(Model model, Shape shape, Random random) {
@@ -38,6 +40,14 @@ record ReadChecks(Model model, Shape shape, Random random) {
         List<Entry> expected = model.select(selection);
         assertEquals(expected.size(), index.count(selection.range()));
         wanderThroughPages(index, selection.range(), expected);
+
+        Page beyond = index.pageAt(selection.range(), expected.size() + random.nextInt(3), 1);
+        assertTrue(beyond.rows().isEmpty() && !beyond.truncated());
+        assertRows(
+                expected.subList(Math.max(0, expected.size() - 1), expected.size()),
+                beyond.previous()
+                        .map(token -> index.page(selection.range(), token, 1).rows())
+                        .orElse(List.of()));
     }
 
     void checkAll(IndexReader index) {
@@ -55,16 +65,17 @@ record ReadChecks(Model model, Shape shape, Random random) {
 
     private void wanderThroughPages(IndexReader index, Range range, List<Entry> expected) {
         int limit = someLimit(expected.size());
-        Page page = index.page(range, limit);
-        int start = 0;
+        int start = Edges.pick(
+                random, 0, 0, Math.max(0, expected.size() - 1), random.nextInt(Math.max(1, expected.size())));
+        Page page = start == 0 && random.nextBoolean() ? index.page(range, limit) : index.pageAt(range, start, limit);
         for (int turn = 0; turn < 6; turn++) {
             int end = start + page.rows().size();
             assertTrue(page.rows().size() <= limit && (end > start || expected.isEmpty()));
             assertRows(expected.subList(start, end), page.rows());
             assertEquals(end < expected.size(), page.truncated());
             assertTrue(end - start <= 1 || bytesOf(expected.subList(start, end)) <= Edges.PAGE_BUDGET_BYTES);
-            if (turn == 0 && end < Math.min(limit, expected.size())) {
-                assertTrue(bytesOf(expected.subList(0, end + 1)) > Edges.PAGE_BUDGET_BYTES, "a page stops early");
+            if (turn == 0 && end - start < limit && end < expected.size()) {
+                assertTrue(bytesOf(expected.subList(start, end + 1)) > Edges.PAGE_BUDGET_BYTES, "a page stops early");
             }
             assertEquals(start > 0, page.previous().isPresent());
             assertEquals(end - start, index.count(page.covered()));
@@ -84,10 +95,10 @@ record ReadChecks(Model model, Shape shape, Random random) {
                 .sum();
     }
 
-    void checkCursor(Snapshot snapshot, String indexName) {
+    void checkCursor(Function<Range, Cursor> opener) {
         Selection selection = model.someSelection(shape, random);
         List<Entry> expected = model.select(selection);
-        try (Cursor cursor = snapshot.cursor(indexName, selection.range())) {
+        try (Cursor cursor = opener.apply(selection.range())) {
             assertCursorGives(expected, cursor);
             Parts target = model.somePrefix(shape, random);
             int sign = selection.range().isReversed() ? -1 : 1;
@@ -97,6 +108,39 @@ record ReadChecks(Model model, Shape shape, Random random) {
                             .filter(row -> sign * row.parts().compareTo(target) >= 0)
                             .toList(),
                     cursor);
+        }
+    }
+
+    /** After any writes, a transaction's cursor gives the row that now follows its last, and never a stale value. */
+    void checkCursorBeside(Runnable writes, Transaction tx) {
+        Selection selection = model.someSelection(shape, random);
+        int sign = selection.range().isReversed() ? -1 : 1;
+        Cursor cursor = tx.cursor(shape.name, selection.range());
+        Entry last = null;
+        for (int turn = 0; turn < 4; turn++) {
+            writes.run();
+            Entry before = last;
+            if (before != null) {
+                Entry now = model.rows.get(before.parts());
+                if (now != null && now.id() == before.id()) {
+                    assertRow(before, cursor.row());
+                } else {
+                    assertThrows(IllegalStateException.class, cursor::row);
+                }
+            }
+            List<Entry> ahead = model.select(selection).stream()
+                    .filter(row -> before == null || sign * row.parts().compareTo(before.parts()) > 0)
+                    .limit(Edges.pick(random, 1, 3, 100))
+                    .toList();
+            if (ahead.isEmpty()) {
+                assertFalse(cursor.next());
+                return;
+            }
+            for (Entry entry : ahead) {
+                assertTrue(cursor.next());
+                assertRow(entry, cursor.row());
+                last = entry;
+            }
         }
     }
 

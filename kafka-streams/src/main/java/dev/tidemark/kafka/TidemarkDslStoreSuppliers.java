@@ -1,5 +1,7 @@
 package dev.tidemark.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.kafka.Layout.Values;
 import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.kstream.EmitStrategy;
@@ -29,11 +31,13 @@ public final class TidemarkDslStoreSuppliers implements DslStoreSuppliers {
 
     @Override
     public KeyValueBytesStoreSupplier keyValueStore(DslKeyValueParams params) {
+        requireNonNull(params, "params");
         return Suppliers.keyValue(params.name(), valuesOf(params.dslStoreFormat()));
     }
 
     @Override
     public WindowBytesStoreSupplier windowStore(DslWindowParams params) {
+        requireNonNull(params, "params");
         return Suppliers.window(
                 params.name(),
                 valuesOf(params.dslStoreFormat()),
@@ -45,6 +49,7 @@ public final class TidemarkDslStoreSuppliers implements DslStoreSuppliers {
 
     @Override
     public SessionBytesStoreSupplier sessionStore(DslSessionParams params) {
+        requireNonNull(params, "params");
         Values values = params.storeFormat() == DslStoreFormat.HEADERS ? Values.HEADERS : Values.PLAIN;
         return Suppliers.session(params.name(), values, params.retentionPeriod(), emitsOnClose(params.emitStrategy()));
     }

@@ -38,7 +38,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Timers<K, V> {
     /** One scheduling of a key, due at a time in epoch milliseconds. */
-    public record Timer<K, V>(K key, long dueAtMs, @Nullable V payload) {}
+    public record Timer<K, V>(K key, long dueAtMs, @Nullable V payload) {
+        /** Checks that there is a key. */
+        public Timer {
+            requireNonNull(key, "key");
+        }
+    }
 
     private static final Duration STREAM_TIME_TICK = Duration.ofMillis(1);
 
@@ -63,12 +68,11 @@ public final class Timers<K, V> {
             Serde<V> payloads,
             Consumer<Timer<K, V>> handler,
             LongSupplier nanoTime) {
-        this.context = context;
-        this.name = name;
+        this.context = requireNonNull(context, "context");
+        this.name = requireNonNull(name, "name");
         this.clock = requireNonNull(clock, "clock");
-        this.keys = requireNonNull(keys, "Timers need a serde for their keys, and take none from the configuration");
-        this.payloads = requireNonNull(
-                payloads, "Timers need a serde for their payloads, and take none from the configuration");
+        this.keys = requireNonNull(keys, "keys: timers take no serde from the configuration");
+        this.payloads = requireNonNull(payloads, "payloads: timers take no serde from the configuration");
         this.handler = requireNonNull(handler, "handler");
         topic = context.applicationId() + "-" + name + "-changelog";
         boolean exactlyOnce = StreamsConfig.EXACTLY_ONCE_V2.equals(
@@ -87,6 +91,7 @@ public final class Timers<K, V> {
 
     /** The stores to connect to the processor, with the timers in a store of your choice. */
     public static Set<StoreBuilder<?>> stores(KeyValueBytesStoreSupplier supplier) {
+        requireNonNull(supplier, "supplier");
         KafkaRelease.require();
         return Set.of(
                 Stores.keyValueStoreBuilder(supplier, Serdes.Bytes(), Serdes.ByteArray()),
@@ -194,9 +199,9 @@ public final class Timers<K, V> {
                     "The timers '" + name
                             + "' were opened again in this task, and only that opening can be used. Give each processor and each clock its own name.");
         }
-        byte[] bytes = key == null ? null : keys.serializer().serialize(topic, key);
+        byte[] bytes = keys.serializer().serialize(topic, requireNonNull(key, "key"));
         if (bytes == null) {
-            throw new IllegalArgumentException("A timer's key must not be null, or be serialized to null");
+            throw new IllegalArgumentException("A timer's key must not be serialized to null");
         }
         return bytes;
     }

@@ -7,6 +7,7 @@ import static org.apache.kafka.streams.processor.PunctuationType.WALL_CLOCK_TIME
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tidemark.fixtures.NullArguments;
 import dev.tidemark.kafka.Timers.Timer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -285,13 +286,18 @@ class TimersTest {
     }
 
     @Test
-    void aNullKeyIsRefused() {
+    void everyPublicMethodOfTheModuleRefusesANullByName() {
         start(WALL_CLOCK_TIME, EXACTLY_ONCE_V2);
-        process(
-                0,
-                () -> assertThatThrownBy(() -> timers.schedule(null, 1, "x"))
-                        .isInstanceOf(IllegalArgumentException.class)
-                        .hasMessageContaining("key must not be null"));
+        process(0, () -> {
+            NullArguments nulls = new NullArguments(
+                            NAME, Duration.ofSeconds(1), Serdes.String(), task, timers, new TidemarkDslStoreSuppliers())
+                    .sweep(Timers.class)
+                    .sweep(Timer.class)
+                    .sweep(TidemarkStores.class)
+                    .sweep(TidemarkDslStoreSuppliers.class);
+            assertThat(nulls.faults()).isEmpty();
+            assertThat(nulls.calls()).isGreaterThan(25);
+        });
         assertThat(rows()).isZero();
     }
 

@@ -243,6 +243,11 @@ public final class TidemarkAdapter implements Adapter {
             return read(timers.page(Range.all().from(Key.of(time)).idAtMost(idBound), limit));
         }
 
+        @Override
+        public PageRead pageAtOffset(long offset, int limit) {
+            return read(timers.pageAt(Range.all(), offset, limit));
+        }
+
         private static PageRead read(Page page) {
             long digest = Digest.EMPTY;
             long lastTime = 0;

@@ -201,7 +201,7 @@ final class Catalogue {
                 new Step("count", EVERY).ranged().on(STORES).forks(1, FASTEST_READERS),
                 new Step("countByScan", LARGEST).on(List.of(TIDEMARK)),
                 depths("keyset", EVERY_AND_HUGE).on(List.of(LMDB)),
-                depths("offset", EVERY).on(List.of(SQLITE)),
+                depths("offset", EVERY).forks(1, MVSTORE, SQLITE).withoutBaseline(),
                 percentiles("page", FORWARD, 50).forks(1, FASTEST_READERS),
                 percentiles("page", FORWARD, 1000),
                 percentiles("page", BACKWARD, 50, 1000),

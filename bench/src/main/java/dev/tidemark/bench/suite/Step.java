@@ -36,6 +36,7 @@ final class Step {
     boolean evicts;
     int windowSeconds;
     boolean hasStoreParam = true;
+    private boolean hasBaseline = true;
 
     Step(String benchmark, Sizes sizes) {
         this.benchmark = benchmark;
@@ -108,9 +109,15 @@ final class Step {
         return this;
     }
 
+    /** Marks a benchmark that calls what the last release lacks. */
+    Step withoutBaseline() {
+        hasBaseline = false;
+        return this;
+    }
+
     /** Runs the baseline as it runs Tidemark, if the run has one. */
     Step besideBaseline() {
-        if (hasStoreParam) {
+        if (hasStoreParam && hasBaseline) {
             stores.add(StoreKind.BASELINE);
             Optional.ofNullable(forks.get(StoreKind.TIDEMARK)).ifPresent(count -> forks.put(StoreKind.BASELINE, count));
             if (quickStores.contains(StoreKind.TIDEMARK)) {

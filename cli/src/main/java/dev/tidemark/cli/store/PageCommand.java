@@ -33,6 +33,9 @@ public final class PageCommand extends RangeCommand {
             description = "The \"next\" or \"previous\" of an earlier page with the same bounds and direction.")
     private @Nullable String token;
 
+    @Option(names = "--offset", paramLabel = "N", description = "The rows to skip, which are not read. Default: 0.")
+    private long offset;
+
     @Option(names = "--reversed", description = "Start from the highest key.")
     private boolean reversed;
 
@@ -56,8 +59,14 @@ public final class PageCommand extends RangeCommand {
         if (limit < 1) {
             throw new BadInputException("--limit must be at least 1, not " + limit);
         }
+        if (offset < 0) {
+            throw new BadInputException("--offset must be at least 0, not " + offset);
+        }
         if (token == null) {
-            return index.page(range, limit);
+            return index.pageAt(range, offset, limit);
+        }
+        if (offset > 0) {
+            throw new BadInputException("--offset and --token both say where the page starts. Give one of them.");
         }
         try {
             return index.page(range, PageToken.parse(token.strip()), limit);

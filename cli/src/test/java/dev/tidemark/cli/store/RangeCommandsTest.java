@@ -86,11 +86,24 @@ class RangeCommandsTest extends CommandFixture {
     }
 
     @Test
+    void anOffsetGivesThePageThatTokensLeadTo() throws IOException {
+        importSample();
+        for (String direction : List.of("--reversed=false", "--reversed=true")) {
+            String token = page("--limit=2", direction).get("next").asText();
+            assertThat(page("--limit=2", direction, "--offset=2"))
+                    .isEqualTo(page("--limit=2", direction, "--token", token));
+        }
+        assertThat(page("--offset=5").get("rows")).isEmpty();
+    }
+
+    @Test
     void aWrongTokenOrLimitGivesNoRows() throws IOException {
         importSample();
         String token = page("--limit=1").get("next").asText();
         onJobs("page", "--token=" + token.substring(1)).refused("--token");
         onJobs("page", "--token=" + token, "--reversed").refused("--token");
+        onJobs("page", "--token=" + token, "--offset=1").refused("--offset", "--token");
+        onJobs("page", "--offset=-1").refused("--offset");
         onJobs("page", "--limit=0").refused("--limit");
         onJobs("page", "--limit=\u001b[2J").refused("--limit", "\\u001b[2J");
     }

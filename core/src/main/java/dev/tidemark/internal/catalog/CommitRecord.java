@@ -1,6 +1,7 @@
 package dev.tidemark.internal.catalog;
 
 import dev.tidemark.CorruptStoreException;
+import dev.tidemark.internal.file.Damage;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.Route;
 import java.nio.BufferUnderflowException;
@@ -202,7 +203,7 @@ public final class CommitRecord implements Changes {
                 }
             }
         } catch (CorruptStoreException damage) {
-            throw damage.inIndex(index);
+            throw Damage.inIndex(damage, index);
         } catch (BufferUnderflowException cutShort) {
             throw new IllegalArgumentException("it ends in the middle of a change", cutShort);
         }

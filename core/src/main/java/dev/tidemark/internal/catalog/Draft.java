@@ -2,6 +2,7 @@ package dev.tidemark.internal.catalog;
 
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.internal.delta.Deltas;
+import dev.tidemark.internal.file.Damage;
 import dev.tidemark.internal.page.PageWriter;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.IndexEditor;
@@ -166,7 +167,7 @@ public final class Draft implements Changes {
         try {
             index(index).deleteRange(Bounds.ALL);
         } catch (CorruptStoreException damage) {
-            throw damage.inIndex(index);
+            throw Damage.inIndex(damage, index);
         }
         open.remove(index);
         catalog = catalog.withoutIndex(index);

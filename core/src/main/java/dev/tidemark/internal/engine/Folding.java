@@ -4,6 +4,7 @@ import dev.tidemark.CorruptStoreException;
 import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.CommitRecord;
 import dev.tidemark.internal.catalog.Draft;
+import dev.tidemark.internal.file.Damage;
 import dev.tidemark.internal.file.MappingFault;
 import dev.tidemark.internal.page.PageFormat;
 import dev.tidemark.internal.store.DataFile;
@@ -235,7 +236,7 @@ final class Folding {
             return end;
         } catch (CorruptStoreException damage) {
             hasMetDamage = true;
-            throw damage.inIndex(index);
+            throw Damage.inIndex(damage, index);
         }
     }
 

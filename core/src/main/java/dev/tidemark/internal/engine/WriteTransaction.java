@@ -7,6 +7,7 @@ import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.CommitRecord;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.catalog.IndexDefinition;
+import dev.tidemark.internal.file.Damage;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.IndexEditor;
 import dev.tidemark.internal.tree.Route;
@@ -31,6 +32,7 @@ public final class WriteTransaction {
     private @Nullable Thread thread = Thread.currentThread();
     private @Nullable String owner;
     private @Nullable Writable lastWritable;
+    private long changeCount;
     /** What interrupted a change half way, after which only a rollback is safe. */
     private @Nullable Throwable failure;
 
@@ -53,13 +55,19 @@ public final class WriteTransaction {
         return ids.last();
     }
 
+    /** Rises with every change, to any index. */
+    public long changeCount() {
+        requireUsable();
+        return changeCount;
+    }
+
     /** {@code reading} must not keep the reader. */
     public <T> T read(IndexDefinition index, Function<TreeReader, T> reading) {
         TreeReader reader = editor(index).view();
         try {
             return reading.apply(reader);
         } catch (CorruptStoreException damage) {
-            throw damage.inIndex(index.name());
+            throw Damage.inIndex(damage, index.name());
         } catch (InternalError fault) {
             throw store.data().pages.unreadable(fault);
         }
@@ -120,6 +128,7 @@ public final class WriteTransaction {
         try {
             Route taken = editor.write(key, id, value, expectedId, folding.hasStopped() ? Route.LEAF : null);
             if (taken != null) {
+                changeCount++;
                 record.write(index, key, id, value, taken);
             }
             if (taken == Route.DELTA) {
@@ -263,6 +272,7 @@ public final class WriteTransaction {
     }
 
     private <T> T change(Supplier<T> change) {
+        changeCount++;
         try {
             return change.get();
         } catch (RuntimeException | Error thrown) {
@@ -279,7 +289,7 @@ public final class WriteTransaction {
             return error instanceof InternalError fault ? store.data().pages.unreadable(fault) : stopped;
         }
         if (thrown instanceof CorruptStoreException damage && lastWritable != null) {
-            return damage.inIndex(lastWritable.index.name());
+            return Damage.inIndex(damage, lastWritable.index.name());
         }
         return (RuntimeException) thrown;
     }

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.store;
 
 import dev.tidemark.CorruptStoreException;
+import dev.tidemark.internal.file.Damage;
 import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.internal.page.PageFile;
 import dev.tidemark.internal.tree.Shape;
@@ -41,7 +42,7 @@ public final class Audit {
             try {
                 shape = verifier.verify(index.root(), index.pieces());
             } catch (CorruptStoreException damage) {
-                throw damage.inIndex(name);
+                throw Damage.inIndex(damage, name);
             }
             rows += shape.rows();
             depth = Math.max(depth, shape.depth());

@@ -9,6 +9,7 @@ import dev.tidemark.internal.delta.DeltaImage;
 import dev.tidemark.internal.delta.DeltaView;
 import dev.tidemark.internal.delta.Deltas;
 import dev.tidemark.internal.file.Cleanup;
+import dev.tidemark.internal.file.Damage;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.page.CheckedCopy;
 import dev.tidemark.internal.page.FreeSpace;
@@ -85,7 +86,7 @@ public record PackedCopy(
             try {
                 CheckedCopy.run(source, checked -> draft.copyIndex(index.definition(), index.view(checked, deltas)));
             } catch (CorruptStoreException damage) {
-                throw damage.inIndex(name);
+                throw Damage.inIndex(damage, name);
             }
         });
         edit.accept(draft);

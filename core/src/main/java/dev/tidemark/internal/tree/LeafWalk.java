@@ -14,10 +14,10 @@ final class LeafWalk {
 
     int to;
 
-    private final DeltaView deltas;
+    private DeltaView deltas;
     private final Tally tally = new Tally();
-    private final PageSource pages;
-    private final Root root;
+    private PageSource pages;
+    private Root root;
     private final Bounds bounds;
     private final boolean reversed;
     private Node[] nodes = {new Node(), new Node(), new Node(), new Node()};
@@ -26,12 +26,17 @@ final class LeafWalk {
     private boolean isFinished = true;
 
     LeafWalk(TreeReader tree, Bounds bounds, boolean reversed) {
-        pages = tree.pages();
-        deltas = tree.deltas();
-        root = tree.root();
+        readFrom(tree);
         rows = new MergedLeaf(nodes[0]);
         this.bounds = bounds;
         this.reversed = reversed;
+    }
+
+    /** {@link #start} must follow. */
+    void readFrom(TreeReader tree) {
+        pages = tree.pages();
+        deltas = tree.deltas();
+        root = tree.root();
     }
 
     /** Moves to the first leaf past {@code cut}, which must not lie before the bounds. False if there is none. */

@@ -60,11 +60,9 @@ final class RowCounter {
     private void visitLeaf(MergedLeaf leaf, boolean cutByLow, boolean cutByHigh) {
         int from = cutByLow ? leaf.lowerBound(bounds.low()) : 0;
         int to = cutByHigh ? leaf.lowerBound(bounds.high()) : leaf.count;
-        if (!bounds.limitsIds() && to - from <= limit - counted) {
-            counted += to - from;
-            return;
-        }
-        for (int i = 0; i < to - from; i++) {
+        int skipped = bounds.limitsIds() ? 0 : (int) Math.min(to - from, limit - counted);
+        counted += skipped;
+        for (int i = skipped; i < to - from; i++) {
             int row = reversed ? to - 1 - i : from + i;
             if (bounds.admits(leaf.id(row))) {
                 if (counted == limit) {

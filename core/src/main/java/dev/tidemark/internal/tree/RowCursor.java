@@ -1,7 +1,6 @@
 package dev.tidemark.internal.tree;
 
 import dev.tidemark.internal.delta.Entry;
-import dev.tidemark.internal.page.PageSource;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -30,8 +29,7 @@ public final class RowCursor {
     private final Bounds bounds;
     private final boolean reversed;
     private final ReadGuard guard;
-    private final PageSource pages;
-    private final Root pieces;
+    private TreeReader tree;
     private final byte[] batch = new byte[BATCH_BYTES];
     private final Packing packing = new Packing();
     private final long[] words = packing.table;
@@ -80,8 +78,7 @@ public final class RowCursor {
         this.bounds = bounds;
         this.reversed = reversed;
         this.guard = guard;
-        this.pages = tree.pages();
-        this.pieces = tree.pieces();
+        this.tree = tree;
         this.startCut = reversed ? bounds.high() : bounds.low();
     }
 
@@ -95,6 +92,29 @@ public final class RowCursor {
         isStarted = false;
         broken = null;
         leaveRow();
+    }
+
+    /** Forgets the pages that it knew, and reads large values from a later state of its tree. It keeps its batch. */
+    public void readFrom(TreeReader later) {
+        tree = later;
+        walk.readFrom(later);
+        large = null;
+    }
+
+    /** Drops the batch, and goes to the gap after the current row in a later state of its tree. */
+    public void resumeIn(TreeReader later) {
+        readFrom(later);
+        seek(cell == NO_ROW ? startCut : reversed ? key() : KeyBytes.after(key()));
+    }
+
+    /** Whether {@link #next} would read no page. */
+    public boolean hasNextInBatch() {
+        return cell != lastCell || nextListed < listedCount;
+    }
+
+    /** Whether reading the row's value would read no page. */
+    public boolean isValueInBatch() {
+        return inlineLength != LARGE;
     }
 
     /** Leaves the row for good. */
@@ -316,7 +336,7 @@ public final class RowCursor {
 
     private LargeValueReader large() {
         if (large == null) {
-            large = new LargeValueReader(pages, pieces);
+            large = new LargeValueReader(tree.pages(), tree.pieces());
         }
         return large.at(keyArray(), keyLength, id(), batch, valueOffset());
     }
