@@ -68,6 +68,11 @@ public final class SeededBackground implements Background {
         return stepOf(step -> isOf(step, "Folding"));
     }
 
+    /** Takes one step of a round of tidying. The store must be between calls. */
+    public boolean stepTidying() {
+        return stepOf(step -> isOf(step, "Chores"));
+    }
+
     private static boolean isOf(BooleanSupplier step, String submitter) {
         return step.getClass().getName().contains(submitter);
     }

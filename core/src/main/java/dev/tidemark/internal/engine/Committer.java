@@ -125,6 +125,10 @@ final class Committer {
 
     /** Folds some of an index's deltas, and returns whether it could. */
     boolean fold(String index) {
+        // Until the last fold is visible, the leaves that it replaced cannot be used again.
+        if (!store.commits.visible().equals(store.commits.newest())) {
+            store.commits.awaitDurable(store.commits.newest().commit);
+        }
         flusher.keepUp();
         store.probeForSpace();
         return folding.mayFold() && tryUpkeep("fold deltas", draft -> folding.foldSome(index, draft, record));
@@ -133,11 +137,9 @@ final class Committer {
     void foldForClose() {
         if (store.data().deltas.liveCount() <= MAX_FOLDED_ON_CLOSE) {
             for (String index : store.commits.newest().catalog.indexes().names()) {
-                boolean goesOn = true;
-                while (goesOn) {
-                    goesOn = store.commits.newest().hasDeltas(index) && fold(index);
-                    // Until the fold is visible, the leaves that it replaced cannot be used again.
-                    store.commits.awaitDurable(store.commits.newest().commit);
+                while (store.commits.newest().hasDeltas(index) && fold(index)) {
+                    // A running flush holds every leaf that is replaced meanwhile.
+                    store.finishFlush();
                 }
             }
         }

@@ -29,6 +29,9 @@ final class Tidying {
 
     private volatile @Nullable Version tidied;
 
+    /** A running flush holds every leaf that is replaced meanwhile, so folds that outran it would double the file. */
+    private boolean awaitsFlush;
+
     Tidying(StoreState store, Committer committer, Flusher flusher, WriterLock writerLock, Runnable unlock) {
         this.store = store;
         this.committer = committer;
@@ -49,7 +52,7 @@ final class Tidying {
         if (!goesOn) {
             seenGeneration = store.commits.newest().generation;
             seenCommits = store.counters.commits().sum();
-        } else if (!isIdle() || writerLock.hasWaiters()) {
+        } else if (awaitsFlush || !isIdle() || writerLock.hasWaiters()) {
             store.tuning.background().pause(YIELD_NANOS);
         }
         return goesOn;
@@ -73,7 +76,8 @@ final class Tidying {
                 return false;
             }
             String quiet = quietIndex();
-            if (quiet != null && committer.fold(quiet)) {
+            awaitsFlush = quiet != null && isIdle() && store.isFlushing();
+            if (awaitsFlush || (quiet != null && committer.fold(quiet))) {
                 return true;
             }
             if (isIdle()) {
