@@ -40,7 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Work that takes something from a page without making a private copy of it still checks that page. */
 class CheckedSourcesTest {
-    private final SimulatedDisk disk = new SimulatedDisk(1);
+    private SimulatedDisk disk = new SimulatedDisk(1);
 
     @Test
     void aRebuildChecksEachLeaf() throws IOException {
@@ -173,6 +173,24 @@ class CheckedSourcesTest {
             int parent = onlyIndex(data).root().page();
             damage(parent);
             assertReports(parent, data.stage(data.versions.newest().catalog).writeImage()::run);
+        }
+    }
+
+    /** A recovery that is short of memory reads the image once for the tallies, and again for the entries. */
+    @Test
+    void entriesThatWereLeftInTheImageAreCheckedWhenTheyAreLoaded() {
+        try (Store store = disk.openStore()) {
+            TestStores.loadTimers(store, 0, 10);
+        }
+        TestStores.timers(disk.openStore()).put(Key.of(5, 0), new byte[0]);
+        SimulatedDisk recovered = disk.afterKill();
+        recovered.openStore();
+        int page = StoredImage.on(recovered).pages()[0];
+        disk = recovered.afterKill();
+        try (DataFile data = load()) {
+            data.beginRecovery(false);
+            damage(page);
+            assertReports(page, data.deltas::loadAll);
         }
     }
 

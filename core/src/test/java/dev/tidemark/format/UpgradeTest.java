@@ -14,9 +14,13 @@ import dev.tidemark.StoreFullException;
 import dev.tidemark.damage.StoredImage;
 import dev.tidemark.internal.catalog.Manifest;
 import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.migration.OldFormats;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.internal.page.PageCopies;
+import dev.tidemark.internal.tree.Bounds;
+import dev.tidemark.internal.tree.Branch;
+import dev.tidemark.internal.tree.TreePage;
 import dev.tidemark.sim.SimulatedDisk;
 import dev.tidemark.sim.Step;
 import java.io.IOException;
@@ -166,6 +170,26 @@ class UpgradeTest {
         assertThat(disk.openFiles()).isZero();
         disk.liftSpaceLimit();
         assertThat(contentsOf(disk)).isEqualTo(whole);
+    }
+
+    @Test
+    void aDamagedLeafOfABufferIsReportedAndNotCopied() throws IOException {
+        SimulatedDisk disk = diskWith("format-2-service/killed.zip");
+        int leaf;
+        try (DiskFile data = disk.open(DATA)) {
+            Header header = new HeaderSlots(data).read();
+            PageCopies pages = new PageCopies(data);
+            Manifest manifest = Manifest.decode(header.manifest().read(pages, page -> {}), header.pageCount());
+            Branch first = Branch.of(OldFormats.buffersOf(manifest).get(0).young());
+            while (!first.isLeaf()) {
+                first = new TreePage(pages, first.top()).children(Bounds.ALL).get(0);
+            }
+            leaf = first.top().page();
+            data.write((leaf + 1) * 4096L - Integer.BYTES, ByteBuffer.allocate(Integer.BYTES));
+        }
+
+        assertThatThrownBy(() -> FullDisk.open(disk)).hasMessageContainingAll("page " + leaf + " ", "checksum");
+        assertThat(formatOf(disk)).isEqualTo(2);
     }
 
     private static SimulatedDisk withoutFreePages(SimulatedDisk original) {

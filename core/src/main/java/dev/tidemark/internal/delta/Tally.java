@@ -1,7 +1,7 @@
 package dev.tidemark.internal.delta;
 
 /** The number of rows in a subtree, deltas included, and their lowest and highest id. Reusable. */
-public final class Tally {
+public class Tally {
     public long rows;
     public long minId = Long.MAX_VALUE;
     public long maxId;

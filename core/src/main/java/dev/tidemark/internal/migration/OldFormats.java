@@ -59,8 +59,9 @@ public final class OldFormats {
         }
     }
 
+    /** This is the first touch of each page, which checks it. */
     private static void drain(Draft draft, Root root, Consumer<RowCursor> action) {
-        TreeReader tree = new TreeReader(draft.pages().checking(), DeltaView.NONE, root, Root.EMPTY);
+        TreeReader tree = new TreeReader(draft.pages(), DeltaView.NONE, root, Root.EMPTY);
         for (RowCursor row = tree.cursor(Bounds.ALL, false); row.next(); ) {
             action.accept(row);
         }
