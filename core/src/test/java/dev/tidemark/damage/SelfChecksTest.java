@@ -80,7 +80,7 @@ class SelfChecksTest {
     /** To the second leaf's delta. {@code found} stands for what a search of that leaf returned. */
     private void append(int found, int number, long id, byte[] value) {
         Delta delta = data.deltas.open(data.deltas.get(leafOf(50)));
-        data.deltas.append(delta, Entry.placeOf(found), id, key(number), value);
+        data.deltas.append(leafOf(50), delta, Entry.placeOf(found), id, key(number), value);
     }
 
     private void skewTally(int page, long rows, long minId, long maxId) {

@@ -16,6 +16,7 @@ final class DeltaMemory {
     static final int NONE = -1;
 
     private static final int UNIT_SHIFT = 7;
+    private static final int LINE_SHIFT = UNIT_SHIFT - 1;
     private static final int ORDER_BITS = 3;
     private static final int SLAB_ORDER = MemoryPool.SLAB_SHIFT + 5;
     /** What an address can reach. */
@@ -27,6 +28,8 @@ final class DeltaMemory {
 
     private volatile @Nullable ByteBuffer[] slabs = {};
     private long usedBytes;
+    /** By page number modulo the length: an address that counts in half units. A wrong one only wastes a fetch. */
+    private int[] hints = {0};
 
     DeltaMemory(MemoryPool.Share share) {
         this.share = share;
@@ -55,6 +58,24 @@ final class DeltaMemory {
         @Nullable ByteBuffer[] held = slabs;
         int number = address >>> (ORDER_BITS + SLAB_ORDER);
         return number < held.length ? held[number] : null;
+    }
+
+    /** Notes the cache line that a leaf's next entry goes to. The table follows the number of deltas. */
+    void hint(int page, int address, int usedBytes, int liveDeltas) {
+        if (liveDeltas > hints.length || liveDeltas < hints.length / 8) {
+            hints = new int[2 * Integer.highestOneBit(liveDeltas)];
+        }
+        int line = Math.min(usedBytes + Entry.KEY, sizeOf(address) - 1) >>> LINE_SHIFT;
+        hints[page & (hints.length - 1)] = address + (((address >>> ORDER_BITS) + line) << ORDER_BITS);
+    }
+
+    /** Reads the first or the last line of a leaf's entries, without waiting for its {@link Delta}. Any thread. */
+    int touch(int page, boolean isLast) {
+        int[] known = hints;
+        int hint = known[page & (known.length - 1)];
+        ByteBuffer slab = slabOf(hint >>> 1);
+        int last = ((hint >>> ORDER_BITS) & ((2 << SLAB_ORDER) - 1)) << LINE_SHIFT;
+        return slab == null ? 0 : slab.get(isLast ? last : last & -sizeOf(hint));
     }
 
     /** Never fails: the caller keeps within {@link #allowedBytes}. At most 16 KiB. */
@@ -96,6 +117,7 @@ final class DeltaMemory {
         if (order == SLAB_ORDER) {
             share.give(Objects.requireNonNull(slabs[block]));
             slabs[block] = null;
+            hints = usedBytes == 0 ? new int[1] : hints;
         }
     }
 

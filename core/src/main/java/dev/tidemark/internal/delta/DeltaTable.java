@@ -13,7 +13,7 @@ final class DeltaTable {
     private static final int CHUNK_MASK = (1 << CHUNK_SHIFT) - 1;
     // On the heap.
     private static final int CHUNK_BYTES = 272;
-    static final int DELTA_BYTES = 88;
+    static final int DELTA_BYTES = 96;
 
     private static final VarHandle DELTA = MethodHandles.arrayElementVarHandle(Delta[].class);
 

@@ -1,6 +1,5 @@
 package dev.tidemark.internal.delta;
 
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,12 +29,6 @@ public record DeltaView(@Nullable Deltas deltas, long through, long privateGener
     /** Asks for a page's delta, so that it is waited for beside the page. The caller stores the meaningless result. */
     public int prefetch(int page, boolean forAppend) {
         Delta delta = of(page);
-        if (deltas == null || delta == null) {
-            return 0;
-        }
-        int address = delta.address;
-        ByteBuffer slab = deltas.memory.slabOf(address);
-        int within = forAppend ? Math.min(delta.length, DeltaMemory.sizeOf(address) - 1) : 0;
-        return slab == null ? 0 : slab.get(DeltaMemory.offsetOf(address) + within);
+        return deltas == null || delta == null ? 0 : delta.length + deltas.memory.touch(page, forAppend);
     }
 }

@@ -115,7 +115,7 @@ public final class Deltas {
     }
 
     /** Appends a row, or with no value a tombstone, to an open delta that is not full. */
-    public void append(Delta delta, int place, long id, byte[] key, byte @Nullable [] value) {
+    public void append(int page, Delta delta, int place, long id, byte[] key, byte @Nullable [] value) {
         int bytes = Entry.bytesFor(key, value);
         int used = delta.length - delta.storedBytes();
         if (used + bytes > DeltaMemory.sizeOf(delta.address)) {
@@ -127,6 +127,7 @@ public final class Deltas {
         delta.entries++;
         VarHandle.releaseFence();
         delta.length += bytes;
+        memory.hint(page, delta.address, used + bytes, liveCount);
         imageBytes += bytes;
         entryCount++;
     }

@@ -75,7 +75,7 @@ final class DeltaWriter {
             Node node = path.node(depth);
             Delta delta = open(depth);
             if (node.isLeaf()) {
-                deltas.append(delta, place, id, key, value);
+                deltas.append(node.page(), delta, place, id, key, value);
             }
             delta.tally(Long.MAX_VALUE, tally);
             if (oldId == tally.minId || (oldId == tally.maxId && id < oldId)) {
