@@ -17,9 +17,13 @@ import dev.tidemark.internal.version.Reading;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +43,7 @@ public final class Store implements StoreReader, AutoCloseable {
 
     private final Engine engine;
     private final Options options;
+    private final Map<Class<?>, Object> attachments = new ConcurrentHashMap<>();
 
     private Store(Engine engine, Options options) {
         this.engine = engine;
@@ -214,6 +219,23 @@ public final class Store implements StoreReader, AutoCloseable {
         return new Snapshot(engine.snapshot(), options);
     }
 
+    /**
+     * This store's one object of a class, which {@code maker} makes at the first call. It is for a library that keeps
+     * state in memory for each store, and so needs no static registry. The store lets go of it in {@link #close}.
+     */
+    public <T> T attachment(Class<T> type, Supplier<T> maker) {
+        Objects.requireNonNull(type, "type");
+        Objects.requireNonNull(maker, "maker");
+        engine.requireOpen();
+        return type.cast(attachments.computeIfAbsent(type, unused -> maker.get()));
+    }
+
+    /** An {@linkplain #attachment attachment} that is told when its store is about to close. */
+    public interface Closing {
+        /** The store still takes writes, though another thread may hold its writer's lock. This must not throw. */
+        void beforeClose();
+    }
+
     /** Starts to watch a key of an existing index for other people's writes. The key need not have a row. */
     public RowWatch watch(String indexName, Key key) {
         return new RowWatch(this, engine, requireNonNull(indexName, "indexName"), key);
@@ -321,6 +343,12 @@ public final class Store implements StoreReader, AutoCloseable {
      */
     @Override
     public void close() {
+        for (Object attachment : attachments.values()) {
+            if (attachment instanceof Closing closing && !engine.isInTransaction()) {
+                closing.beforeClose();
+            }
+        }
         engine.close();
+        attachments.clear();
     }
 }
