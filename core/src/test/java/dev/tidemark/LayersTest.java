@@ -22,6 +22,7 @@ class LayersTest {
             "dev.tidemark.map",
             "dev.tidemark.repair",
             "dev.tidemark.batch",
+            "dev.tidemark.background",
             "dev.tidemark",
             "dev.tidemark.internal.engine",
             "dev.tidemark.internal.salvage",

@@ -95,7 +95,7 @@ public final class ExpiringMap<K, V> {
         }
         ExpiringMap<K, V> map = new ExpiringMap<>(store, null, rows, clock, keys, values);
         if (!store.isReadOnly()) {
-            new Sweeper(rows, clock).watch(store);
+            Sweeper.watch(store, rows, clock);
         }
         return map;
     }
@@ -277,10 +277,9 @@ public final class ExpiringMap<K, V> {
         try {
             return store.compute(body);
         } catch (StoreFullException full) {
-            Sweeper sweeper = new Sweeper(rows, clock);
             long left = due.count(ExpiringRows.expiredAt(clock.instant()));
             while (left > 0) {
-                int removed = sweeper.sweepBatch(store);
+                int removed = Sweeper.sweepBatch(store, rows, clock);
                 left = removed == 0 ? 0 : left - removed;
             }
             return store.compute(body);

@@ -1,44 +1,47 @@
 package dev.tidemark.map;
 
 import dev.tidemark.Store;
+import dev.tidemark.background.Scheduler;
 import dev.tidemark.batch.Batches;
 import java.lang.System.Logger.Level;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.WeakHashMap;
-import java.util.concurrent.locks.LockSupport;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Removes the expired entries of one map. One thread serves every map in the process, and ends when the last of their
- * stores has closed. It looks each second, because a given clock cannot say when it moves.
+ * Removes the expired entries of one store's maps, as that store's attachment. It looks each second, because a given
+ * clock cannot say when it moves.
  */
 final class Sweeper {
-    static final String THREAD_NAME = "tidemark-expiry";
-
     private static final System.Logger LOG = System.getLogger("dev.tidemark");
     private static final Duration PAUSE = Duration.ofSeconds(1);
     private static final int BATCH_ENTRIES = 1000;
 
-    /** The sweepers of each store, by name. Its monitor also guards {@link #isThreadRunning}. */
-    private static final Map<Store, Map<String, Sweeper>> WATCHED = new WeakHashMap<>();
+    private final Store store;
+    private final Map<ExpiringRows, InstantSource> maps = new ConcurrentHashMap<>();
+    private final Set<ExpiringRows> warnedOf = ConcurrentHashMap.newKeySet();
+    private boolean isScheduled;
 
-    private static boolean isThreadRunning;
+    private Sweeper(Store store) {
+        this.store = store;
+    }
 
-    private final ExpiringRows rows;
-    private final InstantSource clock;
-    private boolean hasWarned;
-
-    Sweeper(ExpiringRows rows, InstantSource clock) {
-        this.rows = rows;
-        this.clock = clock;
+    /** Sweeps the map in the background from now on, by this clock in place of any earlier one. */
+    static void watch(Store store, ExpiringRows rows, InstantSource clock) {
+        Sweeper sweeper = store.attachment(Sweeper.class, () -> new Sweeper(store));
+        synchronized (sweeper) {
+            sweeper.maps.put(rows, clock);
+            if (!sweeper.isScheduled) {
+                sweeper.scheduleAfter(PAUSE);
+            }
+        }
     }
 
     /** Removes some expired entries in one commit, and returns how many. With none, it does not wait for the writer. */
-    int sweepBatch(Store store) {
+    static int sweepBatch(Store store, ExpiringRows rows, InstantSource clock) {
         if (store.index(rows.due()).count(ExpiringRows.expiredAt(clock.instant())) == 0) {
             return 0;
         }
@@ -46,55 +49,37 @@ final class Sweeper {
                 BATCH_ENTRIES, most -> store.compute(tx -> rows.removeExpired(tx, clock.instant(), most)));
     }
 
-    /** Sweeps in the background from now on, in place of any earlier sweeper of the same map. */
-    void watch(Store store) {
-        synchronized (WATCHED) {
-            WATCHED.computeIfAbsent(store, unused -> new HashMap<>()).put(rows.name(), this);
-            if (!isThreadRunning) {
-                Thread thread = new Thread(null, Sweeper::sweepWhileWatching, THREAD_NAME, 0, false);
-                thread.setDaemon(true);
-                thread.start();
-                isThreadRunning = true;
-            }
+    /** The scheduler does not keep a store alive that was dropped unclosed. */
+    private synchronized void scheduleAfter(Duration pause) {
+        isScheduled = !maps.isEmpty();
+        WeakReference<Sweeper> weak = new WeakReference<>(this);
+        if (isScheduled) {
+            Scheduler.after(pause.toNanos(), () -> {
+                Sweeper sweeper = weak.get();
+                if (sweeper != null) {
+                    sweeper.sweepEachOnce();
+                }
+            });
         }
     }
 
-    private static void sweepWhileWatching() {
+    /** A batch each, so that one map's backlog holds up no other. */
+    private void sweepEachOnce() {
         boolean isBehind = false;
-        while (isAnyWatched()) {
-            if (!isBehind) {
-                Thread.interrupted(); // Nothing asks this thread to stop, and a set flag would end every pause.
-                LockSupport.parkNanos(PAUSE.toNanos());
-            }
-            isBehind = sweepEachOnce();
-        }
-    }
-
-    private static boolean isAnyWatched() {
-        synchronized (WATCHED) {
-            WATCHED.values().removeIf(Map::isEmpty);
-            isThreadRunning = !WATCHED.isEmpty();
-            return isThreadRunning;
-        }
-    }
-
-    /** A batch each, so that one map's backlog holds up no other. Returns whether any has more. */
-    private static boolean sweepEachOnce() {
-        List<Map.Entry<Store, Sweeper>> all = new ArrayList<>();
-        synchronized (WATCHED) {
-            WATCHED.forEach((store, sweepers) -> sweepers.values().forEach(each -> all.add(Map.entry(store, each))));
-        }
-        boolean isBehind = false;
-        for (Map.Entry<Store, Sweeper> each : all) {
-            isBehind |= each.getValue().sweepQuietly(each.getKey());
-        }
-        return isBehind;
-    }
-
-    private boolean sweepQuietly(Store store) {
         try {
-            int removed = sweepBatch(store);
-            hasWarned = false;
+            for (Map.Entry<ExpiringRows, InstantSource> map : maps.entrySet()) {
+                isBehind |= sweepQuietly(map.getKey(), map.getValue());
+            }
+        } finally {
+            scheduleAfter(isBehind ? Duration.ZERO : PAUSE);
+        }
+    }
+
+    /** Returns whether the map has more. */
+    private boolean sweepQuietly(ExpiringRows rows, InstantSource clock) {
+        try {
+            int removed = sweepBatch(store, rows, clock);
+            warnedOf.remove(rows);
             // Entries that expire while a batch commits wait for the next look, or a trickle would never stop syncing.
             return removed > 0
                     && store.index(rows.due())
@@ -102,23 +87,24 @@ final class Sweeper {
                                             clock.instant().minus(PAUSE)))
                             > 0;
         } catch (RuntimeException | Error failure) {
-            if (isGone(store)) {
-                synchronized (WATCHED) {
-                    WATCHED.getOrDefault(store, new HashMap<>()).remove(rows.name(), this);
-                }
-            } else if (!hasWarned) {
-                hasWarned = true;
+            if (!forgetIfGone(rows) && warnedOf.add(rows)) {
                 LOG.log(Level.WARNING, "Could not sweep the map '" + rows.name() + "'. Trying each second", failure);
             }
             return false;
         }
     }
 
-    private boolean isGone(Store store) {
+    /** Holds the monitor, or it could forget a map that has just been made again. */
+    private synchronized boolean forgetIfGone(ExpiringRows rows) {
         try {
-            return !store.hasIndex(rows.due());
+            if (store.hasIndex(rows.due())) {
+                return false;
+            }
         } catch (IllegalStateException closed) {
-            return true;
+            // All its maps are gone.
         }
+        maps.remove(rows);
+        warnedOf.remove(rows);
+        return true;
     }
 }

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.FullDisk;
+import dev.tidemark.OpenTransaction;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.StoreFullException;
+import dev.tidemark.background.Scheduler;
 import dev.tidemark.concurrency.Race;
 import dev.tidemark.sim.SimulatedDisk;
 import java.nio.file.Path;
@@ -77,12 +79,12 @@ class ExpirySweepTest {
 
     private static List<Thread> sweepers() {
         return Thread.getAllStackTraces().keySet().stream()
-                .filter(thread -> thread.getName().equals(Sweeper.THREAD_NAME))
+                .filter(thread -> thread.getName().equals(Scheduler.THREAD_NAME))
                 .toList();
     }
 
     @Test
-    void spaceComesBackWithNoCallOnOneThreadThatEndsWithTheStores(@TempDir Path dir) {
+    void spaceComesBackWithNoCallOnThreadsThatEndWithTheStores(@TempDir Path dir) {
         try (Store store = Store.open(dir)) {
             load(store, open(store, "restarted"), 5000, ofSeconds(5));
         }
@@ -99,7 +101,7 @@ class ExpirySweepTest {
                 open(other, "map-" + map).put(1L, new byte[1], ofSeconds(5));
             }
             open(other, "dropped").drop();
-            assertThat(sweepers()).singleElement().matches(Thread::isDaemon);
+            assertThat(sweepers()).hasSizeBetween(1, 9).allMatch(Thread::isDaemon);
 
             now = now.plusSeconds(5);
             await(() -> store.stats().rows() == 2 && other.stats().rows() == 0);
@@ -109,6 +111,31 @@ class ExpirySweepTest {
             assertThat(reopened.stats().usedBytes()).isLessThan(usedBytes / 20);
         }
         await(() -> sweepers().isEmpty());
+    }
+
+    @Test
+    void aTransactionHeldOpenInOneStoreStopsExpiryInNoOther() {
+        try (Store held = Store.inMemory();
+                Store other = Store.inMemory()) {
+            AtomicInteger looks = new AtomicInteger();
+            Thread caller = Thread.currentThread();
+            open(held, "m", () -> {
+                        Instant time = now;
+                        looks.addAndGet(Thread.currentThread().equals(caller) || time.equals(Instant.EPOCH) ? 0 : 1);
+                        return time;
+                    })
+                    .put(1L, new byte[1], ofSeconds(1));
+            open(other, "m").put(1L, new byte[1], ofSeconds(9));
+
+            try (OpenTransaction tx = held.begin()) {
+                now = now.plusSeconds(1);
+                await(() -> looks.get() > 0); // Its sweep now waits for the writer.
+                now = now.plusSeconds(9);
+                await(() -> other.stats().rows() == 0);
+                assertThat(tx.index("tidemark.expiring.entries/m").count(Range.all()))
+                        .isOne();
+            }
+        }
     }
 
     @Test
