@@ -127,6 +127,19 @@ class FullDiskEdgesTest {
         assertReopensWith(0);
     }
 
+    /** The 200 leaves fit in the reserve, but the image of their deltas would not. */
+    @Test
+    void aTransactionThatFindsTheDiskFullLeavesDeltasAlone() {
+        load(0, 800, 900);
+        disk.setFreeBytes(0);
+        store.write(tx -> {
+            for (int i = 0; i < 4 * 800; i++) {
+                tx.index("rows").put(Key.of(i % 800), new byte[900]);
+            }
+        });
+        assertReopensWith(800);
+    }
+
     @Test
     void writesAreCheapAgainAfterATransactionThatDidNotFit() {
         disk.setFreeBytes(40 << 20);

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -98,6 +99,16 @@ class PendingDeltasOnFullDiskTest {
                 assertHoldsEveryRow(reopened);
                 assertThat(reopened.index("rows").delete(Key.of(anyRow()))).isTrue();
             }
+        }
+    }
+
+    @Test
+    void onceThereIsRoomAnOpeningFoldsWhatItHasNoMemoryFor() {
+        SimulatedDisk killed = disk.afterKill();
+        killed.liftSpaceLimit();
+        try (Store reopened = open(killed, LITTLE_MEMORY)) {
+            assertThat(StoredImage.on(killed).length()).isZero();
+            assertHoldsEveryRow(reopened);
         }
     }
 

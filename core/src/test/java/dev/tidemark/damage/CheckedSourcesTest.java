@@ -165,6 +165,17 @@ class CheckedSourcesTest {
         }
     }
 
+    @Test
+    void aFullLeafChecksTheNeighbourThatItSharesWith() {
+        try (DataFile data = loadLeaves(11)) {
+            List<byte[]> keys = keys(data);
+            int neighbour = pathTo(data, keys.get(10)).get(0);
+            damage(neighbour);
+            byte[] key = KeyBytes.after(keys.get(5));
+            assertReports(neighbour, () -> editor(data).write(key, 100, new byte[900], IndexEditor.ANY_ID, Route.LEAF));
+        }
+    }
+
     /** The image takes the numbers of the leaves, and the tallies of those with no delta, from their parent. */
     @Test
     void anImageChecksThePagesAboveItsDeltas() {
@@ -194,17 +205,21 @@ class CheckedSourcesTest {
         }
     }
 
-    /** Three leaves of four rows each. Each page has had its first touch. */
     private DataFile loadLeaves() {
+        return loadLeaves(12);
+    }
+
+    /** Leaves of four rows each. Each page has had its first touch. */
+    private DataFile loadLeaves(int count) {
         try (Store store = disk.openStore()) {
             Index rows = store.index("rows", Column.int64("n"));
-            for (int row = 10; row <= 120; row += 10) {
+            for (int row = 10; row <= 10 * count; row += 10) {
                 rows.put(Key.of(row), new byte[900]);
             }
             store.compact();
         }
         DataFile data = load();
-        assertThat(keys(data)).hasSize(12);
+        assertThat(keys(data)).hasSize(count);
         return data;
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tidemark.CorruptStoreException;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
+import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.delta.Delta;
 import dev.tidemark.internal.delta.DeltaView;
@@ -17,10 +18,12 @@ import dev.tidemark.internal.store.StoreDirectory;
 import dev.tidemark.internal.telemetry.Counters;
 import dev.tidemark.internal.tree.Bounds;
 import dev.tidemark.internal.tree.IndexEditor;
+import dev.tidemark.internal.tree.LeafRewrite;
 import dev.tidemark.internal.tree.Root;
 import dev.tidemark.internal.tree.Route;
 import dev.tidemark.internal.tree.TreeReader;
 import dev.tidemark.internal.tree.TreeVerifier;
+import dev.tidemark.internal.version.Version;
 import dev.tidemark.sim.SeededBackground;
 import dev.tidemark.sim.SimulatedDisk;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -212,6 +215,25 @@ class SelfChecksTest {
         assertThat(index.deleteRange(Bounds.ALL.from(key(60)).before(key(61)))).isZero();
         assertThat(index.mainRoot()).isEqualTo(before);
         assertThat(data.deltas.entryCount()).isEqualTo(2);
+    }
+
+    /** The second leaf overflows into the first, which lies before the fold's start and is written to meanwhile. */
+    @Test
+    void aFoldPoursAgainIfTheNeighbourThatItTookInHasChanged() {
+        draft.write("timers", key(10), 0, null, Route.LEAF);
+        draft.write("timers", key(65), 165, new byte[900], Route.DELTA);
+        Catalog catalog = draft.finish();
+        Version version = new Version(1, data.writer.lastGeneration(), catalog, LAST_ID, data.pages, data.deltas);
+        data.commit(version);
+        try (LeafRewrite rewrite = new LeafRewrite(data.writer.newFrames())) {
+            rewrite.prepare(version.checkedView(catalog.indexes().get("timers")), key(50));
+            IndexEditor later = data.begin().index("timers");
+            later.write(key(20), 170, VALUE, IndexEditor.ANY_ID, Route.DELTA);
+
+            later.fold(key(50), rewrite);
+
+            assertThat(later.view().get(key(20)).id()).isEqualTo(170);
+        }
     }
 
     /** The account has a delta that no tree reaches, or lacks one that a tree does. */
