@@ -24,6 +24,8 @@ public final class DeltaCopy {
             length = delta.length;
             VarHandle.acquireFence();
             int address = delta.address;
+            // The slabs are read after the address, or they might not have its block yet.
+            VarHandle.acquireFence();
             isAllSeen = delta.stamp <= view.through();
             if (bytes.length < length) {
                 bytes = new byte[Math.max(length, 2 * bytes.length)];
