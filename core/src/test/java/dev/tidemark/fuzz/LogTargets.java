@@ -12,8 +12,7 @@ import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.internal.file.DiskFile;
-import dev.tidemark.internal.file.SyncedFile;
-import dev.tidemark.internal.log.Logs;
+import dev.tidemark.internal.log.WriteAheadLog;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.internal.store.StoreDirectory;
@@ -23,7 +22,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
 /** Targets for the log: how it is cut into records, and what each record says. */
@@ -56,11 +54,9 @@ abstract class LogTargets implements Target {
         store.dropIndex("timers");
     }
 
-    final Logs logsOn(SimulatedDisk disk) {
-        List<SyncedFile> files = Stream.of(StoreDirectory.LOG, StoreDirectory.SECOND_LOG)
-                .map(name -> new SyncedFile(disk.open(name), new LongAdder()))
-                .toList();
-        return new Logs(files, header.storeId(), header.logs(), false);
+    final WriteAheadLog logsOn(SimulatedDisk disk) {
+        List<DiskFile> files = List.of(disk.open(StoreDirectory.LOG), disk.open(StoreDirectory.SECOND_LOG));
+        return new WriteAheadLog(files, new LongAdder(), header.storeId(), header.logs(), false);
     }
 
     final List<byte[]> payloadsOn(SimulatedDisk disk) {

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.engine;
 
-import dev.tidemark.internal.log.Logs;
+import dev.tidemark.internal.log.WriteAheadLog;
 import dev.tidemark.internal.page.PageFormat;
 import dev.tidemark.internal.store.DataFile;
 import dev.tidemark.internal.store.StoreDirectory;
@@ -25,7 +25,7 @@ final class FlushPolicy {
     }
 
     /** Holding at most a quarter as many pages as are in use keeps the file near the size of its rows. */
-    Due due(DataFile data, Logs logs) {
+    Due due(DataFile data, WriteAheadLog logs) {
         long held = data.pagesHeldByHeaders();
         boolean isWorthSyncs = held > Math.max(0, data.space.sparePages());
         long mostHeld = Math.max(tuning.minHeldPages(), (data.space.occupiedPages() - held) / 4);
@@ -36,7 +36,7 @@ final class FlushPolicy {
     }
 
     /** A log starts small, and grows each time that it has been half used: to a quarter of the most, or a sixteenth of the data. */
-    int logBytesAfter(DataFile data, Logs logs, int unloggedBytes) {
+    int logBytesAfter(DataFile data, WriteAheadLog logs, int unloggedBytes) {
         int bytes = logs.capacityBytes();
         if (bytes == 0) {
             return tuning.log().initialBytes();

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.engine;
 
-import dev.tidemark.internal.log.Logs;
+import dev.tidemark.internal.log.WriteAheadLog;
 import dev.tidemark.internal.version.Version;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -12,7 +12,7 @@ import java.util.function.Supplier;
  */
 final class GroupCommit {
     private final Health health;
-    private final Logs logs;
+    private final WriteAheadLog logs;
     private final boolean showsOnlyDurable;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition turnEnded = lock.newCondition();
@@ -21,7 +21,7 @@ final class GroupCommit {
     private volatile Version visible;
     private volatile long durableCommit;
 
-    GroupCommit(Health health, Logs logs, boolean showsOnlyDurable, Version first) {
+    GroupCommit(Health health, WriteAheadLog logs, boolean showsOnlyDurable, Version first) {
         this.health = health;
         this.logs = logs;
         this.showsOnlyDurable = showsOnlyDurable;

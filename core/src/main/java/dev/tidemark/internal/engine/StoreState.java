@@ -4,7 +4,7 @@ import dev.tidemark.internal.catalog.Catalog;
 import dev.tidemark.internal.catalog.Draft;
 import dev.tidemark.internal.catalog.Manifest;
 import dev.tidemark.internal.file.Cleanup;
-import dev.tidemark.internal.log.Logs;
+import dev.tidemark.internal.log.WriteAheadLog;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.PageFormat;
 import dev.tidemark.internal.store.DataFile;
@@ -24,7 +24,7 @@ final class StoreState implements AutoCloseable {
     final Counters counters;
     final Health health;
     final DiskRoom room;
-    final Logs logs;
+    final WriteAheadLog logs;
     final GroupCommit commits;
     final Ids ids;
     final Readers readers;

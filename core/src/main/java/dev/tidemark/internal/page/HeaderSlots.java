@@ -37,9 +37,15 @@ public final class HeaderSlots {
     private static final int CHECKSUM = 508;
 
     private final DiskFile file;
+    private final Runnable sync;
 
     public HeaderSlots(DiskFile file) {
+        this(file, file::sync);
+    }
+
+    public HeaderSlots(DiskFile file, Runnable sync) {
         this.file = file;
+        this.sync = sync;
     }
 
     /** The newest intact header. */
@@ -87,7 +93,7 @@ public final class HeaderSlots {
     /** Half of {@link #write(Header)}. Slot 0 goes first. */
     public void write(int slot, Header header) {
         file.write((long) slot * SIZE, encode(header, slot));
-        file.sync();
+        sync.run();
     }
 
     private static ByteBuffer encode(Header header, int slot) {

@@ -9,7 +9,7 @@ import dev.tidemark.internal.delta.DeltaView;
 import dev.tidemark.internal.delta.Deltas;
 import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.DiskFile;
-import dev.tidemark.internal.file.SyncedFile;
+import dev.tidemark.internal.file.Fsyncs;
 import dev.tidemark.internal.log.LogPlan;
 import dev.tidemark.internal.page.FreeSpace;
 import dev.tidemark.internal.page.Header;
@@ -69,6 +69,7 @@ public final class DataFile implements AutoCloseable {
     public final Manifest opened;
 
     private final DiskFile file;
+    private final Fsyncs fsyncs;
     private final HeaderSlots slots;
     private final EarlierHeaders earlierHeaders;
 
@@ -93,7 +94,7 @@ public final class DataFile implements AutoCloseable {
     public static DataFile load(
             DiskFile file, Tuning tuning, Counters counters, long commit, LongSupplier usableBytes) {
         try {
-            return new DataFile(new SyncedFile(file, counters.syncs()), tuning, counters, commit, usableBytes);
+            return new DataFile(file, tuning, counters, commit, usableBytes);
         } catch (RuntimeException failure) {
             throw Cleanup.after(failure, () -> {
                 file.unmap();
@@ -104,7 +105,8 @@ public final class DataFile implements AutoCloseable {
 
     private DataFile(DiskFile file, Tuning tuning, Counters counters, long commit, LongSupplier usableBytes) {
         this.file = file;
-        slots = new HeaderSlots(file);
+        fsyncs = new Fsyncs(file, counters.syncs());
+        slots = new HeaderSlots(file, fsyncs::sync);
         header = slots.read();
         pages = tuning.pagesOf(file, counters);
         deltas = new Deltas(pages.memory(), tuning.folds().perLeaf());
@@ -258,7 +260,7 @@ public final class DataFile implements AutoCloseable {
 
     /** Any one thread may call this and {@link #writeHeader(int, Header)}, while the writer leaves the header alone. */
     public void sync() {
-        file.sync();
+        fsyncs.sync();
     }
 
     public void writeHeader(int slot, Header next) {

@@ -6,8 +6,7 @@ import dev.tidemark.internal.file.Cleanup;
 import dev.tidemark.internal.file.Disk;
 import dev.tidemark.internal.file.DiskFile;
 import dev.tidemark.internal.file.Rights;
-import dev.tidemark.internal.file.SyncedFile;
-import dev.tidemark.internal.log.Logs;
+import dev.tidemark.internal.log.WriteAheadLog;
 import dev.tidemark.internal.page.Header;
 import dev.tidemark.internal.page.HeaderSlots;
 import dev.tidemark.internal.telemetry.Counters;
@@ -202,21 +201,21 @@ public final class StoreDirectory implements AutoCloseable {
     }
 
     /** A log matters only if the header says that it is in use. */
-    public Logs openLogs(Header header, Counters counters, boolean isBuffered) {
+    public WriteAheadLog openLogs(Header header, Counters counters, boolean isBuffered) {
         List<String> names = List.of(LOG, SECOND_LOG);
         for (int file = 0; file < names.size(); file++) {
             if (header.logs().bytesOf(file) > 0 && !disk.list().contains(names.get(file))) {
                 throw missing(disk, names.get(file));
             }
         }
-        List<SyncedFile> files = new ArrayList<>();
+        List<DiskFile> files = new ArrayList<>();
         return Cleanup.onFailure(
                 () -> {
-                    names.forEach(name -> files.add(new SyncedFile(disk.open(name), counters.syncs())));
+                    names.forEach(name -> files.add(disk.open(name)));
                     syncNamesOf(files);
-                    return new Logs(files, header.storeId(), header.logs(), isBuffered);
+                    return new WriteAheadLog(files, counters.syncs(), header.storeId(), header.logs(), isBuffered);
                 },
-                () -> files.forEach(SyncedFile::close));
+                () -> files.forEach(DiskFile::close));
     }
 
     DiskFile createNewData() {

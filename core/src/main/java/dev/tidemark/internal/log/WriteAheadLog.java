@@ -5,11 +5,12 @@ import static dev.tidemark.internal.log.LogFormat.FIRST_RECORD;
 
 import dev.tidemark.StoreFullException;
 import dev.tidemark.internal.file.DiskFile;
+import dev.tidemark.internal.file.Fsyncs;
 import dev.tidemark.internal.file.LostFileException;
-import dev.tidemark.internal.file.SyncedFile;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A file is filled with zeros once and then overwritten, because syncing an overwrite is much cheaper than syncing an
  * append and needs no new space. Only the writer calls a method, unless it says otherwise.
  */
-public final class Logs implements AutoCloseable {
+public final class WriteAheadLog implements AutoCloseable {
     /** One use of a file. */
     private static final class Log {
         final int file;
@@ -46,7 +47,8 @@ public final class Logs implements AutoCloseable {
         }
     }
 
-    private final List<SyncedFile> files;
+    private final List<DiskFile> files;
+    private final List<Fsyncs> fsyncs;
     private final long storeId;
     private final AtomicInteger unsyncedSeals = new AtomicInteger();
     private final boolean isBuffered;
@@ -59,9 +61,10 @@ public final class Logs implements AutoCloseable {
     private volatile @Nullable LostFileException loss;
 
     /** Unless commits are buffered, each is synced, and a mapped page would fault again after every fsync. */
-    public Logs(List<SyncedFile> files, long storeId, LogPlan plan, boolean isBuffered) {
+    public WriteAheadLog(List<DiskFile> files, LongAdder syncs, long storeId, LogPlan plan, boolean isBuffered) {
         this.isBuffered = isBuffered;
         this.files = files;
+        fsyncs = files.stream().map(file -> new Fsyncs(file, syncs)).toList();
         this.storeId = storeId;
         this.plan = plan;
         current = firstOf(plan);
@@ -182,7 +185,7 @@ public final class Logs implements AutoCloseable {
     private void sync(Log log) {
         int end = log.end;
         if (log.syncedOffset < end) {
-            files.get(log.file).sync();
+            fsyncs.get(log.file).sync();
             log.syncedOffset = end;
             try {
                 files.get(1 - log.file).write(LogFormat.SEAL, LogFormat.seal(log.salt, end));
@@ -198,7 +201,7 @@ public final class Logs implements AutoCloseable {
         int unsynced = unsyncedSeals.getAndSet(0);
         for (int file = 0; file < files.size(); file++) {
             if ((unsynced & (1 << file)) != 0) {
-                files.get(file).syncUncounted();
+                fsyncs.get(file).syncUncounted();
             }
         }
     }
@@ -231,7 +234,7 @@ public final class Logs implements AutoCloseable {
         }
         for (int file = 0; file < files.size(); file++) {
             if (next.bytesOf(file) > plan.bytesOf(file)) {
-                files.get(file).sync();
+                fsyncs.get(file).sync();
             }
         }
         return next;
@@ -275,7 +278,7 @@ public final class Logs implements AutoCloseable {
 
     @Override
     public void close() {
-        SyncedFile first = files.get(0);
+        DiskFile first = files.get(0);
         try (first) {
             files.get(1).close();
         }
