@@ -18,6 +18,7 @@
     <module>cli</module>
     <module>bench</module>
     <module>kafka-streams</module>
+    <module>spring-boot</module>
   </modules>
 
   <properties>
@@ -29,6 +30,7 @@
     <failOnWarning>true</failOnWarning>
     <!-- -DquietTests=false names each test class as it runs, and prints the stack trace of each failure. -->
     <quietTests>true</quietTests>
+    <junit.version>5.14.5</junit.version>
     <jmh.version>1.37</jmh.version>
     <sqlite.version>3.54.1.0</sqlite.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone>
@@ -39,7 +41,7 @@
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
-        <version>5.14.5</version>
+        <version>${junit.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
