@@ -29,6 +29,7 @@ import javax.tools.ToolProvider;
  *   <li>{@code // prints: text} claims that the program prints that line, after those claimed before it.
  *   <li>{@code <!-- example: new -->} starts another program.
  *   <li>{@code <!-- example: compile-only -->} keeps the next block from running.
+ *   <li>{@code <!-- example: elsewhere -->} leaves out the next block, which another check compiles.
  *   <li>{@code <!-- example: code -->} is setup that readers do not see.
  * </ul>
  */
@@ -66,6 +67,8 @@ final class Example {
                 current = new Example(page);
             } else if (line.equals(DIRECTIVE + " compile-only -->")) {
                 compileOnly = true;
+            } else if (line.equals(DIRECTIVE + " elsewhere -->")) {
+                i += markdown.subList(i, markdown.size()).indexOf("```");
             } else if (line.startsWith(DIRECTIVE)) {
                 i = current.addSetup(markdown, i);
             } else if (line.equals("```java")) {

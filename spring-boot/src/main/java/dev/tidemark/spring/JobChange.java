@@ -28,7 +28,7 @@ record JobChange(TimerQueue queue, Key identity, @Nullable Instant dueAt, int pr
         if (dueAt == null) {
             queue.cancel(tx, identity);
         } else {
-            queue.schedule(tx, identity, dueAt, payload);
+            queue.schedule(tx, identity, dueAt, payload, priority);
         }
     }
 }

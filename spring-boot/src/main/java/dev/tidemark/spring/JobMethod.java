@@ -84,7 +84,7 @@ final class JobMethod {
     }
 
     private Outcome undecodable(String why) {
-        throw new IllegalStateException("The payload does not decode for " + this + ": " + why);
+        return Outcome.dead("The payload does not decode for " + this + ": " + why);
     }
 
     private Outcome call(Method invocable, Object bean, ScheduledTimer timer, @Nullable Object payload)

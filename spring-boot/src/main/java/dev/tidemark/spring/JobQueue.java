@@ -1,5 +1,8 @@
 package dev.tidemark.spring;
 
+import dev.tidemark.work.WorkerListener;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.work.Handler;
@@ -19,6 +22,8 @@ final class JobQueue {
     private final Supplier<Worker> workers;
     /** Never started. Making it checks the settings, and it answers what needs no running worker. */
     private final Worker idle;
+
+    private final List<WorkerListener> listeners = new CopyOnWriteArrayList<>();
 
     private volatile @Nullable Handler<ScheduledTimer> handler;
     private volatile @Nullable Worker started;
@@ -50,20 +55,34 @@ final class JobQueue {
         return requireNonNull(handler, "Jobs cannot run until the application's beans are made");
     }
 
+    /** For the workers that start after this. */
+    void addListener(WorkerListener listener) {
+        listeners.add(listener);
+    }
+
+    private Worker newWorker() {
+        Worker worker = workers.get();
+        for (WorkerListener listener : listeners) {
+            worker = worker.withListener(listener);
+        }
+        return worker;
+    }
+
     long runDue() {
         if (started != null) {
             throw new IllegalStateException("runDue is for tests, where no worker runs. Set tidemark.auto-start=false");
         }
-        return workers.get().runDue(handler());
+        return newWorker().runDue(handler());
     }
 
     void start() {
-        started = workers.get().start(handler());
+        started = newWorker().start(handler());
     }
 
     /** Takes no more jobs, and returns the worker to wait for. */
     Optional<Worker> stop() {
         Optional<Worker> stopping = worker();
+        stopping.ifPresent(Worker::stop);
         started = null;
         return stopping;
     }

@@ -1,5 +1,7 @@
 package dev.tidemark.spring;
 
+import dev.tidemark.work.WorkerListener;
+import java.time.Instant;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.Column;
@@ -77,8 +79,8 @@ final class JobQueues implements SmartInitializingSingleton {
         findHandlers();
     }
 
-    boolean has(String queue) {
-        return queues.containsKey(queue);
+    Instant now() {
+        return clock.instant();
     }
 
     JobQueue get(String queue) {
@@ -104,6 +106,9 @@ final class JobQueues implements SmartInitializingSingleton {
         isComplete = true;
         findHandlers();
         bindings.forEach(Runnable::run);
+        beans.getBeanProvider(WorkerListener.class)
+                .orderedStream()
+                .forEach(listener -> queues.values().forEach(queue -> queue.addListener(listener)));
         properties.requireOnlyJobsOf(queues.keySet());
         for (String name : TimerReader.names(store)) {
             TimerReader stored = TimerReader.of(store, name);
@@ -184,7 +189,7 @@ final class JobQueues implements SmartInitializingSingleton {
         if (times.next(LocalDateTime.ofInstant(clock.instant(), zoneId)) == null) {
             throw new IllegalArgumentException("the cron '" + cron + "' never comes");
         }
-        Recurrence recurrence = after -> requireNonNull(times.next(after.atZone(zoneId))).toInstant();
+        Recurrence recurrence = Recurrence.local(cron, zoneId, after -> requireNonNull(times.next(after)));
         queue.timers().repeat(CRON_JOB, recurrence, new byte[0], clock.instant());
     }
 }

@@ -17,7 +17,7 @@ final class JobWorkers implements SmartLifecycle, ApplicationListener<Applicatio
     /** That of the web server's graceful shutdown, so that requests and jobs finish side by side. */
     private static final int PHASE = DEFAULT_PHASE - 1024;
     /** What a worker needs after it interrupts its handlers. */
-    private static final Duration LAST_COMMIT = Duration.ofSeconds(2);
+    private static final Duration LAST_COMMIT = Duration.ofSeconds(3);
 
     private final JobQueues queues;
     private final ApplicationContext context;

@@ -1,5 +1,10 @@
 package dev.tidemark.spring;
 
+import static java.util.Objects.requireNonNull;
+import io.micrometer.core.instrument.Timer;
+import dev.tidemark.work.WorkerListener.Result;
+import java.util.Locale;
+import java.util.EnumMap;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.tidemark.Stats;
@@ -46,6 +51,14 @@ record StoreMetrics(Store store, JobQueues queues) implements MeterBinder {
                 .forEach((name, count) -> Gauge.builder("tidemark.jobs." + name, queue, count)
                         .tag("queue", queue.name())
                         .register(registry));
+        Map<Result, Timer> runs = new EnumMap<>(Result.class);
+        for (Result result : Result.values()) {
+            runs.put(result, Timer.builder("tidemark.jobs.runs")
+                    .description("The attempts that have ended, and how long their handlers ran")
+                    .tags("queue", queue.name(), "outcome", result.name().toLowerCase(Locale.ROOT))
+                    .register(registry));
+        }
+        queue.addListener(ended -> requireNonNull(runs.get(ended.result())).record(ended.duration()));
         TimeGauge.builder("tidemark.jobs.oldest", queue, MILLISECONDS, each -> each.oldestDueAge().toMillis())
                 .description("For how long the earliest job has been due")
                 .tag("queue", queue.name())

@@ -16,19 +16,18 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.Access;
-import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
-import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 
 /**
  * Lets an operator look into the queues and mend them while the service runs. Actuator leaves out the operations that
- * write until {@code management.endpoint.tidemark.access} is {@code unrestricted}. An operation returns null, which is
- * HTTP's 404, for a queue, listing or action that does not exist.
+ * write until {@code management.endpoint.tidemark.access} is {@code unrestricted}.
  */
-@Endpoint(id = "tidemark", defaultAccess = Access.READ_ONLY)
+@WebEndpoint(id = "tidemark", defaultAccess = Access.READ_ONLY)
 final class TidemarkEndpoint {
     private static final int DEFAULT_LIMIT = 50;
     private static final int MAX_LIMIT = 1000;
@@ -36,7 +35,7 @@ final class TidemarkEndpoint {
 
     record Queues(List<Queue> queues, @Nullable String next) implements OperationResponseBody {}
 
-    record Queue(String name, String worker, long scheduled, long backlog, int running, long dead, @Nullable Instant nextDue)
+    record Queue(String name, String worker, boolean paused, long scheduled, long backlog, int running, long dead, @Nullable Instant nextDue)
             implements OperationResponseBody {}
 
     record Listing(List<Entry> jobs, @Nullable String next) implements OperationResponseBody {}
@@ -45,6 +44,7 @@ final class TidemarkEndpoint {
             String tenant,
             String id,
             Instant dueAt,
+            int priority,
             int attempt,
             @Nullable String lastError,
             @Nullable String recurrence,
@@ -53,6 +53,8 @@ final class TidemarkEndpoint {
     record Changed(long changed) implements OperationResponseBody {}
 
     record Backup(String directory) implements OperationResponseBody {}
+
+    record Refusal(@Nullable String error) implements OperationResponseBody {}
 
     private final Store store;
     private final JobQueues queues;
@@ -65,19 +67,21 @@ final class TidemarkEndpoint {
     }
 
     @ReadOperation
-    public Queues queues(@Nullable String token, @Nullable Integer limit) {
-        int most = checked(limit);
-        List<JobQueue> rest = queues.all().stream()
-                .filter(queue -> token == null || queue.name().compareTo(token) > 0)
-                .toList();
-        return new Queues(
-                rest.stream().limit(most).map(TidemarkEndpoint::describe).toList(),
-                rest.size() > most ? rest.get(most - 1).name() : null);
+    public WebEndpointResponse<OperationResponseBody> queues(@Nullable String token, @Nullable Integer limit) {
+        return answer(() -> {
+            int most = checked(limit);
+            List<JobQueue> rest = queues.all().stream()
+                    .filter(queue -> token == null || queue.name().compareTo(token) > 0)
+                    .toList();
+            return new Queues(
+                    rest.stream().limit(most).map(TidemarkEndpoint::describe).toList(),
+                    rest.size() > most ? rest.get(most - 1).name() : null);
+        });
     }
 
     @ReadOperation
-    public @Nullable Queue queue(@Selector String queue) {
-        return queues.has(queue) ? describe(queues.get(queue)) : null;
+    public WebEndpointResponse<OperationResponseBody> queue(@Selector String queue) {
+        return answer(() -> describe(queues.get(queue)));
     }
 
     private static Queue describe(JobQueue queue) {
@@ -85,6 +89,7 @@ final class TidemarkEndpoint {
         return new Queue(
                 queue.name(),
                 queue.state(),
+                timers.isPaused(),
                 timers.size(),
                 queue.backlog(),
                 queue.running(),
@@ -94,31 +99,35 @@ final class TidemarkEndpoint {
 
     /** Lists {@code timers} by due time, or by id if a tenant or an id is given; or {@code dead} letters by id. */
     @ReadOperation
-    public @Nullable Listing list(
+    public WebEndpointResponse<OperationResponseBody> list(
             @Selector String queue,
             @Selector String listing,
             @Nullable String tenant,
             @Nullable String id,
             @Nullable String token,
             @Nullable Integer limit) {
-        if (!queues.has(queue) || !List.of("timers", "dead").contains(listing)) {
-            return null;
-        }
-        TimerQueue timers = queues.get(queue).timers();
-        int most = checked(limit);
-        TimerPage page = asRequest(() -> {
-            Range range = rangeOf(tenant, id);
-            PageToken from = token == null ? null : PageToken.parse(token);
-            if (listing.equals("dead")) {
-                return from == null ? timers.deadLetters(range, most) : timers.deadLetters(range, from, most);
-            } else if (tenant == null && id == null) {
-                return from == null ? timers.byDueTime(range, most) : timers.byDueTime(range, from, most);
-            }
-            return from == null ? timers.byIdentity(range, most) : timers.byIdentity(range, from, most);
+        return answer(() -> {
+            TimerPage page = page(
+                    queues.get(queue).timers(),
+                    listing,
+                    rangeOf(tenant, id),
+                    token == null ? null : PageToken.parse(token),
+                    checked(limit));
+            return new Listing(
+                    page.timers().stream().map(this::describe).toList(),
+                    page.next().map(PageToken::toString).orElse(null));
         });
-        return new Listing(
-                page.timers().stream().map(this::describe).toList(),
-                page.next().map(PageToken::toString).orElse(null));
+    }
+
+    private static TimerPage page(TimerQueue timers, String listing, Range range, @Nullable PageToken token, int limit) {
+        if (listing.equals("dead")) {
+            return token == null ? timers.deadLetters(range, limit) : timers.deadLetters(range, token, limit);
+        } else if (!listing.equals("timers")) {
+            throw new IllegalArgumentException("A queue lists timers or dead, not " + listing);
+        } else if (range.equals(Range.all())) {
+            return token == null ? timers.byDueTime(range, limit) : timers.byDueTime(range, token, limit);
+        }
+        return token == null ? timers.byIdentity(range, limit) : timers.byIdentity(range, token, limit);
     }
 
     private Entry describe(ScheduledTimer timer) {
@@ -126,6 +135,7 @@ final class TidemarkEndpoint {
                 timer.identity().getText(0),
                 timer.identity().getText(1),
                 timer.dueAt(),
+                timer.priority(),
                 timer.attempt(),
                 timer.lastError().orElse(null),
                 timer.recurrence().orElse(null),
@@ -137,28 +147,40 @@ final class TidemarkEndpoint {
                 + (payload.length > MAX_PAYLOAD_BYTES ? "…" : "");
     }
 
-    /** Each action names one job. A redrive may name a tenant instead, or say {@code all}. */
     @WriteOperation
-    public @Nullable Changed change(
+    public WebEndpointResponse<OperationResponseBody> change(
             @Selector String queue,
             @Selector String action,
             @Nullable String tenant,
             @Nullable String id,
             @Nullable Boolean all) {
-        if (!queues.has(queue)) {
-            return null;
-        }
-        TimerQueue timers = queues.get(queue).timers();
-        return asRequest(() -> switch (action) {
-            case "cancel" -> changed(timers.cancel(identity(tenant, id)));
-            case "redrive" -> new Changed(timers.redrive(letters(tenant, id, all)));
-            case "discard" -> new Changed(timers.deleteDead(letters(tenant, id, all)));
-            default -> null;
+        return answer(() -> {
+            TimerQueue timers = queues.get(queue).timers();
+            return new Changed(
+                    switch (action) {
+                        case "cancel" -> timers.cancel(identity(tenant, id)) ? 1 : 0;
+                        case "run-now" -> timers.runNow(identity(tenant, id), queues.now()) ? 1 : 0;
+                        case "redrive" -> timers.redrive(letters(tenant, id, all));
+                        case "discard" -> timers.deleteDead(letters(tenant, id, all));
+                        case "pause", "resume" -> setPaused(timers, action.equals("pause"), rangeOf(tenant, id));
+                        default ->
+                            throw new IllegalArgumentException(
+                                    "The actions are cancel, run-now, redrive, discard, pause and resume, not " + action);
+                    });
         });
     }
 
-    private static Changed changed(boolean didChange) {
-        return new Changed(didChange ? 1 : 0);
+    private static int setPaused(TimerQueue timers, boolean isPaused, Range meant) {
+        if (!meant.equals(Range.all())) {
+            throw new IllegalArgumentException("Only a whole queue can be paused or resumed, so give no tenant or id");
+        }
+        boolean wasPaused = timers.isPaused();
+        if (isPaused) {
+            timers.pause();
+        } else {
+            timers.resume();
+        }
+        return wasPaused == isPaused ? 0 : 1;
     }
 
     /** A misspelt field must not reach every letter. */
@@ -185,35 +207,33 @@ final class TidemarkEndpoint {
 
     /** A request names no path. One backup runs at a time, so each has its own name. */
     @WriteOperation
-    public synchronized @Nullable Backup backUp(@Selector String action) {
-        if (!action.equals("backup")) {
-            return null;
-        }
-        String folder = settings.backupDirectory();
-        if (folder == null || folder.isBlank()) {
-            throw badRequest("Set tidemark.endpoint.backup-directory to allow backups");
-        }
-        Path target = Path.of(folder).toAbsolutePath().resolve(Instant.now().toString().replace(":", ""));
-        store.backup(target);
-        return new Backup(target.toString());
+    public synchronized WebEndpointResponse<OperationResponseBody> backUp(@Selector String action) {
+        return answer(() -> {
+            String folder = settings.backupDirectory();
+            if (!action.equals("backup")) {
+                throw new IllegalArgumentException("The only action that names no queue is backup, not " + action);
+            } else if (folder == null || folder.isBlank()) {
+                throw new IllegalArgumentException("Set tidemark.endpoint.backup-directory to allow backups");
+            }
+            Path target = Path.of(folder, Instant.now().toString().replace(":", "")).toAbsolutePath();
+            store.backup(target);
+            return new Backup(target.toString());
+        });
     }
 
     private static int checked(@Nullable Integer limit) {
         if (limit != null && (limit < 1 || limit > MAX_LIMIT)) {
-            throw badRequest("The limit must be from 1 to " + MAX_LIMIT + ", not " + limit);
+            throw new IllegalArgumentException("The limit must be from 1 to " + MAX_LIMIT + ", not " + limit);
         }
         return Objects.requireNonNullElse(limit, DEFAULT_LIMIT);
     }
 
-    private static <T extends @Nullable Object> T asRequest(Supplier<T> operation) {
+    /** A refusal says why, which Boot's own error page would not by default. */
+    private static WebEndpointResponse<OperationResponseBody> answer(Supplier<OperationResponseBody> operation) {
         try {
-            return operation.get();
+            return new WebEndpointResponse<>(operation.get());
         } catch (IllegalArgumentException bad) {
-            throw badRequest(String.valueOf(bad.getMessage()));
+            return new WebEndpointResponse<>(new Refusal(bad.getMessage()), WebEndpointResponse.STATUS_BAD_REQUEST);
         }
-    }
-
-    private static InvalidEndpointRequestException badRequest(String why) {
-        return new InvalidEndpointRequestException(why, why);
     }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.spring;
 
+import java.util.Objects;
 import dev.tidemark.Durability;
 import dev.tidemark.Options;
 import dev.tidemark.work.Retry;
@@ -51,13 +52,21 @@ public record TidemarkProperties(
      * @param timeout Time after which a handler is interrupted, and has failed. The default is none.
      * @param retry When a job that failed runs again.
      * @param fairness Whether tenants take turns. By default they do if there is a limit for each tenant, or strict order.
+     * @param maxRunningPerTenant Jobs of one tenant that run at once. The default is no cap.
+     * @param rateLimitPerTenant Attempts of one tenant that start in any rate-limit-period. The default is no limit.
+     * @param rateLimitPeriod Period of the rate limit.
+     * @param strictOrder Whether each tenant's jobs run one at a time and in order, so that one which fails holds back the rest.
      */
     @ConfigurationPropertiesSource
     public record Queue(
             @Nullable Integer concurrency,
             @Nullable Duration timeout,
             @DefaultValue Retries retry,
-            @Nullable Boolean fairness) {}
+            @Nullable Boolean fairness,
+            @Nullable Integer maxRunningPerTenant,
+            @Nullable Integer rateLimitPerTenant,
+            @DefaultValue("1s") Duration rateLimitPeriod,
+            @DefaultValue("false") boolean strictOrder) {}
 
     /**
      * When a job that failed runs again.
@@ -66,13 +75,15 @@ public record TidemarkProperties(
      * @param maxDelay Limit up to which the wait doubles.
      * @param fixed Whether each wait is exactly the delay, with no doubling and no jitter.
      * @param maxAttempts Failures after which a job becomes a dead letter. The default is 25.
+     * @param abortOn Classes of exception that make a dead letter at once.
      */
     @ConfigurationPropertiesSource
     public record Retries(
             @DefaultValue("1s") Duration delay,
             @DefaultValue("1h") Duration maxDelay,
             @DefaultValue("false") boolean fixed,
-            @Nullable Integer maxAttempts) {}
+            @Nullable Integer maxAttempts,
+            @DefaultValue List<Class<?>> abortOn) {}
 
     /**
      * The settings of the Actuator endpoint.
@@ -105,13 +116,23 @@ public record TidemarkProperties(
         Worker worker = defaults.withRetry(retry(prefix + "retry.", queue.retry));
         worker = set(worker, prefix + "concurrency", queue.concurrency, Worker::withConcurrency);
         worker = set(worker, prefix + "timeout", queue.timeout, Worker::withTimeout);
-        return Boolean.TRUE.equals(queue.fairness) ? worker.withFairness(1) : worker;
+        worker = set(worker, prefix + "max-running-per-tenant", queue.maxRunningPerTenant, Worker::withMaxRunningPerTenant);
+        // The result is dropped: this checks the period alone, so that a refusal names the right property.
+        set(worker, prefix + "rate-limit-period", queue.rateLimitPeriod, (w, period) -> w.withRateLimitPerTenant(1, period));
+        worker = set(worker, prefix + "rate-limit-per-tenant", queue.rateLimitPerTenant,
+                (w, starts) -> w.withRateLimitPerTenant(starts, queue.rateLimitPeriod));
+        worker = queue.strictOrder ? worker.withStrictOrder() : worker;
+        boolean hasTenants = queue.strictOrder || queue.maxRunningPerTenant != null || queue.rateLimitPerTenant != null;
+        return Objects.requireNonNullElse(queue.fairness, hasTenants) ? worker.withFairness(1) : worker;
     }
 
     private static Retry retry(String prefix, Retries settings) {
         Retry retry = set(Retry.fixed(Duration.ZERO), prefix + "max-delay", settings.maxDelay, (r, most) -> Retry.fixed(most));
         retry = set(retry, prefix + "delay", settings.delay,
                 (r, delay) -> settings.fixed ? Retry.fixed(delay) : Retry.exponential(delay, settings.maxDelay));
+        for (Class<?> fatal : settings.abortOn) {
+            retry = set(retry, prefix + "abort-on", fatal, (r, type) -> r.abortOn(type.asSubclass(Throwable.class)));
+        }
         return set(retry, prefix + "max-attempts", settings.maxAttempts, Retry::atMost);
     }
 
@@ -119,7 +140,7 @@ public record TidemarkProperties(
     private static <T, V> T set(T target, String property, @Nullable V value, BiFunction<T, V, T> setter) {
         try {
             return value == null ? target : setter.apply(target, value);
-        } catch (IllegalArgumentException | ArithmeticException bad) {
+        } catch (IllegalArgumentException | ArithmeticException | ClassCastException bad) {
             throw new InvalidConfigurationPropertyValueException("tidemark." + property, value, bad.getMessage());
         }
     }

@@ -1,5 +1,6 @@
 package dev.tidemark.spring;
 
+import dev.tidemark.work.WorkerListener;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -92,6 +93,41 @@ class HandlersTest extends WithApplication {
                 .satisfies(dead -> assertThat(dead.lastError()).contains("java.io.IOException: HTTP 503"));
     }
 
+    record Listener(Calls calls) implements WorkerListener {
+        @Override
+        public void ended(Ended attempt) {
+            calls.all.add(attempt.identity().getText(1) + " " + attempt.result());
+        }
+    }
+
+    @Test
+    void theSettingsForTenantsAndFinalFailuresReachTheWorker() {
+        Jobs jobs = start(
+                IN_MEMORY,
+                Flaky.class,
+                Payments.class,
+                Listener.class,
+                "tidemark.jobs.flaky.retry.abort-on=java.io.IOException",
+                "tidemark.jobs.payments.rate-limit-per-tenant=1",
+                "tidemark.jobs.payments.rate-limit-period=1d");
+        jobs.schedule("flaky", "final", PAST, List.of(PAYMENT));
+        jobs.schedule("payments", Job.of("usual", PAST, PAYMENT).forTenant("acme"));
+        jobs.schedule("payments", Job.of("urgent", PAST.plusSeconds(1), PAYMENT).forTenant("acme").withPriority(1));
+        jobs.schedule("payments", Job.of("other", PAST, PAYMENT).forTenant("zeta"));
+        jobs.runDue();
+        assertThat(calls.all).filteredOn(String.class::isInstance).containsExactlyInAnyOrder("final DEAD", "urgent DONE", "other DONE");
+    }
+
+    @Test
+    void inStrictOrderAFailureHoldsBackOnlyItsTenant() {
+        Jobs jobs = start(IN_MEMORY, Flaky.class, Listener.class, "tidemark.jobs.flaky.strict-order=true");
+        jobs.schedule("flaky", Job.of("first", PAST, List.of(PAYMENT)).forTenant("acme"));
+        jobs.schedule("flaky", Job.of("second", PAST, List.of(PAYMENT)).forTenant("acme"));
+        jobs.schedule("flaky", Job.of("other", PAST, List.of(PAYMENT)).forTenant("zeta"));
+        jobs.runDue();
+        assertThat(calls.all).filteredOn(String.class::isInstance).containsExactlyInAnyOrder("first RETRIED", "other RETRIED");
+    }
+
     static class Gadget {
         static final AtomicInteger MADE = new AtomicInteger();
 
@@ -127,8 +163,7 @@ class HandlersTest extends WithApplication {
 
     @Test
     void aPayloadThatDoesNotDecodeIsADeadLetterAndNeverChoosesItsClass() {
-        Jobs jobs = start(IN_MEMORY, Payments.class, Trusting.class, TrustingMapper.class,
-                "tidemark.jobs.payments.retry.max-attempts=1", "tidemark.jobs.parcels.retry.max-attempts=1");
+        Jobs jobs = start(IN_MEMORY, Payments.class, Trusting.class, TrustingMapper.class);
         String named = "[\"" + Gadget.class.getName() + "\",{}]";
         String parcel = "{\"content\":{\"@class\":\"" + Gadget.class.getName() + "\"}}";
         List<String> broken = List.of("", "{", "null", "{\"order\":\"seven\"}", "{\"order\":1} 2");
@@ -218,6 +253,7 @@ class HandlersTest extends WithApplication {
         assertThat(nextDigestAfterRunning("0 0 9 * * *", "2030-03-31T12:00:00Z")).isEqualTo("2030-04-01T07:00:00Z");
         assertThat(calls.all).containsExactly(Instant.parse("2030-03-30T08:00:00Z"));
 
+        assertThat(nextDigestAfterRunning("0 0 18 * * *", "2030-03-31T17:00:00Z")).isEqualTo("2030-04-01T16:00:00Z");
         assertThat(nextDigestAfterRunning("-", "2030-05-01T12:00:00Z")).isNull();
         assertThat(calls.all).hasSize(1);
     }

@@ -1,5 +1,7 @@
 package dev.tidemark.spring;
 
+import dev.tidemark.work.ScheduledTimer;
+import dev.tidemark.Key;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -170,7 +172,7 @@ class SqlTransactionTest extends WithApplication {
         service.byDefault(() -> {
             schedule("same", 3);
             jobs.cancel("payments", "cancelled");
-            jobs.schedule("payments", "later", later, new Payment(4, "visa"));
+            jobs.schedule("payments", Job.of("later", later, new Payment(4, "visa")).withPriority(-3));
             store.backup(directory.resolve("early"));
             betweenTheCommits(() -> store.backup(directory.resolve("between")));
         });
@@ -179,7 +181,9 @@ class SqlTransactionTest extends WithApplication {
 
         Jobs restarted = restartFrom(directory.resolve("between"));
         assertRuns(restarted, 1L, 2L, 3L);
-        assertThat(restarted.queue("payments").nextDue()).contains(later);
+        assertThat(restarted.queue("payments").get(Key.of("", "later")).orElseThrow())
+                .extracting(ScheduledTimer::dueAt, ScheduledTimer::priority)
+                .containsExactly(later, -3);
         assertNothingIsStaged();
     }
 

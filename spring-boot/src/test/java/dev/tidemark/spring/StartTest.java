@@ -119,6 +119,11 @@ class StartTest extends WithApplication {
         "tidemark.jobs.payments.retry.delay,2h",
         "tidemark.jobs.payments.retry.max-delay,-1s",
         "tidemark.jobs.payments.retry.max-attempts,0",
+        "tidemark.jobs.payments.retry.abort-on,java.lang.String",
+        "tidemark.jobs.payments.retry.abort-on,no.Such",
+        "tidemark.jobs.payments.max-running-per-tenant,0",
+        "tidemark.jobs.payments.rate-limit-per-tenant,0",
+        "tidemark.jobs.payments.rate-limit-period,0s",
     })
     void aBadSettingFailsTheStartByName(String property, String value) {
         assertThatThrownBy(() -> start(Payments.class, onDisk(), property + "=" + value))
