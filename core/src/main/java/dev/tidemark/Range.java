@@ -8,6 +8,8 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +29,15 @@ public final class Range {
     static final long ANY_INDEX = 0;
 
     private static final int KEPT_BYTES = 64;
+    private static final int MAX_REMEMBERED_KEYS = 32;
     private static final Range ALL = new Range(Bounds.ALL, 0, false, ANY_INDEX);
+
+    /** A call that narrowed the range by a key, and those before it. */
+    private record Call(
+            BiFunction<Range, Key, Range> method,
+            Key key,
+            int count,
+            @Nullable Call earlier) {}
 
     final Bounds bounds;
     /** The types of the longest bound. */
@@ -36,8 +46,15 @@ public final class Range {
     final long indexId;
 
     private final boolean isReversed;
+    /** For {@link #mapKeys}. Null if there was none, or if the calls are not all known. */
+    private final @Nullable Call lastCall;
 
     Range(Bounds bounds, long types, boolean isReversed, long indexId) {
+        this(bounds, types, isReversed, indexId, null);
+    }
+
+    private Range(Bounds bounds, long types, boolean isReversed, long indexId, @Nullable Call lastCall) {
+        this.lastCall = lastCall;
         this.bounds = bounds;
         this.types = types;
         this.isReversed = isReversed;
@@ -52,25 +69,25 @@ public final class Range {
     /** Only keys at or above {@code key}. */
     public Range from(Key key) {
         long joined = typesWith(key);
-        return narrowed(bounds.from(key.bytes), joined);
+        return narrowed(bounds.from(key.bytes), joined, Range::from, key);
     }
 
     /** Only keys above {@code key}. */
     public Range after(Key key) {
         long joined = typesWith(key);
-        return narrowed(bounds.from(KeyBytes.after(key.bytes)), joined);
+        return narrowed(bounds.from(KeyBytes.after(key.bytes)), joined, Range::after, key);
     }
 
     /** Only keys at or below {@code key}. */
     public Range through(Key key) {
         long joined = typesWith(key);
-        return narrowed(bounds.before(KeyBytes.after(key.bytes)), joined);
+        return narrowed(bounds.before(KeyBytes.after(key.bytes)), joined, Range::through, key);
     }
 
     /** Only keys below {@code key}. */
     public Range before(Key key) {
         long joined = typesWith(key);
-        return narrowed(bounds.before(key.bytes), joined);
+        return narrowed(bounds.before(key.bytes), joined, Range::before, key);
     }
 
     /** Only keys whose first columns equal {@code key}. Whole columns match, so {@code "ad"} is no prefix of "ada". */
@@ -80,22 +97,46 @@ public final class Range {
 
     /** Only rows last written when {@link IndexReader#lastId} was at most {@code id}. */
     public Range idAtMost(long id) {
-        return narrowed(bounds.withIds(0, id), types);
+        return withIds(bounds.withIds(0, id));
     }
 
     /** Only rows written after {@link IndexReader#lastId} was {@code id}. */
     public Range idAbove(long id) {
-        return narrowed(bounds.withIds(id, Long.MAX_VALUE), types);
+        return withIds(bounds.withIds(id, Long.MAX_VALUE));
     }
 
     /** The same keys, with no bound on ids. */
     public Range anyId() {
-        return narrowed(new Bounds(bounds.low(), bounds.high(), 0, Long.MAX_VALUE), types);
+        return withIds(new Bounds(bounds.low(), bounds.high(), 0, Long.MAX_VALUE));
     }
 
     /** The same rows in the opposite order. */
     public Range reversed() {
-        return new Range(bounds, types, !isReversed, indexId);
+        return new Range(bounds, types, !isReversed, indexId, lastCall);
+    }
+
+    /**
+     * The range that the same calls would have made with each key replaced. It is for an index that stores its keys in
+     * another form, which need not keep their order.
+     *
+     * @throws IllegalArgumentException if its bounds on keys came from saved bytes, a page or a report, or from more than
+     *     32 keys, where a {@link #prefix} counts twice
+     */
+    public Range mapKeys(UnaryOperator<Key> replacement) {
+        requireNonNull(replacement, "replacement");
+        if (lastCall == null && hasKeyBounds()) {
+            throw new IllegalArgumentException("The range no longer knows the keys that bound it. Make it from"
+                    + " Range.all(), with at most " + MAX_REMEMBERED_KEYS + " keys");
+        }
+        Range mapped = new Range(Bounds.ALL.withIds(bounds.idAbove(), bounds.idAtMost()), 0, isReversed, indexId);
+        for (Call call = lastCall; call != null; call = call.earlier) {
+            mapped = call.method.apply(mapped, replacement.apply(call.key));
+        }
+        return mapped;
+    }
+
+    private boolean hasKeyBounds() {
+        return types != 0 || bounds.hasLow() || bounds.hasHigh();
     }
 
     /** Whether the order is descending. */
@@ -109,8 +150,16 @@ public final class Range {
         return bounds.contains(key.bytes, id);
     }
 
-    Range narrowed(Bounds narrower, long newTypes) {
-        return new Range(narrower, newTypes, isReversed, indexId);
+    private Range withIds(Bounds changed) {
+        return new Range(changed, types, isReversed, indexId, lastCall);
+    }
+
+    /** Forgets the calls once they are many, so that a range which is narrowed in a loop does not grow. */
+    private Range narrowed(Bounds narrower, long newTypes, BiFunction<Range, Key, Range> method, Key key) {
+        int count = lastCall == null ? 0 : lastCall.count;
+        boolean isKnown = count == 0 ? !hasKeyBounds() : count < MAX_REMEMBERED_KEYS;
+        return new Range(
+                narrower, newTypes, isReversed, indexId, isKnown ? new Call(method, key, count + 1, lastCall) : null);
     }
 
     private long typesWith(Key key) {
