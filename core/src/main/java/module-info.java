@@ -7,5 +7,6 @@ module dev.tidemark {
 
     exports dev.tidemark;
     exports dev.tidemark.map;
+    exports dev.tidemark.table;
     exports dev.tidemark.work;
 }

@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 /** Runs a salvage, gives its bytes their meaning as keys and ranges, and has the workflows repair their rows. */
 final class Salvaging {
     /** Workflows lie above this package and have no public call for it, so their repairs are loaded by name. */
-    private static final List<String> REPAIRS =
-            List.of("dev.tidemark.work.WorkRepair", "dev.tidemark.map.ExpiringRepair");
+    private static final List<String> REPAIRS = List.of(
+            "dev.tidemark.work.WorkRepair", "dev.tidemark.map.ExpiringRepair", "dev.tidemark.table.TableRepair");
 
     private static final String WORKFLOW_PREFIX = "tidemark.";
 

@@ -18,6 +18,7 @@ class LayersTest {
             .importPackages("dev.tidemark");
 
     private static final List<String> TOP_DOWN = List.of(
+            "dev.tidemark.table",
             "dev.tidemark.work",
             "dev.tidemark.map",
             "dev.tidemark.repair",

@@ -6,6 +6,7 @@ import dev.tidemark.damage.DamageRun;
 import dev.tidemark.linear.ConcurrentRun;
 import dev.tidemark.model.HistoryRun;
 import dev.tidemark.races.RaceRun;
+import dev.tidemark.table.TableRun;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
@@ -71,6 +72,11 @@ class Soak {
     @Test
     void workflowsEqualTheirModelsWhateverLandsInsideAHandler() {
         repeat("workflow histories", Long.getLong("soak.workflows", 10_000), RaceRun::runAll);
+    }
+
+    @Test
+    void everyIndexEqualsASortOfItsTable() {
+        repeat("table histories", Long.getLong("soak.tables", 1_000), TableRun::run);
     }
 
     /** Gives {@code run} one seed after another until the counts that it returns reach {@code wanted}. */

@@ -1,0 +1,205 @@
+package dev.tidemark.table;
+
+import dev.tidemark.FencedException;
+import dev.tidemark.Key;
+import dev.tidemark.Owner;
+import dev.tidemark.Store;
+import dev.tidemark.StoreReader;
+import dev.tidemark.TidemarkException;
+import dev.tidemark.work.Backfill;
+import dev.tidemark.work.BackfillReader;
+import dev.tidemark.work.Parents;
+import dev.tidemark.work.ParentsFailedException;
+import dev.tidemark.work.Slice;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+
+/**
+ * Runs the builds that one opening of a table is waiting for, in turn, on a thread that ends with them. Each build is a
+ * backfill with a name of its own. That stores its position and its last error, and keeps two openings from running it at once.
+ */
+final class Builds<V> {
+    private static final System.Logger LOG = System.getLogger("dev.tidemark");
+    private static final long POLL_MILLIS = 50;
+    private static final int NUMBER_LENGTH = 1 + 2 * Long.BYTES;
+
+    private final Scope.OfStore scope;
+    private final Store store;
+    private final StoredTable<?, V> table;
+    private final IndexBuild.Sizes sizes;
+
+    /** The latest thread's failures. */
+    private CompletableFuture<List<Throwable>> round = CompletableFuture.completedFuture(List.of());
+
+    Builds(Scope.OfStore scope, StoredTable<?, V> table, IndexBuild.Sizes sizes) {
+        this.scope = scope;
+        this.store = scope.reader();
+        this.table = table;
+        this.sizes = sizes;
+    }
+
+    /** Starts a thread, unless one is running or none is needed. */
+    synchronized void start() {
+        if (round.isDone()) {
+            boolean isNeeded = table.indexes.stream()
+                    .anyMatch(index -> index.pendingBuild(store).isPresent());
+            round = isNeeded
+                    ? CompletableFuture.supplyAsync(this::runAll, this::onNewThread)
+                    : CompletableFuture.completedFuture(List.of());
+        }
+    }
+
+    private synchronized CompletableFuture<List<Throwable>> round() {
+        return round;
+    }
+
+    private void onNewThread(Runnable work) {
+        Thread thread = new Thread(work, "tidemark-table-" + table.rows.table());
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private List<Throwable> runAll() {
+        List<Throwable> failures = new ArrayList<>();
+        for (StoredIndex<V> index : table.indexes) {
+            Optional<Long> build = index.pendingBuild(store);
+            try {
+                build.ifPresent(number -> run(index, number));
+            } catch (RuntimeException | Error failure) {
+                // A build that is no longer wanted has not failed. If the store has closed, asking ends the thread.
+                if (index.pendingBuild(store).equals(build)) {
+                    Throwable cause = failure instanceof ParentsFailedException failed
+                            ? failed.failures().values().iterator().next()
+                            : failure;
+                    LOG.log(
+                            cause instanceof FencedException ? Level.DEBUG : Level.WARNING,
+                            "The build of the " + index + " has stopped. Table.awaitIndexes resumes it",
+                            cause);
+                    failures.add(cause);
+                }
+            }
+        }
+        forgetEnded();
+        return failures;
+    }
+
+    private void run(StoredIndex<V> index, long number) {
+        backfill(jobName(index, number))
+                .run(
+                        Parents.of(List.of(Key.of(index.definition.name()))),
+                        Slice.all(),
+                        parent -> new IndexBuild<>(store, index, number, sizes, parent).run());
+    }
+
+    private Backfill backfill(String name) {
+        Owner owner = scope.owner();
+        return owner == null ? Backfill.open(store, name) : Backfill.open(store, owner, name);
+    }
+
+    private String jobName(StoredIndex<V> index, long number) {
+        return StoredName.BUILD.of(table.rows.table(), index.definition.name()) + "."
+                + HexFormat.of().toHexDigits(number);
+    }
+
+    /** Deletes the backfills of builds that have finished or are no longer wanted, whichever opening started them. */
+    void forgetEnded() {
+        String name = table.rows.table();
+        for (String build : StoredName.BUILD.among(BackfillReader.names(store), name)) {
+            int end = build.length() - NUMBER_LENGTH;
+            long number = HexFormat.fromHexDigitsToLong(build.substring(end + 1));
+            if (!StoredIndex.isPending(store, name, build.substring(0, end), number)) {
+                String job = StoredName.BUILD.of(name, build);
+                backfill(job).reset();
+                // A job that is reset still keeps its state, in a watermark that has its name.
+                scope.write(tx -> {
+                    store.watermarkNames().stream()
+                            .filter(watermark -> watermark.endsWith("/" + job))
+                            .forEach(watermark -> tx.watermark(watermark).reset());
+                    return true;
+                });
+            }
+        }
+    }
+
+    /** Returns once the caller's scope has every index whole. */
+    void await(Scope caller) {
+        try {
+            for (int tries = 0; !isAllWhole(caller); tries++) {
+                if (store.isInTransaction()) {
+                    throw new IllegalStateException(
+                            "This thread is inside a transaction, which the builds of the table '" + table.rows.table()
+                                    + "' would wait for");
+                }
+                // The first round was not started for this call, and may have failed on a row that is mended by now.
+                if (tries > 0) {
+                    Thread.sleep(tries > 1 ? POLL_MILLIS : 0); // Another opening is running the build.
+                    start();
+                }
+                List<Throwable> failures = round().get();
+                if (tries > 0 && !failures.isEmpty()) {
+                    throw rethrown(failures.get(0));
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IndexNotReadyException(
+                    "The wait for the indexes of the table '" + table.rows.table() + "' was interrupted");
+        } catch (ExecutionException e) {
+            throw rethrown(e.getCause() == null ? e : e.getCause());
+        }
+    }
+
+    private static RuntimeException rethrown(Throwable failure) {
+        if (failure instanceof Error error) {
+            throw error;
+        }
+        return failure instanceof RuntimeException unchecked
+                ? unchecked
+                : new TidemarkException("An index's build failed: " + failure, failure);
+    }
+
+    /** Throws if waiting would not help. */
+    private boolean isAllWhole(Scope caller) {
+        return caller.read(from -> {
+            boolean isAllWhole = true;
+            for (StoredIndex<V> index : table.indexes) {
+                if (!index.isWhole(from)) {
+                    if (!index.isStored(from) || store.isReadOnly() || caller instanceof Scope.OfSnapshot) {
+                        throw notReady(index, from);
+                    }
+                    isAllWhole = false;
+                }
+            }
+            return isAllWhole;
+        });
+    }
+
+    /** Says why an index is not whole. */
+    RuntimeException notReady(StoredIndex<V> index, StoreReader from) {
+        table.rows.requireStored(from);
+        String why = index.pendingBuild(from)
+                .map(number -> lastError(jobName(index, number))
+                        .map(error -> "is not whole. Once the cause is mended, Table.awaitIndexes resumes its build,"
+                                + " which last stopped with " + error)
+                        .orElse("is still being built. Table.awaitIndexes waits for that"))
+                .orElse("is not stored as it is defined here, since the table was last opened with other indexes or"
+                        + " was salvaged. Opening it on a store that can be written builds the index");
+        return new IndexNotReadyException("The " + index + " " + why);
+    }
+
+    private Optional<String> lastError(String job) {
+        try {
+            return BackfillReader.of(store, job).failing(1).stream()
+                    .flatMap(parent -> parent.failed().stream())
+                    .map(failed -> failed.lastError())
+                    .findFirst();
+        } catch (IllegalArgumentException notStartedOrEnded) {
+            return Optional.empty();
+        }
+    }
+}
