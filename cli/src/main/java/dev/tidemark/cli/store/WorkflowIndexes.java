@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 /** The indexes that workflows keep. They agree with each other only while their workflow alone writes them. */
 final class WorkflowIndexes {
     private static final Pattern NAME =
-            Pattern.compile("tidemark\\.(timers|drain|backfill|expiring)[./].*", Pattern.DOTALL);
+            Pattern.compile("tidemark\\.(timers|drain|backfill|expiring|table)[./].*", Pattern.DOTALL);
 
     private WorkflowIndexes() {}
 
@@ -23,6 +23,7 @@ final class WorkflowIndexes {
                 refusal(index, "a timer queue", "'tidemark timers' with --cancel or --redrive, or TimerQueue");
             case "drain" -> refusal(index, "a drain", "'tidemark drains --reset', or 'tidemark drop' to retire it");
             case "backfill" -> refusal(index, "a backfill", "'tidemark backfills --reset'");
+            case "table" -> refusal(index, "a table", "Table's put, remove, clear or drop in your program");
             default -> refusal(index, "an expiring map", "ExpiringMap's put, remove, clear or drop in your program");
         };
     }

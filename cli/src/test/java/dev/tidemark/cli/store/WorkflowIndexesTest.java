@@ -8,6 +8,8 @@ import dev.tidemark.Store;
 import dev.tidemark.map.ExpiringMap;
 import dev.tidemark.map.KeyCodec;
 import dev.tidemark.map.ValueCodec;
+import dev.tidemark.table.SecondaryIndex;
+import dev.tidemark.table.Table;
 import dev.tidemark.work.Backfill;
 import dev.tidemark.work.Drain;
 import dev.tidemark.work.Outcome;
@@ -29,6 +31,7 @@ class WorkflowIndexesTest extends CommandFixture {
     private static final Map<String, String> ADVICE = Map.of(
             "timers", "tidemark timers",
             "expiring", "ExpiringMap",
+            "table", "Table's",
             "drain", "tidemark drains",
             "backfill", "tidemark backfills");
 
@@ -44,6 +47,9 @@ class WorkflowIndexesTest extends CommandFixture {
             queue.owner().release();
             ExpiringMap.open(store, "sessions", KeyCodec.text(), ValueCodec.text())
                     .put("a", "ada", Duration.ofDays(1));
+            SecondaryIndex<String> byUser = SecondaryIndex.of("user", user -> Key.of(user), Column.text("key"));
+            Table.open(store, "orders", KeyCodec.text(), ValueCodec.text(), byUser)
+                    .put("a", "ada");
             store.index("jobs", Column.text("key")).put(Key.of("a"), new byte[0]);
             store.index("spare", Column.text("key"));
             Drain.open(store, "mailer", "jobs");
@@ -57,7 +63,7 @@ class WorkflowIndexesTest extends CommandFixture {
     @Test
     void everyCommandThatWritesRefusesAndSaysWhatToUse() {
         String before = run("stats", store()).succeeded();
-        assertThat(kept).hasSizeGreaterThanOrEqualTo(9);
+        assertThat(kept).hasSizeGreaterThanOrEqualTo(12);
         for (String index : kept) {
             String advice = ADVICE.get(index.split("[./]", -1)[1]);
             run("delete", store(), index, "--all").refused(index, advice);
