@@ -162,7 +162,7 @@ final class Example {
     private static String withOutsideLibraries(Path library) {
         Stream<String> outside = Pattern.compile(File.pathSeparator)
                 .splitAsStream(System.getProperty("java.class.path"))
-                .filter(jar -> jar.contains("cron-utils") || jar.contains("micrometer"));
+                .filter(jar -> jar.contains("cron-utils") || jar.contains("micrometer") || jar.contains("jackson"));
         return Stream.concat(Stream.of(library.toString()), outside).collect(joining(File.pathSeparator));
     }
 

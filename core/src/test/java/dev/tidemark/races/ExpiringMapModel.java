@@ -17,7 +17,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * An expiring map as map.md describes it. Its handlers are the function of {@code compute} and the body of a
+ * An expiring map as tables.md describes it. Its handlers are the function of {@code compute} and the body of a
  * transaction. While they run, time passes, readers see the map as it was, and a writer waits for their commit.
  */
 final class ExpiringMapModel implements Model {
