@@ -18,7 +18,6 @@
     <module>cli</module>
     <module>bench</module>
     <module>kafka-streams</module>
-    <module>spring-boot</module>
   </modules>
 
   <properties>

@@ -1,3 +1,0 @@
-package example.orders;
-
-record Payment(long orderId) {}
