@@ -9,6 +9,16 @@ import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
+import dev.tidemark.work.drain.Batch;
+import dev.tidemark.work.drain.DrainRecords;
+import dev.tidemark.work.drain.FailingRows;
+import dev.tidemark.work.drain.Lap;
+import dev.tidemark.work.drain.Laps;
+import dev.tidemark.work.drain.PageNotes;
+import dev.tidemark.work.drain.Tick;
+import dev.tidemark.work.shared.InHand;
+import dev.tidemark.work.shared.StoredName;
+import dev.tidemark.work.shared.WorkflowCommitter;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -35,7 +45,8 @@ public final class Drain {
     private final Function<Row, Key> subject;
 
     /** Two rows with the same {@code subject} are never handled at once. */
-    Drain(WorkflowCommitter committer, String name, String indexName, InHand inHand, Function<Row, Key> subject) {
+    public Drain(
+            WorkflowCommitter committer, String name, String indexName, InHand inHand, Function<Row, Key> subject) {
         this.committer = committer;
         this.inHand = inHand;
         this.subject = subject;
@@ -162,7 +173,7 @@ public final class Drain {
         }
     }
 
-    static Optional<Lap> underWay(Optional<Laps.Saved> saved) {
+    public static Optional<Lap> underWay(Optional<Laps.Saved> saved) {
         return saved.map(Laps.Saved::lap).filter(lap -> !lap.ended());
     }
 }

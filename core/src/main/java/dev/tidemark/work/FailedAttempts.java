@@ -1,6 +1,8 @@
 package dev.tidemark.work;
 
 import dev.tidemark.Key;
+import dev.tidemark.work.shared.StoredValue;
+import dev.tidemark.work.timer.History;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.StringJoiner;
@@ -20,12 +22,12 @@ public record FailedAttempts(long count, Instant firstAt, Instant lastAt, String
     private static final int MAX_CAUSES = 5;
 
     /** One failure, just now. */
-    static FailedAttempts of(Throwable cause) {
+    public static FailedAttempts of(Throwable cause) {
         Instant now = Instant.now();
         return new FailedAttempts(1, now, now, History.brief(describe(cause)));
     }
 
-    static String describe(Throwable failure) {
+    public static String describe(Throwable failure) {
         StringJoiner text = new StringJoiner(", caused by ");
         Throwable cause = failure;
         for (int i = 0; cause != null && i < MAX_CAUSES; i++, cause = cause.getCause()) {
@@ -34,16 +36,16 @@ public record FailedAttempts(long count, Instant firstAt, Instant lastAt, String
         return text.toString();
     }
 
-    FailedAttempts after(Optional<FailedAttempts> earlier) {
+    public FailedAttempts after(Optional<FailedAttempts> earlier) {
         return earlier.map(before -> new FailedAttempts(before.count + count, before.firstAt, lastAt, lastError))
                 .orElse(this);
     }
 
-    StoredValue.Writer writeTo(StoredValue.Writer out) {
+    public StoredValue.Writer writeTo(StoredValue.Writer out) {
         return out.number(count).key(Key.of(firstAt)).key(Key.of(lastAt)).text(lastError);
     }
 
-    static FailedAttempts read(StoredValue.Reader in) {
+    public static FailedAttempts read(StoredValue.Reader in) {
         return new FailedAttempts(in.number(), in.key().getInstant(0), in.key().getInstant(0), in.text());
     }
 }

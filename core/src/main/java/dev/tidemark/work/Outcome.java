@@ -65,7 +65,7 @@ public final class Outcome {
     }
 
     /** Runs a handler of anything but timers. */
-    static <T> Outcome of(Handler<T> handler, T item) throws Exception {
+    public static <T> Outcome of(Handler<T> handler, T item) throws Exception {
         Outcome outcome = ofAny(handler, item);
         if (outcome.againAt != null) {
             throw new IllegalArgumentException("Only a timer's handler can return Outcome.again. Return Outcome.KEEP");
@@ -74,7 +74,7 @@ public final class Outcome {
     }
 
     /** Runs a handler, leaving the thread interrupted if that is why it failed. */
-    static <T> Outcome ofAny(Handler<T> handler, T item) throws Exception {
+    public static <T> Outcome ofAny(Handler<T> handler, T item) throws Exception {
         try {
             return requireNonNull(handler.handle(item), "The handler returned null, not Outcome.DONE or Outcome.KEEP");
         } catch (InterruptedException e) {
@@ -83,11 +83,11 @@ public final class Outcome {
         }
     }
 
-    boolean hasWrites() {
+    public boolean hasWrites() {
         return writes != null;
     }
 
-    Optional<Instant> againAt() {
+    public Optional<Instant> againAt() {
         return Optional.ofNullable(againAt);
     }
 
@@ -97,12 +97,12 @@ public final class Outcome {
     }
 
     /** Applies the decision, in the usual way unless it has its own. Returns false if the work has changed. */
-    boolean settle(Transaction tx, Predicate<Transaction> usual) {
+    public boolean settle(Transaction tx, Predicate<Transaction> usual) {
         return (settlement == null ? usual : settlement).test(tx);
     }
 
     /** Runs the writes. What they throw, but for a full disk, is wrapped to tell it from a failure of the commit. */
-    void write(Transaction tx) {
+    public void write(Transaction tx) {
         if (writes == null) {
             return;
         }
@@ -120,14 +120,14 @@ public final class Outcome {
     }
 
     /** Carries a failure of a handler's writes out of the transaction that it rolls back. */
-    static final class WritesFailed extends RuntimeException {
+    public static final class WritesFailed extends RuntimeException {
         private static final long serialVersionUID = 1;
 
         private WritesFailed(Throwable cause) {
             super(cause);
         }
 
-        Throwable failure() {
+        public Throwable failure() {
             return requireNonNull(getCause());
         }
     }

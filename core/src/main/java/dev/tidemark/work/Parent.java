@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.Key;
 import dev.tidemark.RowWatch;
 import dev.tidemark.Transaction;
+import dev.tidemark.work.backfill.BackfillProgress;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -29,7 +30,7 @@ public final class Parent {
     private volatile boolean wasSaveRefused;
     private volatile boolean hasAdvanced;
 
-    Parent(Key key, BackfillProgress progress, BooleanSupplier shouldYield) {
+    public Parent(Key key, BackfillProgress progress, BooleanSupplier shouldYield) {
         this.key = key;
         this.progress = progress;
         this.shouldYield = shouldYield;
@@ -77,7 +78,7 @@ public final class Parent {
     }
 
     /** Runs the handler, which is the whole of the turn. */
-    Outcome handleWith(Handler<Parent> handler) throws Exception {
+    public Outcome handleWith(Handler<Parent> handler) throws Exception {
         try {
             return asOwnWork(() -> Outcome.of(handler, this));
         } catch (Exception e) {
@@ -96,7 +97,7 @@ public final class Parent {
     }
 
     /** Whether someone else has rewritten or deleted the parent's row in this turn. Ask inside a transaction. */
-    boolean isSuperseded() {
+    public boolean isSuperseded() {
         return row.isPresent() && row.get().isChanged();
     }
 
@@ -105,7 +106,7 @@ public final class Parent {
         return shouldYield.getAsBoolean();
     }
 
-    boolean hasAdvanced() {
+    public boolean hasAdvanced() {
         return hasAdvanced;
     }
 

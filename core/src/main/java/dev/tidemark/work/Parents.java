@@ -3,6 +3,7 @@ package dev.tidemark.work;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.Key;
+import dev.tidemark.work.backfill.ParentKeys;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
@@ -35,10 +36,10 @@ public final class Parents {
         List<Key> next(Optional<Key> after, int limit) throws Exception;
     }
 
-    sealed interface Kind {}
+    public sealed interface Kind {}
 
     /** The keys are sorted and distinct. The digest tells a job whether it has seen this list before. */
-    record Listed(List<Key> keys, Key digest) implements Kind {}
+    public record Listed(List<Key> keys, Key digest) implements Kind {}
 
     record Indexed(String name) implements Kind {}
 
@@ -100,7 +101,7 @@ public final class Parents {
         return new Parents(new Paged(requireNonNull(pager, "pager")));
     }
 
-    Kind kind() {
+    public Kind kind() {
         return kind;
     }
 }

@@ -24,7 +24,7 @@ public final class ParentsFailedException extends TidemarkException {
     private final transient SortedMap<Key, Throwable> failures;
     private final transient BackfillReport report;
 
-    ParentsFailedException(String backfillName, SortedMap<Key, Throwable> failures, BackfillReport report) {
+    public ParentsFailedException(String backfillName, SortedMap<Key, Throwable> failures, BackfillReport report) {
         super(
                 "Backfill '" + backfillName + "' failed on parent " + failures.firstKey()
                         + (failures.size() > 1 ? " and " + (failures.size() - 1) + " more: " : ": ")

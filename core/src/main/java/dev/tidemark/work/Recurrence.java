@@ -2,6 +2,7 @@ package dev.tidemark.work;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.work.timer.Recurrences;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalTime;

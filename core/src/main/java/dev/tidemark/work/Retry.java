@@ -1,5 +1,6 @@
 package dev.tidemark.work;
 
+import dev.tidemark.work.timer.History;
 import java.time.Duration;
 import java.util.SplittableRandom;
 
@@ -58,12 +59,12 @@ public final class Retry {
         return new Retry(firstNanos, longestNanos, jitters, attempts);
     }
 
-    long maxAttempts() {
+    public long maxAttempts() {
         return maxAttempts;
     }
 
     /** The jitter follows from the timer and the attempt, so that a test with a given clock repeats exactly. */
-    Duration delayAfter(History history) {
+    public Duration delayAfter(History history) {
         long nanos =
                 (long) Math.min((double) longestNanos, firstNanos * Math.pow(2, (double) (history.attempts() - 1)));
         if (!jitters) {

@@ -1,6 +1,7 @@
 package dev.tidemark.work;
 
 import dev.tidemark.Key;
+import dev.tidemark.work.timer.History;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -21,7 +22,7 @@ public final class ScheduledTimer {
     private final History history;
     private final boolean isDead;
 
-    ScheduledTimer(Key identity, Instant dueAt, long rowId, byte[] payload, History history, boolean isDead) {
+    public ScheduledTimer(Key identity, Instant dueAt, long rowId, byte[] payload, History history, boolean isDead) {
         this.identity = identity;
         this.dueAt = dueAt;
         this.rowId = rowId;
@@ -76,24 +77,24 @@ public final class ScheduledTimer {
         return Optional.of(history.rule()).filter(rule -> !rule.isEmpty());
     }
 
-    Key dueKey() {
+    public Key dueKey() {
         return Key.of(dueAt).concat(identity);
     }
 
-    long rowId() {
+    public long rowId() {
         return rowId;
     }
 
-    long schedulingId() {
+    public long schedulingId() {
         return history.schedulingId();
     }
 
     /** This timer, as an attempt knew it that began before {@code repeat} gave it a new row. */
-    ScheduledTimer inRow(long earlierRowId) {
+    public ScheduledTimer inRow(long earlierRowId) {
         return new ScheduledTimer(identity, dueAt, earlierRowId, payload, history, isDead);
     }
 
-    History history() {
+    public History history() {
         return history;
     }
 

@@ -71,16 +71,16 @@ public final class Slice {
         return new Slice(maxParents, timer, count);
     }
 
-    long maxParents() {
+    public long maxParents() {
         return maxParents;
     }
 
-    int workers() {
+    public int workers() {
         return workers;
     }
 
     /** Returns one run's test of whether time is up. */
-    BooleanSupplier newTimer() {
+    public BooleanSupplier newTimer() {
         return timer.get();
     }
 

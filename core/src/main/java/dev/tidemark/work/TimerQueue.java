@@ -14,6 +14,13 @@ import dev.tidemark.Transaction;
 import dev.tidemark.batch.Batches;
 import dev.tidemark.map.KeyCodec;
 import dev.tidemark.map.ValueCodec;
+import dev.tidemark.work.shared.Rows;
+import dev.tidemark.work.shared.StoredName;
+import dev.tidemark.work.shared.WorkflowCommitter;
+import dev.tidemark.work.timer.History;
+import dev.tidemark.work.timer.SchedulingRange;
+import dev.tidemark.work.timer.TimerRows;
+import dev.tidemark.work.timer.Timetable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -40,8 +47,8 @@ public final class TimerQueue extends TimerReader {
 
     private static final int BATCH_ROWS = 1000;
 
-    final WorkflowCommitter committer;
-    final Timetable timetable;
+    public final WorkflowCommitter committer;
+    public final Timetable timetable;
     private final Owner owner;
     private final Drain drain;
 

@@ -12,6 +12,13 @@ import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
+import dev.tidemark.work.drain.FailingRows;
+import dev.tidemark.work.shared.Rows;
+import dev.tidemark.work.shared.StoredName;
+import dev.tidemark.work.timer.AttemptRows;
+import dev.tidemark.work.timer.DeadLetters;
+import dev.tidemark.work.timer.SchedulingRange;
+import dev.tidemark.work.timer.TimerRows;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,10 +38,10 @@ import java.util.function.BiFunction;
 public sealed class TimerReader permits TimerQueue {
     private static final long PAGE_PAYLOAD_BYTES = 4 << 20;
 
-    final Store store;
-    final TimerRows rows;
-    final DeadLetters dead;
-    final AttemptRows attempts;
+    public final Store store;
+    public final TimerRows rows;
+    public final DeadLetters dead;
+    public final AttemptRows attempts;
     private final String name;
 
     TimerReader(Store store, String name) {
@@ -221,7 +228,7 @@ public sealed class TimerReader permits TimerQueue {
         return store.hasIndex(dead.letters());
     }
 
-    final IndexReader due() {
+    public final IndexReader due() {
         return store.index(rows.due());
     }
 }

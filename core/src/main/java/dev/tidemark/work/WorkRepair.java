@@ -8,13 +8,18 @@ import dev.tidemark.SalvageReport.WorkLoss;
 import dev.tidemark.Store;
 import dev.tidemark.Transaction;
 import dev.tidemark.repair.Repair;
+import dev.tidemark.work.backfill.BackfillRepair;
+import dev.tidemark.work.drain.DrainRecords;
+import dev.tidemark.work.shared.Rows;
+import dev.tidemark.work.shared.StoredName;
+import dev.tidemark.work.timer.TimerRepair;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** Makes the queues, drains and backfills in a salvaged copy consistent. {@link Store#salvage} loads it by name. */
-final class WorkRepair implements BiFunction<Store, SalvageReport, List<WorkLoss>> {
+public final class WorkRepair implements BiFunction<Store, SalvageReport, List<WorkLoss>> {
     private record Job(String workflow, BiConsumer<Repair, String> mend) {}
 
     @Override
@@ -52,7 +57,7 @@ final class WorkRepair implements BiFunction<Store, SalvageReport, List<WorkLoss
      * Forgets damaged {@link DrainRecords}, which costs no row of the drained index, and returns whether it did. Only
      * opening the drain can write a lost header again.
      */
-    static boolean restartLaps(Repair repair, String records) {
+    public static boolean restartLaps(Repair repair, String records) {
         Transaction tx = repair.tx();
         if (!tx.hasIndex(records)) {
             return false;

@@ -3,6 +3,12 @@ package dev.tidemark.work;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.tidemark.work.shared.Rows;
+import dev.tidemark.work.worker.Attempt;
+import dev.tidemark.work.worker.Rounds;
+import dev.tidemark.work.worker.Verdicts;
+import dev.tidemark.work.worker.WorkerLoop;
+import dev.tidemark.work.worker.WorkerSettings;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -169,14 +175,14 @@ public final class Worker implements AutoCloseable {
         }
     }
 
-    static void attach(TimerQueue queue, Runnable wake) {
+    public static void attach(TimerQueue queue, Runnable wake) {
         if (!queue.timetable.alarm.attach(wake)) {
             throw new IllegalStateException("The queue '" + queue.name() + "' has a worker. Close that first");
         }
     }
 
     /** Time passes between the choice of a timer and the start of its handler. */
-    static boolean isStillWanted(TimerQueue queue, ScheduledTimer timer) {
+    public static boolean isStillWanted(TimerQueue queue, ScheduledTimer timer) {
         return Rows.isUnchanged(queue.due(), timer.dueKey(), timer.rowId())
                 && queue.owner().isCurrent()
                 && queue.store.failure().isEmpty();

@@ -11,6 +11,7 @@ import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.TestStores;
 import dev.tidemark.TidemarkException;
+import dev.tidemark.work.backfill.ParentKeys;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -14,6 +14,7 @@ import dev.tidemark.SalvageReport.WorkKind;
 import dev.tidemark.SalvageReport.WorkLoss;
 import dev.tidemark.Store;
 import dev.tidemark.damage.StagedLosses;
+import dev.tidemark.work.shared.StoredValue;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

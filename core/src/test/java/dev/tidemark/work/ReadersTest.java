@@ -10,6 +10,7 @@ import dev.tidemark.Key;
 import dev.tidemark.Owner;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
+import dev.tidemark.work.drain.FailingRows;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HexFormat;

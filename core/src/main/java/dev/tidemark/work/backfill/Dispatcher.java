@@ -1,0 +1,119 @@
+package dev.tidemark.work.backfill;
+
+import dev.tidemark.Key;
+import dev.tidemark.work.backfill.BackfillRecords.Turn;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Chooses the parents of one slice, under the monitor of its {@link SliceGroup}. Owed parents, in rotation, alternate
+ * with fresh ones, so that neither can starve the other. Suspects may have killed the process, so they go last and
+ * alone. One parent may open the next slice: a suspect that has sat this one out, or a long parent that is getting on.
+ */
+public final class Dispatcher {
+    /** The most slices in a row that one parent opens. */
+    static final int MAX_STREAK = 8;
+
+    private final BackfillRecords records;
+    private final ParentSource source;
+    private final SliceGroup group;
+    private final Turn before;
+    private final Set<Key> suspects;
+
+    /** Parents that were kept or failed, which wait for another slice. */
+    private final Set<Key> setAside = new HashSet<>();
+
+    private final Set<Key> running = new HashSet<>();
+    private Optional<Key> opener;
+    private Optional<Key> lastOwed;
+    private Optional<Key> freshPast = Optional.empty();
+    private Optional<Key> advancing = Optional.empty();
+    private boolean freshIsNext;
+
+    /** A search of the owed that finds none has read all that are set aside. As many claims then go without one. */
+    private int claimsUntilSearch;
+
+    /** A parent that is now under way. It is {@code late} if it turned up at or below the watermark. */
+    record Claim(Key parent, boolean fresh, boolean late, Turn turn) {}
+
+    public Dispatcher(BackfillProgress progress, Turn before, List<Key> suspects) {
+        this.records = progress.records();
+        this.source = progress.source();
+        this.group = progress.group();
+        this.before = before;
+        this.suspects = new LinkedHashSet<>(suspects);
+        this.opener = before.first();
+        this.lastOwed = before.lastOwed();
+        this.freshIsNext = before.freshIsNext();
+    }
+
+    /** The next parent past the frontier that nobody has tried, among those that the source has read. */
+    Optional<Key> nextFresh(BackfillView view) {
+        freshPast = ParentKeys.later(freshPast, records.frontier(view));
+        Optional<Key> next = source.firstPast(view, freshPast);
+        while (next.isPresent()
+                && (!isFree(next.get())
+                        || records.finished.contains(view, next.get())
+                        || records.owed.contains(view, next.get()))) {
+            freshPast = next;
+            next = source.firstPast(view, freshPast);
+        }
+        return next;
+    }
+
+    /** The view must be taken under the monitor, so that it shows the commit of every parent no longer under way. */
+    Optional<Claim> claim(BackfillView view, Optional<Key> fresh) {
+        Optional<Key> next = opener.filter(this::isFree)
+                .or(() -> nextInLine(view, fresh))
+                .or(() -> suspects.stream().findFirst().filter(parent -> running.isEmpty() && isFree(parent)));
+        opener = Optional.empty();
+        return next.map(parent -> {
+            running.add(parent);
+            suspects.remove(parent);
+            boolean late = ParentKeys.isThrough(parent, records.doneThrough(view));
+            return new Claim(parent, next.equals(fresh), late, new Turn(Optional.empty(), 0, lastOwed, freshIsNext));
+        });
+    }
+
+    private Optional<Key> nextInLine(BackfillView view, Optional<Key> fresh) {
+        Optional<Key> owed =
+                fresh.isPresent() && (freshIsNext || claimsUntilSearch-- > 0) ? Optional.empty() : nextOwed(view);
+        lastOwed = owed.or(() -> lastOwed);
+        freshIsNext = owed.isPresent() || (freshIsNext && fresh.isEmpty());
+        return owed.or(() -> fresh);
+    }
+
+    private Optional<Key> nextOwed(BackfillView view) {
+        Optional<Key> next = firstOwedPast(view, lastOwed).or(() -> firstOwedPast(view, Optional.empty()));
+        claimsUntilSearch = next.isEmpty() ? setAside.size() : 0;
+        return next;
+    }
+
+    private Optional<Key> firstOwedPast(BackfillView view, Optional<Key> bound) {
+        return records.owed.firstPast(view, bound, parent -> isFree(parent) && !suspects.contains(parent));
+    }
+
+    private boolean isFree(Key parent) {
+        return !group.isUnderWay(parent) && !setAside.contains(parent);
+    }
+
+    public void release(Key parent, boolean isSetAside, boolean hasAdvanced) {
+        running.remove(parent);
+        if (isSetAside) {
+            setAside.add(parent);
+            advancing = advancing.or(() -> Optional.of(parent).filter(key -> hasAdvanced));
+        }
+    }
+
+    /** Where the next slice goes on, once this one has ended with the process alive. */
+    Turn nextTurn() {
+        Optional<Key> first = suspects.stream().findFirst().or(() -> advancing);
+        long streak = first.isPresent() && first.equals(before.first()) ? before.streak() + 1 : 0;
+        return streak < MAX_STREAK
+                ? new Turn(first, streak, lastOwed, freshIsNext)
+                : new Turn(Optional.empty(), 0, lastOwed, freshIsNext);
+    }
+}

@@ -1,0 +1,32 @@
+package dev.tidemark.work.timer;
+
+import dev.tidemark.Key;
+import dev.tidemark.Range;
+import java.util.function.LongSupplier;
+
+/**
+ * A range of timers or dead letters whose id bounds go by the scheduling. The store cannot apply them, since each retry
+ * and occurrence is a new row with a higher id.
+ *
+ * @param rows the rows that can be in the range
+ */
+public record SchedulingRange(Range rows, long idAbove, long idAtMost) {
+    public static SchedulingRange of(Range range) {
+        Key bounds = range.toKey();
+        long idAbove = bounds.getLong(2);
+        return new SchedulingRange(range.anyId().idAbove(idAbove), idAbove, bounds.getLong(3));
+    }
+
+    public boolean boundsIds() {
+        return idAbove > 0 || idAtMost < Long.MAX_VALUE;
+    }
+
+    /** Whether it holds one of its {@link #rows}. The id is read only if there is a bound. */
+    public boolean admits(LongSupplier schedulingId) {
+        if (!boundsIds()) {
+            return true;
+        }
+        long id = schedulingId.getAsLong();
+        return id > idAbove && id <= idAtMost;
+    }
+}
