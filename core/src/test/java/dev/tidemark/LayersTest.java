@@ -20,6 +20,11 @@ class LayersTest {
     private static final List<String> TOP_DOWN = List.of(
             "dev.tidemark.table",
             "dev.tidemark.work",
+            "dev.tidemark.work.worker",
+            "dev.tidemark.work.timer",
+            "dev.tidemark.work.backfill",
+            "dev.tidemark.work.drain",
+            "dev.tidemark.work.shared",
             "dev.tidemark.map",
             "dev.tidemark.repair",
             "dev.tidemark.batch",

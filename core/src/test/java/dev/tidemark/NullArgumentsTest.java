@@ -10,11 +10,25 @@ import dev.tidemark.map.ExpiringMap;
 import dev.tidemark.map.IndexMap;
 import dev.tidemark.map.KeyCodec;
 import dev.tidemark.map.ValueCodec;
+import dev.tidemark.work.Backfill;
+import dev.tidemark.work.Drain;
+import dev.tidemark.work.Outcome;
+import dev.tidemark.work.Parents;
+import dev.tidemark.work.Recurrence;
+import dev.tidemark.work.Retry;
+import dev.tidemark.work.Slice;
+import dev.tidemark.work.TimerQueue;
+import dev.tidemark.work.Worker;
+import java.io.IOException;
 import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +40,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A null argument throws {@code NullPointerException} with the parameter's name, throughout the public API. */
 class NullArgumentsTest {
-    private static final Set<String> PACKAGES = Set.of("dev.tidemark", "dev.tidemark.map");
+    private static final Set<String> PACKAGES = Set.of("dev.tidemark", "dev.tidemark.map", "dev.tidemark.work");
     private static final String NAME = "name";
     private static final Key KEY = Key.of(NAME);
     private static final Column[] COLUMNS = {Column.text("key")};
@@ -52,6 +66,7 @@ class NullArgumentsTest {
             samples.addAll(List.of(KeyCodec.text(), ValueCodec.text()));
             samples.add(IndexMap.open(store, NAME, KeyCodec.text(), ValueCodec.text()));
             samples.add(ExpiringMap.open(store, "expiring", KeyCodec.text(), ValueCodec.text()));
+            samples.addAll(workflowsOf(store));
             long commits = store.stats().commits();
 
             third.write(running -> {
@@ -81,6 +96,21 @@ class NullArgumentsTest {
                     .isThrownBy(() -> store.acquire(NAME, NAME, null))
                     .withMessageStartingWith("guardedNames");
         }
+    }
+
+    private static List<Object> workflowsOf(Store store) {
+        TimerQueue queue = TimerQueue.open(store, NAME, COLUMNS);
+        List<Object> samples = new ArrayList<>(List.of(queue, queue.typed(KeyCodec.text(), ValueCodec.text())));
+        samples.addAll(List.of(queue.schedule(KEY, Instant.EPOCH, new byte[0]), queue.planCleanup(Instant.EPOCH)));
+        samples.addAll(List.of(Worker.on(queue), Outcome.DONE, Retry.fixed(Duration.ZERO), Slice.all()));
+        samples.addAll(List.of(Recurrence.every(Duration.ofHours(1)), Parents.inIndex(NAME), new IOException()));
+        samples.addAll(List.of(Instant.EPOCH, LocalTime.NOON, ZoneOffset.UTC, Clock.systemUTC(), IOException.class));
+        samples.addAll(List.of(
+                Drain.open(store, NAME, NAME), store.index(NAME).get(KEY).orElseThrow()));
+        Backfill job = Backfill.open(store, NAME);
+        job.run(Parents.inIndex(NAME), Slice.ofParents(1), parent -> samples.add(parent) ? Outcome.KEEP : null);
+        samples.add(job);
+        return samples;
     }
 
     private static Store filledStore() {

@@ -5,11 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.Key;
 import dev.tidemark.Owner;
 import dev.tidemark.Store;
+import dev.tidemark.StoreReader;
 import dev.tidemark.work.backfill.BackfillProgress;
 import dev.tidemark.work.backfill.BackfillRecords;
 import dev.tidemark.work.backfill.BackfillRecords.Job;
-import dev.tidemark.work.backfill.BackfillRecords.Turn;
-import dev.tidemark.work.backfill.BackfillView;
 import dev.tidemark.work.backfill.Dispatcher;
 import dev.tidemark.work.backfill.ParentIndex;
 import dev.tidemark.work.backfill.ParentKeys;
@@ -65,12 +64,13 @@ public final class Backfill {
 
     /** Opens the named job where it left off, or creates it. */
     public static Backfill open(Store store, String name) {
-        return new Backfill(new WorkflowCommitter(store, null), name);
+        return new Backfill(new WorkflowCommitter(requireNonNull(store, "store"), null), name);
     }
 
     /** Opens a job whose commits are the owner's, so that they can write what it guards, and stop when it is fenced. */
     public static Backfill open(Store store, Owner owner, String name) {
-        return new Backfill(new WorkflowCommitter(store, requireNonNull(owner, "owner")), name);
+        return new Backfill(
+                new WorkflowCommitter(requireNonNull(store, "store"), requireNonNull(owner, "owner")), name);
     }
 
     /**
@@ -87,41 +87,46 @@ public final class Backfill {
         requireNonNull(handler, "handler");
         committer.checkMayWrite(records.main);
         Job job = read(records::job);
-        Parents.Kind kind = parents.kind();
+        ParentSource.Kind kind = parents.kind;
+        SliceRun.Limits limits = slice.limits();
         if (job.complete()) {
             warnOfABatch(kind);
             return new BackfillReport(0, 0, 0, doneThrough(), true);
         }
-        String sourceName = kind instanceof Parents.Indexed index ? index.name() : "";
+        String sourceName = kind instanceof ParentSource.Indexed index ? index.name() : "";
         job.requireSource(records.name, sourceName);
         try (SliceGroup group = SliceGroup.join(committer.store(), records.name, job.resets())) {
-            BackfillProgress progress = new BackfillProgress(committer, records, group, open(kind, group, slice));
+            BackfillProgress progress =
+                    new BackfillProgress(committer, records, group, open(kind, group, limits.maxParents()));
             List<Key> suspects = progress.begin(sourceName);
-            Turn turn = read(records::turn);
-            BackfillReport report = new SliceRun(
-                            progress, new Dispatcher(progress, turn, suspects), slice, freshSinceOpening)
-                    .run(handler);
-            if (kind instanceof Parents.Listed list && list.keys().isEmpty() && !report.complete()) {
+            Dispatcher dispatcher = new Dispatcher(progress, read(records::turn), suspects);
+            SliceRun run = new SliceRun(progress, dispatcher, limits, freshSinceOpening);
+            boolean complete = run.run(turn -> Outcome.ofUntimed(handler, new Parent(turn)));
+            BackfillReport report = new BackfillReport(run.done, run.late, run.kept, doneThrough(), complete);
+            if (!run.failures.isEmpty()) {
+                throw new ParentsFailedException(records.name, run.failures, report);
+            }
+            if (kind instanceof ParentSource.Listed list && list.keys().isEmpty() && !report.complete()) {
                 warn("was given an empty list, which cannot show that its parents are done, so it stays running");
             }
             return report;
         }
     }
 
-    private ParentSource open(Parents.Kind kind, SliceGroup group, Slice slice) {
-        if (kind instanceof Parents.Listed list) {
+    private ParentSource open(ParentSource.Kind kind, SliceGroup group, long maxParents) {
+        if (kind instanceof ParentSource.Listed list) {
             return read(view -> new ParentList(committer, records, group, list, view));
         }
-        if (kind instanceof Parents.Indexed index) {
+        if (kind instanceof ParentSource.Indexed index) {
             return new ParentIndex(
                     records, index.name(), Rows.types(committer.store().index(index.name())));
         }
-        return new ParentPages(committer.store(), records, ((Parents.Paged) kind).pager(), slice.maxParents());
+        return new ParentPages(committer.store(), records, (ParentSource.Paged) kind, maxParents);
     }
 
     /** A list that starts past the end of a complete job looks like the next batch of a longer source. */
-    private void warnOfABatch(Parents.Kind kind) {
-        if (kind instanceof Parents.Listed list
+    private void warnOfABatch(ParentSource.Kind kind) {
+        if (kind instanceof ParentSource.Listed list
                 && !list.keys().isEmpty()
                 && doneThrough()
                         .filter(last -> Rows.types(last).equals(ParentKeys.types(list.keys())))
@@ -151,16 +156,16 @@ public final class Backfill {
         }
         // The list may be slow to read, so not under the writer lock.
         List<Key> finished = Parents.sortedCopy(finishedParents);
-        return BackfillView.commit(committer, view -> {
-            Job job = records.job(view);
+        return committer.keepBooks(tx -> {
+            Job job = records.job(tx);
             if (!mayAdopt(job)) {
                 return false;
             }
-            records.createForParents(view, ParentKeys.types(finished));
-            records.putJob(view, new Job(true, job.hasRun(), false, job.resets(), job.source()));
+            records.createForParents(tx, ParentKeys.types(finished));
+            records.putJob(tx, new Job(true, job.hasRun(), false, job.resets(), job.source()));
             for (Key parent : finished) {
-                records.discharge(view, parent);
-                records.finished.add(view, parent);
+                records.discharge(tx, parent);
+                records.finished.add(tx, parent);
             }
             return true;
         });
@@ -172,7 +177,11 @@ public final class Backfill {
 
     /** Where the job stands. */
     public State state() {
-        return read(records::job).state();
+        return stateOf(read(records::job));
+    }
+
+    static State stateOf(Job job) {
+        return job.complete() ? State.COMPLETE : job.adopted() || job.hasRun() ? State.RUNNING : State.NOT_STARTED;
     }
 
     /** The watermark: the parents up to and including this one are done, but for any that turned up late. */
@@ -182,18 +191,16 @@ public final class Backfill {
 
     /** Forgets all progress, an adopted list included, so that the next slice starts from the first parent. */
     public void reset() {
-        BackfillView.commit(committer, view -> {
-            Job job = records.job(view);
-            if (job.state() != State.NOT_STARTED) {
-                records.dropParents(view);
-                view.set(records.main, Optional.empty());
-                records.putJob(view, new Job(false, false, false, job.resets() + 1, ""));
+        committer.keepBooks(tx -> {
+            Job job = records.job(tx);
+            if (stateOf(job) != State.NOT_STARTED) {
+                records.restart(tx, job.resets() + 1);
             }
             return job;
         });
     }
 
-    private <T> T read(Function<BackfillView, T> reading) {
-        return BackfillView.read(committer.store(), reading);
+    private <T> T read(Function<StoreReader, T> reading) {
+        return Rows.read(committer.store(), reading);
     }
 }

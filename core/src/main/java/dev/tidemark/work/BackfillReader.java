@@ -1,14 +1,17 @@
 package dev.tidemark.work;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
+import dev.tidemark.StoreReader;
 import dev.tidemark.work.backfill.BackfillRecords;
 import dev.tidemark.work.backfill.BackfillRecords.Job;
-import dev.tidemark.work.backfill.BackfillView;
 import dev.tidemark.work.backfill.ParentIndex;
 import dev.tidemark.work.backfill.ParentKeys;
+import dev.tidemark.work.shared.Ledger;
 import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.StoredName;
 import java.util.ArrayList;
@@ -44,7 +47,15 @@ public final class BackfillReader {
             Optional<Key> doneThrough,
             long owed,
             long failing,
-            OptionalLong untried) {}
+            OptionalLong untried) {
+        /** Refuses nulls. */
+        public Status {
+            requireNonNull(state, "state");
+            requireNonNull(sourceIndex, "sourceIndex");
+            requireNonNull(doneThrough, "doneThrough");
+            requireNonNull(untried, "untried");
+        }
+    }
 
     /**
      * A parent that was tried, overtaken or found late, and is not done.
@@ -53,7 +64,14 @@ public final class BackfillReader {
      *     leave no such mark
      * @param position the last that its handler saved
      */
-    public record Owed(Key key, boolean isRunning, Optional<Key> position, Optional<FailedAttempts> failed) {}
+    public record Owed(Key key, boolean isRunning, Optional<Key> position, Optional<FailedAttempts> failed) {
+        /** Refuses nulls. */
+        public Owed {
+            requireNonNull(key, "key");
+            requireNonNull(position, "position");
+            requireNonNull(failed, "failed");
+        }
+    }
 
     private BackfillReader(Store store, String name) {
         this.store = store;
@@ -66,8 +84,8 @@ public final class BackfillReader {
      * @throws IllegalArgumentException if there is none
      */
     public static BackfillReader of(Store store, String name) {
-        BackfillReader reader = new BackfillReader(store, name);
-        if (!BackfillView.read(store, reader.records::isStored)) {
+        BackfillReader reader = new BackfillReader(requireNonNull(store, "store"), name);
+        if (!Rows.read(store, reader.records::isStored)) {
             throw new IllegalArgumentException("There is no backfill '" + name + "'. The store has " + names(store));
         }
         return reader;
@@ -75,6 +93,7 @@ public final class BackfillReader {
 
     /** The names of the store's jobs, sorted. A job is stored by its first slice or adoption. */
     public static List<String> names(Store store) {
+        requireNonNull(store, "store");
         return Stream.concat(
                         StoredName.BACKFILL.workflowsAmong(store.indexNames()).stream(),
                         StoredName.BACKFILL_JOB.workflowsAmong(store.watermarkNames()).stream())
@@ -90,10 +109,10 @@ public final class BackfillReader {
 
     /** Where the job stands. This reads each parent that is owed or was adopted, and none of the others. */
     public Status status() {
-        return BackfillView.read(store, view -> {
+        return Rows.read(store, view -> {
             Job job = records.job(view);
             return new Status(
-                    job.state(),
+                    Backfill.stateOf(job),
                     Optional.of(job.source()).filter(source -> !source.isEmpty()),
                     records.doneThrough(view),
                     owedParents(view).count(),
@@ -109,38 +128,38 @@ public final class BackfillReader {
 
     /** The first parents that have failed. */
     public List<Owed> failing(long limit) {
-        return list(records.failed::parents, limit);
+        return list(view -> records.failed.entries(view).map(Ledger.Entry::subject), limit);
     }
 
-    private List<Owed> list(Function<BackfillView, Stream<Key>> parents, long limit) {
-        return BackfillView.read(store, view -> {
-            List<Key> started = records.started.parents(view);
+    private List<Owed> list(Function<StoreReader, Stream<Key>> parents, long limit) {
+        return Rows.read(store, view -> {
+            List<Key> started = records.started.parents(view).toList();
             return parents.apply(view)
                     .limit(limit)
                     .map(parent -> new Owed(
                             parent,
                             started.contains(parent),
                             records.positions.value(view, parent),
-                            records.failed.of(view, parent)))
+                            records.failed.get(view, parent).map(FailedAttempts::of)))
                     .toList();
         });
     }
 
     /** In a job that release 0.1.0 left, a position can be the only trace of a kept parent. */
-    private Stream<Key> owedParents(BackfillView view) {
+    private Stream<Key> owedParents(StoreReader view) {
         if (!records.knowsParents(view)) {
             return Stream.empty();
         }
-        List<Key> started = records.started.parents(view);
-        Stream<Key> kept = Stream.concat(
-                records.owed.parents(view),
-                records.positions.parents(view).filter(parent -> !records.owed.contains(view, parent)));
-        return Stream.concat(
-                started.stream().filter(parent -> records.isUnfinished(view, parent)),
-                kept.filter(parent -> !started.contains(parent)));
+        List<Key> started = records.started.parents(view).toList();
+        return Stream.of(
+                        started.stream().filter(parent -> records.isUnfinished(view, parent)),
+                        records.owed.parents(view),
+                        records.positions.parents(view))
+                .reduce(Stream.empty(), Stream::concat)
+                .distinct();
     }
 
-    private OptionalLong untried(BackfillView view, String source) {
+    private OptionalLong untried(StoreReader view, String source) {
         if (!view.hasIndex(source) || !records.knowsParents(view)) {
             return OptionalLong.empty();
         }

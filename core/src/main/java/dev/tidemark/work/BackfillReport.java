@@ -1,5 +1,7 @@
 package dev.tidemark.work;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.Key;
 import java.util.Optional;
 
@@ -16,4 +18,9 @@ import java.util.Optional;
  * @param doneThrough the watermark after the slice
  * @param complete whether the job is now complete
  */
-public record BackfillReport(long done, long late, long kept, Optional<Key> doneThrough, boolean complete) {}
+public record BackfillReport(long done, long late, long kept, Optional<Key> doneThrough, boolean complete) {
+    /** Refuses nulls. */
+    public BackfillReport {
+        requireNonNull(doneThrough, "doneThrough");
+    }
+}

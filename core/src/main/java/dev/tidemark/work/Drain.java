@@ -2,27 +2,22 @@ package dev.tidemark.work;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Owner;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
-import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
-import dev.tidemark.work.drain.Batch;
 import dev.tidemark.work.drain.DrainRecords;
-import dev.tidemark.work.drain.FailingRows;
-import dev.tidemark.work.drain.Lap;
-import dev.tidemark.work.drain.Laps;
-import dev.tidemark.work.drain.PageNotes;
+import dev.tidemark.work.drain.Drainer;
 import dev.tidemark.work.drain.Tick;
+import dev.tidemark.work.shared.Attachment;
+import dev.tidemark.work.shared.Ending;
 import dev.tidemark.work.shared.InHand;
+import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.StoredName;
 import dev.tidemark.work.shared.WorkflowCommitter;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works through an index a page at a time, so that rows which never finish cannot starve the rest.
@@ -37,24 +32,16 @@ import java.util.function.Function;
  * no closing, and threads that share one are offered different rows.
  */
 public final class Drain {
-    private final WorkflowCommitter committer;
-    private final Laps laps;
-    private final PageNotes notes;
-    private final FailingRows failing;
-    private final InHand inHand;
-    private final Function<Row, Key> subject;
+    private final Drainer drainer;
+    private final String indexName;
 
-    /** Two rows with the same {@code subject} are never handled at once. */
-    public Drain(
-            WorkflowCommitter committer, String name, String indexName, InHand inHand, Function<Row, Key> subject) {
-        this.committer = committer;
-        this.inHand = inHand;
-        this.subject = subject;
-        DrainRecords records = new DrainRecords(name, indexName);
-        records.open(committer);
-        this.laps = new Laps(records);
-        this.notes = new PageNotes(committer, records);
-        this.failing = new FailingRows(records);
+    private Drain(Store store, @Nullable Owner owner, String name, String indexName) {
+        WorkflowCommitter committer = new WorkflowCommitter(requireNonNull(store, "store"), owner);
+        this.indexName = requireNonNull(indexName, "indexName");
+        DrainRecords records = new DrainRecords(StoredName.DRAIN_LAPS.of(name), indexName);
+        committer.checkMayWrite(store.index(indexName).name());
+        InHand inHand = Attachment.share(store, InHand.class, () -> new InHand(keys -> {}), committer, name);
+        this.drainer = new Drainer(committer, records, inHand, Row::key);
     }
 
     /**
@@ -64,18 +51,12 @@ public final class Drain {
      * @throws dev.tidemark.StoreFullException if the drain is new, and a full disk has no room left for bookkeeping
      */
     public static Drain open(Store store, String name, String indexName) {
-        return open(new WorkflowCommitter(store, null), name, indexName);
+        return new Drain(store, null, name, indexName);
     }
 
     /** Opens a drain whose commits are the owner's, as an index that the owner guards needs. */
     public static Drain open(Store store, Owner owner, String name, String indexName) {
-        return open(new WorkflowCommitter(store, requireNonNull(owner, "owner")), name, indexName);
-    }
-
-    private static Drain open(WorkflowCommitter committer, String name, String indexName) {
-        String storedName = StoredName.DRAIN_LAPS.of(name);
-        committer.checkMayWrite(committer.store().index(indexName).name());
-        return new Drain(committer, storedName, indexName, InHand.ofDrain(committer, name), Row::key);
+        return new Drain(store, requireNonNull(owner, "owner"), name, indexName);
     }
 
     /**
@@ -102,78 +83,21 @@ public final class Drain {
      * @throws dev.tidemark.FencedException if another owner guards the index; no handler starts once that is so
      */
     public DrainReport tick(Range range, int limit, Handler<Row> handler) {
-        return tick(range, limit, () -> false, handler);
-    }
-
-    /** While {@code isUnchanged} holds, a row is offered as the page had it, and is not read again. */
-    DrainReport tick(Range range, int limit, BooleanSupplier isUnchanged, Handler<Row> handler) {
         requireNonNull(range, "range");
         requireNonNull(handler, "handler");
-        if (limit < 1) {
-            throw new IllegalArgumentException("The limit must be at least 1, not " + limit);
-        }
-        boolean hadSuspects = notes.hasSuspects();
-        DrainReport report = step(range, limit, isUnchanged, handler, true).orElse(DrainReport.IDLE);
-        // After a crash, a page can take a step for each row.
-        while (hadSuspects && !report.lapEnded() && report.offered() < limit && !isInterrupted()) {
-            Optional<DrainReport> next = step(range, limit - report.offered(), isUnchanged, handler, false);
-            if (next.isEmpty()) {
-                break;
-            }
-            report = report.followedBy(next.get());
-        }
-        return report;
-    }
-
-    private static boolean isInterrupted() {
-        return Thread.currentThread().isInterrupted();
-    }
-
-    /** Handles one batch, if there is one. */
-    private Optional<DrainReport> step(
-            Range range, int limit, BooleanSupplier isUnchanged, Handler<Row> handler, boolean mayBeginLap) {
-        committer.checkMayWrite(laps.drainedIndex());
-        Optional<Laps.Saved> saved;
-        Lap.Step step;
-        List<Key> taken;
-        synchronized (inHand) {
-            try (Snapshot snapshot = committer.store().snapshot()) {
-                saved = laps.find(snapshot::index, range);
-                step = nextStep(snapshot.index(laps.drainedIndex()), saved, range, limit, mayBeginLap)
-                        .orElse(null);
-            }
-            if (step == null) {
-                return Optional.empty();
-            }
-            taken = step.batch().rows().stream().map(subject).toList();
-            taken.forEach(inHand::take);
-        }
-        try {
-            return Optional.of(new Tick(committer, laps, notes, failing, range, saved, step).run(isUnchanged, handler));
-        } finally {
-            inHand.release(taken);
-        }
-    }
-
-    private Optional<Lap.Step> nextStep(
-            IndexReader index, Optional<Laps.Saved> saved, Range range, int limit, boolean mayBeginLap) {
-        boolean areAllFree = inHand.isEmpty();
-        Function<Range, Optional<Batch>> read =
-                part -> Batch.read(index, part, limit, row -> areAllFree || !inHand.holds(subject.apply(row)))
-                        .map(notes::isolateSuspect);
-        Optional<Lap.Step> next = underWay(saved).flatMap(lap -> lap.next(index, range, read));
-        return next.isPresent() || !mayBeginLap ? next : read.apply(range).map(front -> Lap.begin(index, range, front));
+        return DrainReport.of(drainer.tick(range, limit, () -> false, row -> {
+            Ending ending = Outcome.ofUntimed(handler, row);
+            return new Tick.Turn(
+                    row,
+                    ending,
+                    tx -> ending.isDone()
+                            ? tx.index(indexName).delete(row.key(), row.id())
+                            : Rows.isUnchanged(tx.index(indexName), row.key(), row.id()));
+        }));
     }
 
     /** The key that the next tick over this range resumes after, or empty if it starts a lap. */
     public Optional<Key> position(Range range) {
-        try (Snapshot snapshot = committer.store().snapshot()) {
-            return underWay(laps.find(snapshot::index, range))
-                    .map(lap -> lap.position().key());
-        }
-    }
-
-    public static Optional<Lap> underWay(Optional<Laps.Saved> saved) {
-        return saved.map(Laps.Saved::lap).filter(lap -> !lap.ended());
+        return drainer.position(requireNonNull(range, "range"));
     }
 }

@@ -1,13 +1,14 @@
 package dev.tidemark.work;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
-import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
+import dev.tidemark.StoreReader;
 import dev.tidemark.work.drain.DrainRecords;
-import dev.tidemark.work.drain.FailingRows;
 import dev.tidemark.work.drain.Laps;
 import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.StoredName;
@@ -36,7 +37,13 @@ public final class DrainReader {
      *
      * @param failed absent if it has not failed, or 1,000 other rows were failing when it did
      */
-    public record Waiting(Key key, Optional<FailedAttempts> failed) {}
+    public record Waiting(Key key, Optional<FailedAttempts> failed) {
+        /** Refuses nulls. */
+        public Waiting {
+            requireNonNull(key, "key");
+            requireNonNull(failed, "failed");
+        }
+    }
 
     /**
      * A lap that is under way, in the range that last ticked it.
@@ -47,7 +54,14 @@ public final class DrainReader {
      * @param rows how many rows the range holds
      * @param rowsAhead how many of them lie past the position
      */
-    public record Position(Key first, Key last, boolean isReversed, Key after, long rows, long rowsAhead) {}
+    public record Position(Key first, Key last, boolean isReversed, Key after, long rows, long rowsAhead) {
+        /** Refuses nulls. */
+        public Position {
+            requireNonNull(first, "first");
+            requireNonNull(last, "last");
+            requireNonNull(after, "after");
+        }
+    }
 
     private DrainReader(Store store, String name, DrainRecords records) {
         this.store = store;
@@ -62,7 +76,7 @@ public final class DrainReader {
      */
     public static DrainReader of(Store store, String name) {
         String stored = StoredName.DRAIN_LAPS.of(name);
-        Row header = header(store, stored)
+        Row header = header(requireNonNull(store, "store"), stored)
                 .orElseThrow(() -> new IllegalArgumentException(
                         "There is no drain '" + name + "'. The store has " + names(store)));
         return new DrainReader(
@@ -71,17 +85,18 @@ public final class DrainReader {
 
     /** The names of the store's drains, sorted. */
     public static List<String> names(Store store) {
-        return StoredName.DRAIN_LAPS.workflowsAmong(store.indexNames()).stream()
+        return StoredName.DRAIN_LAPS
+                .workflowsAmong(requireNonNull(store, "store").indexNames())
+                .stream()
                 .filter(name -> header(store, StoredName.DRAIN_LAPS.of(name)).isPresent())
                 .toList();
     }
 
     private static Optional<Row> header(Store store, String stored) {
-        try (Snapshot snapshot = store.snapshot()) {
-            return snapshot.hasIndex(stored)
-                    ? Rows.first(snapshot.index(stored), Range.all().prefix(Key.of(0)))
-                    : Optional.empty();
-        }
+        return Rows.read(
+                store,
+                view -> Rows.index(view, stored)
+                        .flatMap(index -> Rows.first(index, Range.all().prefix(Key.of(0)))));
     }
 
     /** The drain's name. */
@@ -96,37 +111,39 @@ public final class DrainReader {
 
     /** How many rows that index has, in the ranges that are ticked or not. */
     public long size() {
-        return read(0L, (drained, stored) -> drained.count(Range.all()));
+        return read(0L, (drained, view) -> drained.count(Range.all()));
     }
 
     /** How many of them have failed, up to 1,000. */
     public long failingCount() {
-        return failing(FailingRows.MAX_ROWS).size();
+        return failing(DrainRecords.MAX_FAILING_ROWS).size();
     }
 
     /** The first rows of the index. */
     public List<Waiting> waiting(long limit) {
         return list(
                 limit,
-                (drained, stored) -> drained.stream(Range.all())
+                (drained, view) -> drained.stream(Range.all())
                         .map(Row::key)
-                        .map(key -> new Waiting(key, FailingRows.of(stored, key))));
+                        .map(key -> new Waiting(
+                                key, records.failures().get(view, key).map(FailedAttempts::of))));
     }
 
     /** The first rows that have failed. */
     public List<Waiting> failing(long limit) {
         return list(
                 limit,
-                (drained, stored) -> FailingRows.all(stored)
-                        .filter(noted -> Rows.has(drained, noted.key()))
-                        .map(noted -> new Waiting(noted.key(), Optional.of(noted.failed()))));
+                (drained, view) -> records.failures()
+                        .entries(view)
+                        .filter(entry -> Rows.has(drained, entry.subject()))
+                        .map(entry -> new Waiting(entry.subject(), Optional.of(FailedAttempts.of(entry)))));
     }
 
     /** The first laps that are under way. Any other range starts from its front. */
     public List<Position> positions(long limit) {
         return list(
                 limit,
-                (drained, stored) -> DrainRecords.laps(stored)
+                (drained, view) -> DrainRecords.laps(view.index(records.name()))
                         .filter(saved -> !saved.lap().ended())
                         .filter(saved -> Laps.fits(saved, drained) && Laps.holdsRows(drained, saved.range()))
                         .map(saved -> position(
@@ -143,17 +160,17 @@ public final class DrainReader {
                 drained.count(Rows.past(range, after)));
     }
 
-    private <T> List<T> list(long limit, BiFunction<IndexReader, IndexReader, Stream<T>> items) {
+    private <T> List<T> list(long limit, BiFunction<IndexReader, StoreReader, Stream<T>> items) {
         return read(
                 List.<T>of(),
-                (drained, stored) -> items.apply(drained, stored).limit(limit).toList());
+                (drained, view) -> items.apply(drained, view).limit(limit).toList());
     }
 
-    private <T> T read(T withNoIndex, BiFunction<IndexReader, IndexReader, T> reading) {
-        try (Snapshot snapshot = store.snapshot()) {
-            return snapshot.hasIndex(indexName())
-                    ? reading.apply(snapshot.index(indexName()), snapshot.index(records.name()))
-                    : withNoIndex;
-        }
+    private <T> T read(T withNoIndex, BiFunction<IndexReader, StoreReader, T> reading) {
+        return Rows.read(
+                store,
+                view -> Rows.index(view, indexName())
+                        .map(drained -> reading.apply(drained, view))
+                        .orElse(withNoIndex));
     }
 }

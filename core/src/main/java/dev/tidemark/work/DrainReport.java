@@ -1,8 +1,11 @@
 package dev.tidemark.work;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.Row;
+import dev.tidemark.work.drain.Tick;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * What one tick of a {@link Drain} or a {@link TimerQueue} did.
@@ -23,27 +26,38 @@ import java.util.stream.Stream;
  */
 public record DrainReport(
         int done, int kept, List<Failure> failures, int superseded, boolean truncated, boolean lapEnded) {
-    static final DrainReport IDLE = new DrainReport(0, 0, List.of(), 0, false, true);
-
     /** Copies the failures. */
     public DrainReport {
-        failures = List.copyOf(failures);
+        failures = List.copyOf(requireNonNull(failures, "failures"));
     }
 
-    int offered() {
-        return done + kept + failures.size();
-    }
-
-    DrainReport followedBy(DrainReport next) {
+    static DrainReport of(List<Tick> ticks) {
+        int done = 0;
+        int kept = 0;
+        int superseded = 0;
+        List<Failure> failures = new ArrayList<>();
+        for (Tick tick : ticks) {
+            for (Tick.Turn turn : tick.turns) {
+                if (turn.ending.cause() != null) {
+                    failures.add(new Failure(turn.row, turn.ending.cause()));
+                } else {
+                    done += turn.isFinished() ? 1 : 0;
+                    kept += turn.isFinished() ? 0 : 1;
+                    superseded += turn.isSuperseded ? 1 : 0;
+                }
+            }
+        }
+        Tick last = ticks.isEmpty() ? null : ticks.get(ticks.size() - 1);
         return new DrainReport(
-                done + next.done,
-                kept + next.kept,
-                Stream.concat(failures.stream(), next.failures.stream()).toList(),
-                superseded + next.superseded,
-                next.truncated,
-                next.lapEnded);
+                done, kept, failures, superseded, last != null && last.truncated, last == null || last.lapEnded);
     }
 
     /** A row that was kept because of what its handler threw. */
-    public record Failure(Row row, Throwable cause) {}
+    public record Failure(Row row, Throwable cause) {
+        /** Refuses nulls. */
+        public Failure {
+            requireNonNull(row, "row");
+            requireNonNull(cause, "cause");
+        }
+    }
 }

@@ -2,13 +2,11 @@ package dev.tidemark.work;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.StoreFullException;
 import dev.tidemark.Transaction;
+import dev.tidemark.work.shared.Ending;
+import dev.tidemark.work.shared.Ending.Kind;
 import java.time.Instant;
-import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a {@link Handler} decided, and the writes that commit with that decision.
@@ -19,25 +17,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Outcome {
     /** The work is finished: the row or timer is removed, or the parent is recorded as done. */
-    public static final Outcome DONE = new Outcome(true, null, null, null);
+    public static final Outcome DONE = new Outcome(Ending.of(Kind.DONE, ""));
 
     /** The work is not finished, and is offered again later. */
-    public static final Outcome KEEP = new Outcome(false, null, null, null);
+    public static final Outcome KEEP = new Outcome(Ending.of(Kind.KEEP, ""));
 
-    private final boolean done;
-    private final @Nullable Instant againAt;
-    private final @Nullable Consumer<Transaction> writes;
-    private final @Nullable Predicate<Transaction> settlement;
+    private final Ending ending;
 
-    private Outcome(
-            boolean done,
-            @Nullable Instant againAt,
-            @Nullable Consumer<Transaction> writes,
-            @Nullable Predicate<Transaction> settlement) {
-        this.done = done;
-        this.againAt = againAt;
-        this.writes = writes;
-        this.settlement = settlement;
+    private Outcome(Ending ending) {
+        this.ending = ending;
     }
 
     /**
@@ -45,7 +33,23 @@ public final class Outcome {
      * timer can be given a time: a drain's or a backfill's handler that returns this fails.
      */
     public static Outcome again(Instant dueAt) {
-        return new Outcome(true, requireNonNull(dueAt, "dueAt"), null, null);
+        return new Outcome(new Ending(Kind.AGAIN, requireNonNull(dueAt, "dueAt"), "", null, null));
+    }
+
+    /**
+     * The timer's work is not finished, and is due again at this time, as after HTTP 429. It keeps its id and its
+     * failures, and this attempt is not one of them. Only a timer's handler can return this.
+     */
+    public static Outcome defer(Instant dueAt) {
+        return new Outcome(new Ending(Kind.DEFER, requireNonNull(dueAt, "dueAt"), "", null, null));
+    }
+
+    /**
+     * The timer has failed for good, and becomes a dead letter at once, with the first 500 characters of the reason as
+     * its last error. Only a timer's handler can return this.
+     */
+    public static Outcome dead(String reason) {
+        return new Outcome(Ending.of(Kind.DEAD, requireNonNull(reason, "reason")));
     }
 
     /**
@@ -55,80 +59,48 @@ public final class Outcome {
      * nothing but the transaction.
      */
     public Outcome with(Consumer<Transaction> moreWrites) {
-        requireNonNull(moreWrites, "writes");
-        return new Outcome(done, againAt, writes == null ? moreWrites : writes.andThen(moreWrites), settlement);
+        requireNonNull(moreWrites, "moreWrites");
+        Consumer<Transaction> writes = ending.writes();
+        return new Outcome(ending.withWrites(writes == null ? moreWrites : writes.andThen(moreWrites)));
     }
 
-    /** Tells {@code DONE} and {@code again} from {@code KEEP}, with or without writes. */
+    /** Tells {@code DONE} and {@code again} from the other outcomes, with or without writes. */
     public boolean isDone() {
-        return done;
-    }
-
-    /** Runs a handler of anything but timers. */
-    public static <T> Outcome of(Handler<T> handler, T item) throws Exception {
-        Outcome outcome = ofAny(handler, item);
-        if (outcome.againAt != null) {
-            throw new IllegalArgumentException("Only a timer's handler can return Outcome.again. Return Outcome.KEEP");
-        }
-        return outcome;
+        return ending.isDone();
     }
 
     /** Runs a handler, leaving the thread interrupted if that is why it failed. */
-    public static <T> Outcome ofAny(Handler<T> handler, T item) throws Exception {
+    static <T> Ending of(Handler<T> handler, T item) {
         try {
-            return requireNonNull(handler.handle(item), "The handler returned null, not Outcome.DONE or Outcome.KEEP");
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw e;
+            return requireNonNull(handler.handle(item), "The handler returned null, not Outcome.DONE or Outcome.KEEP")
+                    .ending;
+        } catch (Throwable thrown) {
+            if (thrown instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            return Ending.failed(thrown);
         }
     }
 
-    public boolean hasWrites() {
-        return writes != null;
-    }
-
-    public Optional<Instant> againAt() {
-        return Optional.ofNullable(againAt);
-    }
-
-    /** For a drain whose work can move to another row. The settlement applies the decision if the work is the same. */
-    Outcome settledBy(Predicate<Transaction> ownSettlement) {
-        return new Outcome(done, null, writes, ownSettlement);
-    }
-
-    /** Applies the decision, in the usual way unless it has its own. Returns false if the work has changed. */
-    public boolean settle(Transaction tx, Predicate<Transaction> usual) {
-        return (settlement == null ? usual : settlement).test(tx);
-    }
-
-    /** Runs the writes. What they throw, but for a full disk, is wrapped to tell it from a failure of the commit. */
-    public void write(Transaction tx) {
-        if (writes == null) {
-            return;
-        }
-        try {
-            writes.accept(tx);
-        } catch (Throwable e) { // Other JVM languages throw checked exceptions freely.
-            throw e instanceof StoreFullException full ? full : new WritesFailed(e);
-        }
+    /** Runs a handler of anything but timers. */
+    static <T> Ending ofUntimed(Handler<T> handler, T item) {
+        Ending ending = of(handler, item);
+        return switch (ending.kind()) {
+            case AGAIN, DEFER, DEAD ->
+                Ending.failed(new IllegalArgumentException(
+                        "Only a timer's handler can return Outcome.again, defer or dead. Return DONE or KEEP"));
+            default -> ending;
+        };
     }
 
     @Override
     public String toString() {
-        String decision = againAt != null ? "again at " + againAt : done ? "DONE" : "KEEP";
-        return decision + (writes == null ? "" : " with writes");
-    }
-
-    /** Carries a failure of a handler's writes out of the transaction that it rolls back. */
-    public static final class WritesFailed extends RuntimeException {
-        private static final long serialVersionUID = 1;
-
-        private WritesFailed(Throwable cause) {
-            super(cause);
-        }
-
-        public Throwable failure() {
-            return requireNonNull(getCause());
-        }
+        String decision = switch (ending.kind()) {
+            case AGAIN -> "again at " + ending.time();
+            case DEFER -> "defer to " + ending.time();
+            case DEAD -> "dead: " + ending.error();
+            default -> ending.kind().name();
+        };
+        return decision + (ending.writes() == null ? "" : " with writes");
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.Key;
 import dev.tidemark.work.backfill.ParentKeys;
+import dev.tidemark.work.backfill.ParentSource;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ import java.util.Optional;
  * }</pre>
  */
 public final class Parents {
-    private final Kind kind;
+    final ParentSource.Kind kind;
 
     /** Reads the keys of an outside source, such as a table, a page at a time. */
     @FunctionalInterface
@@ -36,16 +37,7 @@ public final class Parents {
         List<Key> next(Optional<Key> after, int limit) throws Exception;
     }
 
-    public sealed interface Kind {}
-
-    /** The keys are sorted and distinct. The digest tells a job whether it has seen this list before. */
-    public record Listed(List<Key> keys, Key digest) implements Kind {}
-
-    record Indexed(String name) implements Kind {}
-
-    record Paged(Pager pager) implements Kind {}
-
-    private Parents(Kind kind) {
+    private Parents(ParentSource.Kind kind) {
         this.kind = kind;
     }
 
@@ -57,11 +49,11 @@ public final class Parents {
      * @throws IllegalArgumentException if the keys differ in the number or the types of their parts
      */
     public static Parents of(Iterable<Key> keys) {
-        List<Key> sorted = sortedCopy(keys);
+        List<Key> sorted = sortedCopy(requireNonNull(keys, "keys"));
         try {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");
             sorted.forEach(key -> digest.update(key.toBytes()));
-            return new Parents(new Listed(sorted, Key.of((Object) digest.digest())));
+            return new Parents(new ParentSource.Listed(sorted, Key.of((Object) digest.digest())));
         } catch (NoSuchAlgorithmException e) {
             throw new AssertionError("Every Java platform has SHA-256", e);
         }
@@ -89,7 +81,7 @@ public final class Parents {
      * rewritten row runs again.
      */
     public static Parents inIndex(String indexName) {
-        return new Parents(new Indexed(requireNonNull(indexName, "indexName")));
+        return new Parents(new ParentSource.Indexed(requireNonNull(indexName, "indexName")));
     }
 
     /**
@@ -98,10 +90,6 @@ public final class Parents {
      * job is not seen.
      */
     public static Parents paged(Pager pager) {
-        return new Parents(new Paged(requireNonNull(pager, "pager")));
-    }
-
-    public Kind kind() {
-        return kind;
+        return new Parents((ParentSource.Paged) requireNonNull(pager, "pager")::next);
     }
 }

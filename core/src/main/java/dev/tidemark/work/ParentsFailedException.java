@@ -2,6 +2,7 @@ package dev.tidemark.work;
 
 import dev.tidemark.Key;
 import dev.tidemark.TidemarkException;
+import dev.tidemark.work.shared.Ending;
 import java.util.Collections;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -24,11 +25,11 @@ public final class ParentsFailedException extends TidemarkException {
     private final transient SortedMap<Key, Throwable> failures;
     private final transient BackfillReport report;
 
-    public ParentsFailedException(String backfillName, SortedMap<Key, Throwable> failures, BackfillReport report) {
+    ParentsFailedException(String backfillName, SortedMap<Key, Throwable> failures, BackfillReport report) {
         super(
                 "Backfill '" + backfillName + "' failed on parent " + failures.firstKey()
                         + (failures.size() > 1 ? " and " + (failures.size() - 1) + " more: " : ": ")
-                        + failures.values().iterator().next(),
+                        + Ending.failed(failures.values().iterator().next()).error(),
                 failures.values().iterator().next());
         this.failures = Collections.unmodifiableSortedMap(new TreeMap<>(failures));
         this.report = report;

@@ -1,8 +1,11 @@
 package dev.tidemark.work;
 
-import dev.tidemark.work.timer.History;
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.work.timer.Backoff;
 import java.time.Duration;
-import java.util.SplittableRandom;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * How long a {@link Worker} waits before it tries a failed timer again, and when it gives up. Immutable.
@@ -15,33 +18,28 @@ public final class Retry {
     private static final int DEFAULT_ATTEMPTS = 25;
     private static final Duration MAX_DELAY = Duration.ofDays(36_500);
 
-    private final long firstNanos;
-    private final long longestNanos;
-    private final boolean jitters;
-    private final int maxAttempts;
+    final Backoff backoff;
 
-    private Retry(long firstNanos, long longestNanos, boolean jitters, int maxAttempts) {
-        this.firstNanos = firstNanos;
-        this.longestNanos = longestNanos;
-        this.jitters = jitters;
-        this.maxAttempts = maxAttempts;
+    private Retry(Backoff backoff) {
+        this.backoff = backoff;
     }
 
     /**
-     * Doubles the delay from {@code first} up to {@code longest}, for 25 attempts. Each wait is between half of the
+     * Doubles the delay with each failure, from {@code first} up to {@code longest}, for 25 attempts. Each wait is between half of the
      * delay and all of it, so that timers which failed together do not come back together.
      */
     public static Retry exponential(Duration first, Duration longest) {
-        if (nanos(first) == 0 || nanos(first) > nanos(longest)) {
+        long firstNanos = nanos(requireNonNull(first, "first"));
+        if (firstNanos > nanos(requireNonNull(longest, "longest")) || firstNanos == 0) {
             throw new IllegalArgumentException(
                     "The first delay must be positive and at most the longest, " + longest + ", not " + first);
         }
-        return new Retry(nanos(first), nanos(longest), true, DEFAULT_ATTEMPTS);
+        return new Retry(new Backoff(firstNanos, nanos(longest), true, DEFAULT_ATTEMPTS, List.of()));
     }
 
     /** Waits exactly this long each time, for 25 attempts. */
     public static Retry fixed(Duration delay) {
-        return new Retry(nanos(delay), nanos(delay), false, DEFAULT_ATTEMPTS);
+        return new Retry(new Backoff(nanos(requireNonNull(delay, "delay")), 0, false, DEFAULT_ATTEMPTS, List.of()));
     }
 
     private static long nanos(Duration delay) {
@@ -56,21 +54,21 @@ public final class Retry {
         if (attempts < 1) {
             throw new IllegalArgumentException("The attempts must be at least 1, not " + attempts);
         }
-        return new Retry(firstNanos, longestNanos, jitters, attempts);
+        return with(attempts, backoff.aborts());
     }
 
-    public long maxAttempts() {
-        return maxAttempts;
+    /**
+     * Makes a timer a dead letter at once if it fails with an exception of this class or a subclass, or with one that has
+     * such a cause. Each call adds a class.
+     */
+    public Retry abortOn(Class<? extends Throwable> exceptionClass) {
+        List<Class<?>> aborts = new ArrayList<>(backoff.aborts());
+        aborts.add(requireNonNull(exceptionClass, "exceptionClass"));
+        return with(backoff.maxAttempts(), List.copyOf(aborts));
     }
 
-    /** The jitter follows from the timer and the attempt, so that a test with a given clock repeats exactly. */
-    public Duration delayAfter(History history) {
-        long nanos =
-                (long) Math.min((double) longestNanos, firstNanos * Math.pow(2, (double) (history.attempts() - 1)));
-        if (!jitters) {
-            return Duration.ofNanos(firstNanos);
-        }
-        SplittableRandom random = new SplittableRandom(history.id() * 1_000_003 + history.attempts());
-        return Duration.ofNanos(nanos - random.nextLong(nanos / 2 + 1));
+    private Retry with(int attempts, List<Class<?>> aborts) {
+        return new Retry(
+                new Backoff(backoff.firstNanos(), backoff.longestNanos(), backoff.doubles(), attempts, aborts));
     }
 }

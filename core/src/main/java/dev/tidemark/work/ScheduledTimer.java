@@ -1,8 +1,10 @@
 package dev.tidemark.work;
 
 import dev.tidemark.Key;
-import dev.tidemark.work.timer.History;
+import dev.tidemark.work.timer.Timer;
+import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Optional;
 
 /**
@@ -15,35 +17,27 @@ import java.util.Optional;
  * }</pre>
  */
 public final class ScheduledTimer {
-    private final Key identity;
-    private final Instant dueAt;
-    private final long rowId;
-    private final byte[] payload;
-    private final History history;
+    final Timer timer;
     private final boolean isDead;
 
-    public ScheduledTimer(Key identity, Instant dueAt, long rowId, byte[] payload, History history, boolean isDead) {
-        this.identity = identity;
-        this.dueAt = dueAt;
-        this.rowId = rowId;
-        this.payload = payload;
-        this.history = history.ofRow(rowId);
+    ScheduledTimer(Timer timer, boolean isDead) {
+        this.timer = timer;
         this.isDead = isDead;
     }
 
     /** What the timer is for, such as {@code (userId, tenantId)}. */
     public Key identity() {
-        return identity;
+        return timer.identity();
     }
 
     /** When the timer is due, which a retry moves. For a dead letter, when it was given up. */
     public Instant dueAt() {
-        return dueAt;
+        return timer.dueAt();
     }
 
     /** When the timer was due before any retry or redrive. For a recurring one, the time of this occurrence. */
     public Instant firstDueAt() {
-        return history.firstDueAt();
+        return timer.history().firstDueAt();
     }
 
     /**
@@ -51,12 +45,13 @@ public final class ScheduledTimer {
      * redrives. Each occurrence has its own, as has each run after {@link Outcome#again}.
      */
     public long id() {
-        return history.id();
+        return timer.history().id();
     }
 
     /** A copy of the bytes that were scheduled with the timer. */
     public byte[] payload() {
-        return payload.clone();
+        ByteBuffer bytes = timer.payload();
+        return Arrays.copyOfRange(bytes.array(), bytes.arrayOffset(), bytes.arrayOffset() + bytes.remaining());
     }
 
     /**
@@ -64,42 +59,26 @@ public final class ScheduledTimer {
      * {@link Worker} counts attempts.
      */
     public int attempt() {
-        return (int) Math.min(Integer.MAX_VALUE, history.attempts() + (isDead ? 0 : 1));
+        return (int) Math.min(Integer.MAX_VALUE, timer.history().attempts().ended() + (isDead ? 0 : 1));
     }
 
     /** The first 500 characters of why an earlier attempt failed, if one did. */
     public Optional<String> lastError() {
-        return Optional.of(history.lastError()).filter(error -> !error.isEmpty());
+        return Optional.of(timer.history().attempts().lastError()).filter(error -> !error.isEmpty());
     }
 
-    /** How the timer recurs, if it does: {@code every PT1H}, {@code daily 09:00 Europe/Oslo} or {@code function}. */
+    /** How the timer recurs, if it does: {@code every PT1H}, {@code daily 09:00 Europe/Oslo}, {@code local ZONE RULE} or {@code function}. */
     public Optional<String> recurrence() {
-        return Optional.of(history.rule()).filter(rule -> !rule.isEmpty());
+        return Optional.of(timer.history().rule()).filter(rule -> !rule.isEmpty());
     }
 
-    public Key dueKey() {
-        return Key.of(dueAt).concat(identity);
-    }
-
-    public long rowId() {
-        return rowId;
-    }
-
-    public long schedulingId() {
-        return history.schedulingId();
-    }
-
-    /** This timer, as an attempt knew it that began before {@code repeat} gave it a new row. */
-    public ScheduledTimer inRow(long earlierRowId) {
-        return new ScheduledTimer(identity, dueAt, earlierRowId, payload, history, isDead);
-    }
-
-    public History history() {
-        return history;
+    /** The priority that it was scheduled with. */
+    public int priority() {
+        return timer.history().priority();
     }
 
     @Override
     public String toString() {
-        return "Timer " + identity + " due " + dueAt;
+        return "Timer " + identity() + " due " + dueAt();
     }
 }

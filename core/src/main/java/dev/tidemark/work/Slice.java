@@ -2,6 +2,7 @@ package dev.tidemark.work;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.work.backfill.SliceRun;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -57,7 +58,7 @@ public final class Slice {
 
     /** Starts parents for this long, counted afresh on each run from its first parent, so that each gets somewhere. */
     public static Slice lasting(Duration duration) {
-        if (duration.isNegative() || duration.isZero()) {
+        if (requireNonNull(duration, "duration").isNegative() || duration.isZero()) {
             throw new IllegalArgumentException("A slice must last a positive time, not " + duration);
         }
         return new Slice(Long.MAX_VALUE, () -> new Stopwatch(duration), 1);
@@ -71,17 +72,9 @@ public final class Slice {
         return new Slice(maxParents, timer, count);
     }
 
-    public long maxParents() {
-        return maxParents;
-    }
-
-    public int workers() {
-        return workers;
-    }
-
-    /** Returns one run's test of whether time is up. */
-    public BooleanSupplier newTimer() {
-        return timer.get();
+    /** Those of one run. */
+    SliceRun.Limits limits() {
+        return new SliceRun.Limits(maxParents, workers, timer.get());
     }
 
     private static final class Stopwatch implements BooleanSupplier {

@@ -1,5 +1,7 @@
 package dev.tidemark.work;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.PageToken;
 import java.util.List;
 import java.util.Optional;
@@ -18,10 +20,9 @@ import java.util.Optional;
  * @param next present exactly when more follow
  */
 public record TimerPage(List<ScheduledTimer> timers, Optional<PageToken> next) {
-    static final TimerPage EMPTY = new TimerPage(List.of(), Optional.empty());
-
     /** Copies the timers. */
     public TimerPage {
-        timers = List.copyOf(timers);
+        timers = List.copyOf(requireNonNull(timers, "timers"));
+        requireNonNull(next, "next");
     }
 }

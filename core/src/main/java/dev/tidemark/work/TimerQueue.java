@@ -14,18 +14,29 @@ import dev.tidemark.Transaction;
 import dev.tidemark.batch.Batches;
 import dev.tidemark.map.KeyCodec;
 import dev.tidemark.map.ValueCodec;
+import dev.tidemark.work.drain.DrainRecords;
+import dev.tidemark.work.drain.Drainer;
+import dev.tidemark.work.drain.Tick;
+import dev.tidemark.work.shared.Ending;
 import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.StoredName;
 import dev.tidemark.work.shared.WorkflowCommitter;
+import dev.tidemark.work.timer.Backoff;
+import dev.tidemark.work.timer.Flag;
 import dev.tidemark.work.timer.History;
+import dev.tidemark.work.timer.Lifecycle;
+import dev.tidemark.work.timer.Rule;
 import dev.tidemark.work.timer.SchedulingRange;
+import dev.tidemark.work.timer.Timer;
 import dev.tidemark.work.timer.TimerRows;
 import dev.tidemark.work.timer.Timetable;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -45,12 +56,17 @@ public final class TimerQueue extends TimerReader {
     /** The largest payload: what is left of a row's value. */
     public static final int MAX_PAYLOAD_BYTES = TimerRows.MAX_PAYLOAD_BYTES;
 
-    private static final int BATCH_ROWS = 1000;
+    /** The highest priority. The lowest is its negative. */
+    public static final int MAX_PRIORITY = 100;
 
-    public final WorkflowCommitter committer;
-    public final Timetable timetable;
+    private static final int BATCH_ROWS = 1000;
+    /** {@code fire} counts no attempts, so it never asks this. */
+    private static final Backoff NO_RETRY = Retry.fixed(Duration.ZERO).backoff;
+
+    private final WorkflowCommitter committer;
+    final Timetable timetable;
     private final Owner owner;
-    private final Drain drain;
+    private final Drainer drainer;
 
     /**
      * A decision to discard timers, made by {@link #planCleanup}. It can be saved, repeated and run at any later time.
@@ -59,21 +75,22 @@ public final class TimerQueue extends TimerReader {
      * @param idAtMost timers that were scheduled or redriven after the decision have higher ids, and stay. A letter
      *     that is redriven in place of its next occurrence goes by the scheduling of that.
      */
-    public record Cleanup(Instant before, long idAtMost) {}
+    public record Cleanup(Instant before, long idAtMost) {
+        /** Refuses nulls. */
+        public Cleanup {
+            requireNonNull(before, "before");
+        }
+    }
 
     private record Swept(Page page, int limit, long count) {}
 
     private TimerQueue(Store store, Owner owner, String name) {
         super(store, name);
         this.owner = owner;
-        this.committer = new WorkflowCommitter(store, owner);
-        this.timetable = Timetable.of(owner, name);
-        this.drain = new Drain(
-                committer,
-                StoredName.TIMERS_LAPS.of(name),
-                rows.due(),
-                timetable.inHand,
-                row -> TimerRows.identity(row.key()));
+        this.timetable = Timetable.of(store, owner, name);
+        this.committer = timetable.committer;
+        DrainRecords laps = new DrainRecords(StoredName.TIMERS_LAPS.of(name), rows.due());
+        this.drainer = new Drainer(committer, laps, timetable.inHand, row -> TimerRows.identity(row.key()));
     }
 
     /**
@@ -82,7 +99,7 @@ public final class TimerQueue extends TimerReader {
      * @throws IllegalArgumentException if the queue has other identity columns; its owner then stays as it is
      */
     public static TimerQueue open(Store store, String name, Column... identity) {
-        TimerRows.of(name).create(store::index, List.of(identity));
+        TimerRows.of(name).create(requireNonNull(store, "store")::index, List.of(requireNonNull(identity, "identity")));
         return new TimerQueue(store, store.acquire(StoredName.TIMERS_OWNER.of(name), guardedNames(name)), name);
     }
 
@@ -93,7 +110,9 @@ public final class TimerQueue extends TimerReader {
      * @throws FencedException if the owner has been fenced, or another guards the queue
      */
     public static TimerQueue open(Store store, Owner owner, String name, Column... identity) {
-        WorkflowCommitter committer = new WorkflowCommitter(store, requireNonNull(owner, "owner"));
+        WorkflowCommitter committer =
+                new WorkflowCommitter(requireNonNull(store, "store"), requireNonNull(owner, "owner"));
+        requireNonNull(identity, "identity");
         Stream.of(guardedNames(name)).forEach(committer::checkMayWrite);
         owner.write(tx -> TimerRows.of(name).create(tx::index, List.of(identity)));
         owner.guard(guardedNames(name));
@@ -112,7 +131,7 @@ public final class TimerQueue extends TimerReader {
     }
 
     /** The names of the indexes that the named queue may keep, all of which its owner guards. */
-    public static String[] guardedNames(String name) {
+    static String[] guardedNames(String name) {
         return Stream.of(
                         StoredName.TIMERS_DUE,
                         StoredName.TIMERS_LOOKUP,
@@ -137,17 +156,41 @@ public final class TimerQueue extends TimerReader {
 
     /** The timer with this identity, as the transaction has left it so far. */
     public Optional<ScheduledTimer> get(Transaction tx, Key identity) {
-        return rows.get(tx::index, identity);
+        return super.get(requireNonNull(tx, "tx"), identity);
     }
 
     /** Schedules a timer, in place of any with the same identity. One that is due in the past fires too. */
     public ScheduledTimer schedule(Key identity, Instant dueAt, byte[] payload) {
-        return owner.compute(tx -> schedule(tx, identity, dueAt, payload));
+        return schedule(identity, dueAt, payload, 0);
     }
 
     /** Schedules a timer in a transaction, such as the one that {@link Outcome#with} gets. */
     public ScheduledTimer schedule(Transaction tx, Key identity, Instant dueAt, byte[] payload) {
-        return owner.computeIn(tx, owned -> timetable.put(owned, identity, dueAt, payload, History.none(dueAt)));
+        return schedule(tx, identity, dueAt, payload, 0);
+    }
+
+    /**
+     * Schedules a timer with a priority from -100 to 100, where 0 is the default. Among a tenant's due timers, a {@link
+     * Worker} starts the highest first. Every tenth start takes the longest overdue, so none starves.
+     */
+    public ScheduledTimer schedule(Key identity, Instant dueAt, byte[] payload, int priority) {
+        return owner.compute(tx -> schedule(tx, identity, dueAt, payload, priority));
+    }
+
+    /** Schedules a timer with a priority in a transaction. */
+    public ScheduledTimer schedule(Transaction tx, Key identity, Instant dueAt, byte[] payload, int priority) {
+        requireTimer(identity, dueAt, payload);
+        if (priority < -MAX_PRIORITY || priority > MAX_PRIORITY) {
+            throw new IllegalArgumentException("A priority must be from -100 to 100, not " + priority);
+        }
+        return new ScheduledTimer(
+                owner.computeIn(tx, owned -> timetable.schedule(owned, identity, dueAt, payload, priority)), false);
+    }
+
+    private static void requireTimer(Key identity, Instant dueAt, byte[] payload) {
+        requireNonNull(identity, "identity");
+        requireNonNull(dueAt, "dueAt");
+        requireNonNull(payload, "payload");
     }
 
     /** Schedules a timer unless there is one with this identity, and tells whether it did. */
@@ -157,6 +200,7 @@ public final class TimerQueue extends TimerReader {
 
     /** Schedules a timer in a transaction, unless there is one with this identity. */
     public boolean scheduleIfAbsent(Transaction tx, Key identity, Instant dueAt, byte[] payload) {
+        requireTimer(identity, dueAt, payload);
         return owner.computeIn(tx, owned -> {
             boolean isAbsent = owned.index(rows.lookup()).get(identity).isEmpty();
             if (isAbsent) {
@@ -168,8 +212,8 @@ public final class TimerQueue extends TimerReader {
 
     /**
      * Makes this a recurring timer, first due at the next occurrence by the system's clock. One that already recurs in
-     * this way keeps its due time, so call this at every start-up; only a function that now gives an earlier time moves
-     * it. A new payload is for the runs that have not begun. {@code cancel} or {@code schedule} ends it.
+     * this way keeps its due time, so call this at every start-up; it is moved only if a fast clock left it too far ahead, or a plain function now
+     * gives an earlier time. A new payload is for the runs that have not begun. {@code cancel} or {@code schedule} ends it.
      */
     public ScheduledTimer repeat(Key identity, Recurrence recurrence, byte[] payload) {
         return repeat(identity, recurrence, payload, Instant.now());
@@ -177,27 +221,64 @@ public final class TimerQueue extends TimerReader {
 
     /** As {@link #repeat(Key, Recurrence, byte[])}, by another clock. */
     public ScheduledTimer repeat(Key identity, Recurrence recurrence, byte[] payload, Instant now) {
-        requireNonNull(recurrence, "recurrence");
+        requireTimer(identity, requireNonNull(now, "now"), payload);
+        Rule rule = requireNonNull(recurrence, "recurrence") instanceof NamedRecurrence named
+                ? named.rule()
+                : new Rule(Rule.FUNCTION, recurrence::next);
+        return new ScheduledTimer(timetable.repeat(identity, rule, payload, now), false);
+    }
+
+    /**
+     * Makes a timer due now by the system's clock, and tells whether there is one. It keeps its attempts. For a recurring
+     * timer that is waiting for its occurrence, this is an extra run.
+     */
+    public boolean runNow(Key identity) {
+        return runNow(identity, Instant.now());
+    }
+
+    /** As {@link #runNow(Key)}, by another clock. */
+    public boolean runNow(Key identity, Instant now) {
+        requireNonNull(identity, "identity");
         requireNonNull(now, "now");
-        return owner.compute(tx -> timetable.repeat(tx, identity, recurrence, payload, now));
+        return committer.keepBooks(tx -> timetable.runNow(tx, identity, now));
+    }
+
+    /** Lets no worker and no {@link #fire} start a timer until {@link #resume}, through restarts. Running ones finish, as does a page of {@code fire}. */
+    public void pause() {
+        setPaused(true);
+    }
+
+    /** Ends a {@link #pause}. */
+    public void resume() {
+        setPaused(false);
+    }
+
+    private void setPaused(boolean isPaused) {
+        committer.keepBooks(tx -> {
+            Flag.PAUSED.set(tx, running, isPaused);
+            return tx.index(rows.due()); // Throws if the queue has been dropped.
+        });
+        timetable.tell(Timetable.Watcher::wake);
     }
 
     /** Removes the timer with this identity, and tells whether there was one. */
     public boolean cancel(Key identity) {
-        return committer.keepBooks(tx -> timetable.remove(tx, identity));
+        return committer.keepBooks(tx -> cancel(tx, identity));
     }
 
     /** Removes the timer with this identity in a transaction. */
     public boolean cancel(Transaction tx, Key identity) {
-        return owner.computeIn(tx, owned -> timetable.remove(owned, identity));
+        requireNonNull(identity, "identity");
+        return owner.computeIn(tx, owned -> timetable.cancel(owned, identity, any -> true));
     }
 
     /** Removes this {@linkplain ScheduledTimer scheduling} unless it has been replaced, and tells whether it did. */
     public boolean cancel(ScheduledTimer timer) {
-        return committer.keepBooks(tx -> get(tx, timer.identity())
-                        .filter(now -> now.schedulingId() == timer.schedulingId() || now.id() == timer.id())
-                        .isPresent()
-                && timetable.remove(tx, timer.identity()));
+        History seen = requireNonNull(timer, "timer").timer.history();
+        return committer.keepBooks(tx -> timetable.cancel(
+                tx,
+                timer.identity(),
+                now -> now.history().schedulingId() == seen.schedulingId() || now.id() == seen.id()));
     }
 
     /**
@@ -205,81 +286,59 @@ public final class TimerQueue extends TimerReader {
      * scheduled meanwhile, but no retry or later occurrence of an earlier one.
      */
     public long cancelAll(Range identities) {
-        SchedulingRange soFar = SchedulingRange.of(identities.idAtMost(due().lastId()));
-        return sweep(
-                rows.lookup(),
-                soFar.rows(),
-                (tx, row) -> rows.isWithin(tx, row, soFar) && timetable.remove(tx, row.key()));
+        SchedulingRange soFar =
+                SchedulingRange.of(requireNonNull(identities, "identities").idAtMost(due().lastId()));
+        return sweep(rows.lookup(), soFar.rows(), (tx, row) -> timetable.cancel(tx, row.key(), soFar::admits));
     }
 
     /**
      * Offers the handler the next page of the timers that are due at or before {@code now}, as {@link Drain#tick} does.
-     * {@code DONE} removes a timer, or moves a recurring one on, unless it was scheduled again meanwhile. The key of a
-     * failure's row is the due time followed by the identity.
+     * It goes by due time alone, and leaves a timer as it is after {@code KEEP} or a failure. The report counts {@code
+     * dead} as done and {@code defer} as kept. The key of a failure's row is the due time followed by the identity.
      */
     public DrainReport fire(Instant now, int limit, Handler<ScheduledTimer> handler) {
+        requireNonNull(now, "now");
         requireNonNull(handler, "handler");
+        if (isPaused()) {
+            return DrainReport.of(List.of());
+        }
         AtomicLong removalsSeen = new AtomicLong();
-        DrainReport report = drain.tick(TimerRows.dueBy(now), limit, timetable.removals.watch(), row -> {
-            ScheduledTimer timer = rows.timerOfDue(store::index, row);
-            if (timer.id() != row.id() && !Rows.isUnchanged(due(), row.key(), row.id())) {
-                return Outcome.KEEP; // The history that was just read can be that of a replacement.
-            }
-            Outcome outcome = Outcome.ofAny(handler, timer);
-            return outcome.settledBy(tx -> {
-                boolean isSame = removeForGood(tx, row, timer, outcome) || settle(tx, timer, outcome, now);
-                if (isSame && outcome.isDone()) {
-                    removalsSeen.setPlain(timetable.removals.count());
-                }
-                return isSame;
-            });
-        });
+        DrainReport report =
+                DrainReport.of(drainer.tick(TimerRows.dueBy(now), limit, timetable.removals.watch(), row -> {
+                    Timer timer = rows.timerOfDue(store, row);
+                    // A history that was just read can be that of a replacement.
+                    boolean isOffered = timer.id() == row.id() || Rows.isUnchanged(due(), row.key(), row.id());
+                    Ending ending =
+                            Outcome.of(isOffered ? handler : stale -> Outcome.KEEP, new ScheduledTimer(timer, false));
+                    boolean isKept = ending.kind() == Ending.Kind.KEEP || ending.cause() != null;
+                    Instant next = isKept ? Instant.MAX : timetable.nextOccurrence(timer, now);
+                    Lifecycle.End end = new Lifecycle.End(
+                            timer, isKept ? ending.as(Ending.Kind.SKIPPED) : ending, false, now, next, NO_RETRY);
+                    return new Tick.Turn(row, ending, tx -> {
+                        boolean isSame = timetable.end(tx, end) != Lifecycle.Result.SUPERSEDED;
+                        if (isSame && ending.isDone()) {
+                            removalsSeen.setPlain(timetable.removals.count());
+                        }
+                        return isSame;
+                    });
+                }));
         if (report.failures().isEmpty()) { // So no commit was left out.
             timetable.removals.endedThrough(removalsSeen.getPlain());
         }
         return report;
     }
 
-    /** The usual end of a timer: it is done, unchanged, and not due again. That takes one descent in each index. */
-    private boolean removeForGood(Transaction tx, Row row, ScheduledTimer fired, Outcome outcome) {
-        boolean isGone = outcome.isDone()
-                && outcome.againAt().isEmpty()
-                && !fired.history().recurs()
-                && tx.index(rows.due()).delete(row.key(), row.id());
-        if (isGone) {
-            rows.removeLookup(tx, fired.identity());
-        }
-        return isGone;
-    }
-
-    /** Returns false if the timer has been cancelled or replaced. */
-    private boolean settle(Transaction tx, ScheduledTimer fired, Outcome outcome, Instant now) {
-        Optional<ScheduledTimer> timer = outcome.isDone() ? timetable.takeOut(tx, fired) : timetable.current(tx, fired);
-        if (timer.isPresent() && outcome.isDone()) {
-            // As a handler's writes, since a recurrence's function is the user's code.
-            Outcome.DONE
-                    .with(same -> WorkflowCommitter.keepBooksIn(
-                            same, () -> timetable.finish(same, timer.get(), outcome.againAt(), now)))
-                    .write(tx);
-        }
-        return timer.isPresent();
-    }
-
     /** Decides to discard, without firing them, the timers that are now due before the cutoff. */
     public Cleanup planCleanup(Instant before) {
-        return new Cleanup(requireNonNull(before, "before"), due().lastId());
+        return new Cleanup(before, due().lastId());
     }
 
     /** Runs a cleanup in short commits, and returns how many timers it removed. */
     public long cleanUp(Cleanup cleanup) {
-        return sweep(rows.due(), Range.all().before(Key.of(cleanup.before())), (tx, row) -> {
-            if (row.id() > cleanup.idAtMost() && rows.timerOfDue(tx::index, row).schedulingId() > cleanup.idAtMost()) {
-                return false;
-            }
-            timetable.removals.note();
-            rows.removeLookup(tx, TimerRows.identity(row.key()));
-            return tx.index(rows.due()).delete(row.key());
-        });
+        Range before =
+                Range.all().before(Key.of(requireNonNull(cleanup, "cleanup").before()));
+        Predicate<Timer> isCovered = timer -> timer.history().schedulingId() <= cleanup.idAtMost();
+        return sweep(rows.due(), before, (tx, row) -> timetable.cancel(tx, TimerRows.identity(row.key()), isCovered));
     }
 
     /**
@@ -289,30 +348,23 @@ public final class TimerQueue extends TimerReader {
      */
     public long redrive(Range range) {
         SchedulingRange letters = SchedulingRange.of(range);
-        return sweepDead(
-                range,
-                (tx, row) -> !dead.hasNewer(tx, row, letters) && timetable.revive(tx, dead.read(tx::index, row)));
+        return sweepDead(letters, (tx, letter) -> !dead.hasNewer(tx, letter, letters) && timetable.redrive(tx, letter));
     }
 
     /** Deletes the {@linkplain #deadLetters dead letters} in a range, and returns how many. */
     public long deleteDead(Range range) {
-        return sweepDead(range, (tx, row) -> true);
+        return sweepDead(SchedulingRange.of(range), dead::remove);
     }
 
     /** Spares letters that die meanwhile, or a redrive could chase a worker for ever. */
-    private long sweepDead(Range range, BiPredicate<Transaction, Row> goes) {
-        SchedulingRange letters = SchedulingRange.of(range);
-        Range soFar = letters.rows().idAtMost(due().lastId());
+    private long sweepDead(SchedulingRange letters, BiPredicate<Transaction, Timer> action) {
         committer.checkMayWrite(dead.letters());
         if (!hasDeadLetters()) {
             return 0;
         }
-        return sweep(dead.letters(), soFar, (tx, row) -> {
-            boolean isGone = dead.isWithin(tx, row, letters) && goes.test(tx, row);
-            if (isGone) {
-                dead.remove(tx, row);
-            }
-            return isGone;
+        return sweep(dead.letters(), letters.rows().idAtMost(due().lastId()), (tx, row) -> {
+            Timer letter = dead.read(tx, row);
+            return letters.admits(letter) && action.test(tx, letter);
         });
     }
 
@@ -349,13 +401,14 @@ public final class TimerQueue extends TimerReader {
     public void drop() {
         committer.keepBooks(tx -> {
             timetable.removals.note();
+            Rows.set(tx, running.name(), Optional.empty());
             return Stream.of(guardedNames(name())).filter(tx::dropIndex).toList();
         });
-        Timetable.forget(owner, name());
+
         if (owner.name().equals(StoredName.TIMERS_OWNER.of(name())) && guardsNothingElse()) {
             owner.release();
         }
-        timetable.alarm.ring();
+        timetable.tell(Timetable.Watcher::wake);
     }
 
     private boolean guardsNothingElse() {

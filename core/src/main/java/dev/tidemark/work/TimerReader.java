@@ -12,12 +12,16 @@ import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Snapshot;
 import dev.tidemark.Store;
-import dev.tidemark.work.drain.FailingRows;
+import dev.tidemark.StoreReader;
+import dev.tidemark.work.drain.DrainRecords;
+import dev.tidemark.work.shared.Ledger;
 import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.StoredName;
-import dev.tidemark.work.timer.AttemptRows;
 import dev.tidemark.work.timer.DeadLetters;
+import dev.tidemark.work.timer.Flag;
+import dev.tidemark.work.timer.RunningRows;
 import dev.tidemark.work.timer.SchedulingRange;
+import dev.tidemark.work.timer.Timer;
 import dev.tidemark.work.timer.TimerRows;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks into a {@link TimerQueue} without taking it over. It writes nothing and never waits for a writer. A range's id
@@ -38,10 +43,10 @@ import java.util.function.BiFunction;
 public sealed class TimerReader permits TimerQueue {
     private static final long PAGE_PAYLOAD_BYTES = 4 << 20;
 
-    public final Store store;
-    public final TimerRows rows;
-    public final DeadLetters dead;
-    public final AttemptRows attempts;
+    final Store store;
+    final TimerRows rows;
+    final DeadLetters dead;
+    final RunningRows running;
     private final String name;
 
     TimerReader(Store store, String name) {
@@ -49,7 +54,7 @@ public sealed class TimerReader permits TimerQueue {
         this.name = name;
         this.rows = TimerRows.of(name);
         this.dead = DeadLetters.of(name);
-        this.attempts = AttemptRows.of(name);
+        this.running = RunningRows.of(name);
     }
 
     /**
@@ -58,7 +63,7 @@ public sealed class TimerReader permits TimerQueue {
      * @throws IllegalArgumentException if there is none
      */
     public static TimerReader of(Store store, String name) {
-        if (!store.hasIndex(StoredName.TIMERS_DUE.of(name))) {
+        if (!requireNonNull(store, "store").hasIndex(StoredName.TIMERS_DUE.of(name))) {
             throw new IllegalArgumentException("There is no timer queue '" + name + "'. The store has " + names(store));
         }
         return new TimerReader(store, name);
@@ -66,7 +71,8 @@ public sealed class TimerReader permits TimerQueue {
 
     /** The names of the store's queues, sorted. */
     public static List<String> names(Store store) {
-        return StoredName.TIMERS_DUE.workflowsAmong(store.indexNames());
+        return StoredName.TIMERS_DUE.workflowsAmong(
+                requireNonNull(store, "store").indexNames());
     }
 
     /** The queue's name. */
@@ -81,9 +87,17 @@ public sealed class TimerReader permits TimerQueue {
 
     /** The timer with this identity. */
     public final Optional<ScheduledTimer> get(Key identity) {
-        try (Snapshot snapshot = store.snapshot()) {
-            return rows.get(snapshot::index, identity);
-        }
+        return Rows.read(store, view -> get(view, identity));
+    }
+
+    final Optional<ScheduledTimer> get(StoreReader from, Key identity) {
+        return Optional.ofNullable(rows.get(from, requireNonNull(identity, "identity")))
+                .map(timer -> new ScheduledTimer(timer, false));
+    }
+
+    /** Whether the queue is {@linkplain TimerQueue#pause paused}. */
+    public final boolean isPaused() {
+        return Flag.PAUSED.isSet(store, running);
     }
 
     /** The earliest due time. It is in the past while a timer is overdue, running or kept. */
@@ -93,7 +107,7 @@ public sealed class TimerReader permits TimerQueue {
 
     /** How many timers are due at or before {@code now}, running ones included. */
     public final long backlog(Instant now) {
-        return due().count(TimerRows.dueBy(now));
+        return due().count(TimerRows.dueBy(requireNonNull(now, "now")));
     }
 
     /** How many timers there are, due or not. Dead letters do not count. */
@@ -108,15 +122,14 @@ public sealed class TimerReader permits TimerQueue {
 
     /** The timers that a worker is running, or was running when its process ended. */
     public final List<ScheduledTimer> running() {
-        try (Snapshot snapshot = store.snapshot()) {
-            if (!snapshot.hasIndex(attempts.name())) {
-                return List.of();
-            }
-            return AttemptRows.all(snapshot.index(attempts.name())).stream()
-                    .flatMap(begun ->
-                            rows.get(snapshot::index, TimerRows.identity(begun.dueKey())).filter(begun::isOf).stream())
-                    .toList();
-        }
+        return Rows.read(
+                store,
+                view -> running.all(view).stream()
+                        .flatMap(
+                                begun -> get(view, TimerRows.identity(begun.dueKey()))
+                                        .filter(found -> begun.isOf(found.timer))
+                                        .stream())
+                        .toList());
     }
 
     /**
@@ -124,111 +137,89 @@ public sealed class TimerReader permits TimerQueue {
      * in the timers themselves.
      */
     public final Map<Key, FailedAttempts> failedFirings() {
-        String laps = StoredName.TIMERS_LAPS.of(name);
-        try (Snapshot snapshot = store.snapshot()) {
-            if (!snapshot.hasIndex(laps)) {
-                return Map.of();
-            }
-            return FailingRows.all(snapshot.index(laps))
-                    .filter(noted -> Rows.has(snapshot.index(rows.due()), noted.key()))
-                    .collect(toUnmodifiableMap(noted -> TimerRows.identity(noted.key()), FailingRows.Noted::failed));
-        }
+        Ledger ledger = new DrainRecords(StoredName.TIMERS_LAPS.of(name), rows.due()).failures();
+        return Rows.read(
+                store,
+                view -> ledger.entries(view)
+                        .filter(entry -> Rows.has(view.index(rows.due()), entry.subject()))
+                        .collect(toUnmodifiableMap(entry -> TimerRows.identity(entry.subject()), FailedAttempts::of)));
     }
 
     /** The first timers in a range of keys that are the due time followed by the identity. */
     public final TimerPage byDueTime(Range range, int limit) {
-        return byDueTime(first(range), limit);
+        return list(rows.due(), range, null, limit, rows::timerOfDue);
     }
 
     /** The timers by due time that a page's token leads to. */
     public final TimerPage byDueTime(Range range, PageToken token, int limit) {
-        return byDueTime(following(range, token), limit);
+        return list(rows.due(), range, requireNonNull(token, "token"), limit, rows::timerOfDue);
     }
 
     /** The first timers in a range of identities. */
     public final TimerPage byIdentity(Range range, int limit) {
-        return byIdentity(first(range), limit);
+        return list(rows.lookup(), range, null, limit, rows::timerOfLookup);
     }
 
     /** The timers by identity that a page's token leads to. */
     public final TimerPage byIdentity(Range range, PageToken token, int limit) {
-        return byIdentity(following(range, token), limit);
+        return list(rows.lookup(), range, requireNonNull(token, "token"), limit, rows::timerOfLookup);
     }
 
     /** The first dead letters in a range of keys that are the identity followed by {@link ScheduledTimer#id}. */
     public final TimerPage deadLetters(Range range, int limit) {
-        return deadLetters(first(range), limit);
+        return list(dead.letters(), range, null, limit, dead::read);
     }
 
     /** The dead letters that a page's token leads to. */
     public final TimerPage deadLetters(Range range, PageToken token, int limit) {
-        return deadLetters(following(range, token), limit);
+        return list(dead.letters(), range, requireNonNull(token, "token"), limit, dead::read);
     }
 
-    private TimerPage byDueTime(Paging paging, int limit) {
-        return list(rows.due(), paging, limit, (snapshot, row) -> rows.timerOfDue(snapshot::index, row));
-    }
-
-    private TimerPage byIdentity(Paging paging, int limit) {
-        return list(rows.lookup(), paging, limit, (snapshot, row) -> rows.timerOfLookup(snapshot::index, row));
-    }
-
-    private TimerPage deadLetters(Paging paging, int limit) {
-        return hasDeadLetters()
-                ? list(dead.letters(), paging, limit, (snapshot, row) -> dead.read(snapshot::index, row))
-                : TimerPage.EMPTY;
-    }
-
-    private record Paging(SchedulingRange range, Optional<PageToken> token) {
-        Page read(IndexReader index, int limit) {
-            return token.isPresent() ? index.page(range.rows(), token.get(), limit) : index.page(range.rows(), limit);
+    private TimerPage list(
+            String name, Range asked, @Nullable PageToken start, int limit, BiFunction<Snapshot, Row, Timer> read) {
+        SchedulingRange range = SchedulingRange.of(asked);
+        boolean areDead = name.equals(dead.letters());
+        if (areDead && !hasDeadLetters()) {
+            return new TimerPage(List.of(), Optional.empty());
         }
-    }
-
-    private static Paging first(Range range) {
-        return new Paging(SchedulingRange.of(requireNonNull(range, "range")), Optional.empty());
-    }
-
-    private static Paging following(Range range, PageToken token) {
-        return new Paging(first(range).range(), Optional.of(requireNonNull(token, "token")));
-    }
-
-    private TimerPage list(String name, Paging start, int limit, BiFunction<Snapshot, Row, ScheduledTimer> read) {
         try (Snapshot snapshot = store.snapshot()) {
             IndexReader index = snapshot.index(name);
-            SchedulingRange range = start.range();
             List<ScheduledTimer> timers = new ArrayList<>();
             long bytes = 0;
-            for (Paging paging = start; ; ) {
-                Page page = paging.read(index, limit);
+            for (Optional<PageToken> token = Optional.ofNullable(start); ; ) {
+                Page page = page(index, range, token, limit);
                 for (int i = 0; i < page.rows().size(); i++) {
-                    ScheduledTimer timer = read.apply(snapshot, page.rows().get(i));
-                    if (!range.admits(timer::schedulingId)) {
+                    Timer timer = read.apply(snapshot, page.rows().get(i));
+                    if (!range.admits(timer)) {
                         continue;
                     }
                     // The store's own budget does not see payloads that lie in another index.
                     if (timers.size() == limit || bytes >= PAGE_PAYLOAD_BYTES) {
                         return new TimerPage(
                                 timers,
-                                i == 0 ? paging.token() : paging.read(index, i).next());
+                                i == 0 ? token : page(index, range, token, i).next());
                     }
-                    timers.add(timer);
-                    bytes += timer.payload().length;
+                    timers.add(new ScheduledTimer(timer, areDead));
+                    bytes += timer.payload().remaining();
                 }
                 // With a bound on ids, another row need not be another timer of the range.
                 if (!page.truncated() || !range.boundsIds()) {
                     return new TimerPage(timers, page.next());
                 }
-                paging = new Paging(range, page.next());
+                token = page.next();
             }
         }
+    }
+
+    private static Page page(IndexReader index, SchedulingRange range, Optional<PageToken> token, int limit) {
+        return token.isPresent() ? index.page(range.rows(), token.get(), limit) : index.page(range.rows(), limit);
     }
 
     final boolean hasDeadLetters() {
         return store.hasIndex(dead.letters());
     }
 
-    public final IndexReader due() {
+    final IndexReader due() {
         return store.index(rows.due());
     }
 }

@@ -1,5 +1,7 @@
 package dev.tidemark.work;
 
+import static java.util.Objects.requireNonNull;
+
 /**
  * A timer of a {@link TypedQueue}.
  *
@@ -13,4 +15,11 @@ package dev.tidemark.work;
  * @param <K> the type of the identity
  * @param <V> the type of the payload
  */
-public record TypedTimer<K, V>(K identity, V payload, ScheduledTimer timer) {}
+public record TypedTimer<K, V>(K identity, V payload, ScheduledTimer timer) {
+    /** Refuses nulls. */
+    public TypedTimer {
+        requireNonNull(identity, "identity");
+        requireNonNull(payload, "payload");
+        requireNonNull(timer, "timer");
+    }
+}

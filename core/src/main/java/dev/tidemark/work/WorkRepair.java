@@ -1,16 +1,12 @@
 package dev.tidemark.work;
 
-import dev.tidemark.Key;
-import dev.tidemark.Range;
 import dev.tidemark.SalvageReport;
 import dev.tidemark.SalvageReport.WorkKind;
 import dev.tidemark.SalvageReport.WorkLoss;
 import dev.tidemark.Store;
-import dev.tidemark.Transaction;
 import dev.tidemark.repair.Repair;
 import dev.tidemark.work.backfill.BackfillRepair;
 import dev.tidemark.work.drain.DrainRecords;
-import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.StoredName;
 import dev.tidemark.work.timer.TimerRepair;
 import java.util.List;
@@ -19,7 +15,7 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** Makes the queues, drains and backfills in a salvaged copy consistent. {@link Store#salvage} loads it by name. */
-public final class WorkRepair implements BiFunction<Store, SalvageReport, List<WorkLoss>> {
+final class WorkRepair implements BiFunction<Store, SalvageReport, List<WorkLoss>> {
     private record Job(String workflow, BiConsumer<Repair, String> mend) {}
 
     @Override
@@ -48,27 +44,8 @@ public final class WorkRepair implements BiFunction<Store, SalvageReport, List<W
     }
 
     private static void mendDrain(Repair repair, String name) {
-        if (restartLaps(repair, StoredName.DRAIN_LAPS.of(name))) {
+        if (DrainRecords.restartLaps(repair, StoredName.DRAIN_LAPS.of(name))) {
             repair.note(WorkKind.DRAIN_POSITIONS, "Each range starts again from its front, with no failures counted");
         }
-    }
-
-    /**
-     * Forgets damaged {@link DrainRecords}, which costs no row of the drained index, and returns whether it did. Only
-     * opening the drain can write a lost header again.
-     */
-    public static boolean restartLaps(Repair repair, String records) {
-        Transaction tx = repair.tx();
-        if (!tx.hasIndex(records)) {
-            return false;
-        }
-        if (!Rows.any(tx.index(records), Range.all().prefix(Key.of(0)))) {
-            return tx.dropIndex(records);
-        }
-        boolean isDamaged = repair.isDamaged(records);
-        if (isDamaged) {
-            DrainRecords.forgetLapsAndFailures(tx.index(records));
-        }
-        return isDamaged;
     }
 }

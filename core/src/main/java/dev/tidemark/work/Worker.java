@@ -3,18 +3,22 @@ package dev.tidemark.work;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.tidemark.work.shared.Rows;
-import dev.tidemark.work.worker.Attempt;
-import dev.tidemark.work.worker.Rounds;
-import dev.tidemark.work.worker.Verdicts;
+import dev.tidemark.work.shared.Ending;
+import dev.tidemark.work.timer.Lifecycle.Result;
+import dev.tidemark.work.timer.Timer;
 import dev.tidemark.work.worker.WorkerLoop;
 import dev.tidemark.work.worker.WorkerSettings;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,37 +39,30 @@ import org.jspecify.annotations.Nullable;
 public final class Worker implements AutoCloseable {
     private final TimerQueue queue;
     private final WorkerSettings settings;
-    private final Verdicts verdicts;
+    private final Map<Result, LongAdder> counts = new EnumMap<>(Result.class);
     private volatile @Nullable WorkerLoop loop;
     private boolean isClosed;
 
     private Worker(TimerQueue queue, WorkerSettings settings) {
         this.queue = queue;
         this.settings = settings;
-        this.verdicts = new Verdicts(queue, settings.retry());
+        Stream.of(Result.values()).forEach(result -> counts.put(result, new LongAdder()));
     }
 
     /** A worker with the default settings, which does nothing until {@link #start} or {@link #runDue}. */
     public static Worker on(TimerQueue queue) {
-        return new Worker(requireNonNull(queue, "queue"), WorkerSettings.DEFAULTS);
+        Retry retry = Retry.exponential(Duration.ofSeconds(1), Duration.ofHours(1));
+        return new Worker(requireNonNull(queue, "queue"), new WorkerSettings(retry.backoff));
     }
 
     /** Runs up to this many handlers at once. The default is 8. */
     public Worker withConcurrency(int handlers) {
-        if (handlers < 1) {
-            throw new IllegalArgumentException("The concurrency must be at least 1, not " + handlers);
-        }
-        WorkerSettings s = settings;
-        return with(
-                new WorkerSettings(handlers, s.retry(), s.tenantColumns(), s.timeoutNanos(), s.clock(), s.executor()));
+        return with(changed -> changed.concurrency = atLeastOne("The concurrency", handlers));
     }
 
     /** The default doubles from a second to an hour, and gives up after 25 attempts. */
     public Worker withRetry(Retry retry) {
-        requireNonNull(retry, "retry");
-        WorkerSettings s = settings;
-        return with(new WorkerSettings(
-                s.concurrency(), retry, s.tenantColumns(), s.timeoutNanos(), s.clock(), s.executor()));
+        return with(changed -> changed.retry = requireNonNull(retry, "retry").backoff);
     }
 
     /** Takes turns between tenants, which are the first {@code columns} of an identity. The default is earliest first. */
@@ -75,44 +72,95 @@ public final class Worker implements AutoCloseable {
             throw new IllegalArgumentException("A tenant takes 1 to " + most + " of the identity's columns "
                     + queue.identityColumns() + ", not " + columns);
         }
-        WorkerSettings s = settings;
-        return with(new WorkerSettings(s.concurrency(), s.retry(), columns, s.timeoutNanos(), s.clock(), s.executor()));
+        return with(changed -> changed.tenantColumns = columns);
+    }
+
+    /**
+     * Runs at most this many of a {@linkplain #withFairness tenant}'s timers at once. Without fairness, the queue is one
+     * tenant. A handler that ignores its timeout counts until it returns.
+     */
+    public Worker withMaxRunningPerTenant(int timers) {
+        return with(changed -> changed.maxRunningPerTenant = atLeastOne("The cap on running timers", timers));
+    }
+
+    /**
+     * Starts at most this many of a tenant's attempts in any period of this length, retries included. The starts are
+     * stored, so the limit holds through restarts.
+     */
+    public Worker withRateLimitPerTenant(int starts, Duration period) {
+        return with(changed -> {
+            changed.maxStarts = atLeastOne("The starts in a period", starts);
+            changed.ratePeriod = Duration.ofNanos(positiveNanos("period", period));
+        });
+    }
+
+    /**
+     * Runs each tenant's timers one at a time, by {@link ScheduledTimer#firstDueAt} and then in the order of their
+     * scheduling, whatever their priorities. One that fails or is deferred holds back the rest of its own tenant, until
+     * it is done, cancelled or a dead letter.
+     */
+    public Worker withStrictOrder() {
+        return with(changed -> changed.isStrict = true);
+    }
+
+    /** Tells a listener of each attempt, after any that was given before. */
+    public Worker withListener(WorkerListener listener) {
+        requireNonNull(listener, "listener");
+        return with(changed ->
+                changed.listeners = Stream.concat(changed.listeners.stream(), Stream.of(adaptListener(listener)))
+                        .toList());
+    }
+
+    private static WorkerSettings.Listener adaptListener(WorkerListener listener) {
+        return new WorkerSettings.Listener(
+                timer -> listener.started(new ScheduledTimer(timer, false)),
+                report -> listener.ended(new WorkerListener.Ended(
+                        report.end.attempted().identity(),
+                        new ScheduledTimer(report.end.attempted(), false).attempt(),
+                        WorkerListener.Result.valueOf(report.result.name()),
+                        Duration.ofNanos(report.tookNanos),
+                        Optional.ofNullable(report.end.ending().cause()))));
     }
 
     /**
      * Interrupts a handler that runs for longer, in real time, and counts that as a failure unless it still returns
-     * {@code DONE} or {@code again}. One that ignores the interrupt gives up its place after a second, and its timer
+     * {@code DONE}, {@code again} or {@code dead}. One that ignores the interrupt gives up its place after a second, and its timer
      * waits until it returns. The default is no timeout.
      */
     public Worker withTimeout(Duration timeout) {
-        if (timeout.isNegative() || timeout.isZero()) {
-            throw new IllegalArgumentException("The timeout must be positive, not " + timeout);
-        }
-        WorkerSettings s = settings;
-        long nanos = NANOSECONDS.convert(timeout);
-        return with(new WorkerSettings(s.concurrency(), s.retry(), s.tenantColumns(), nanos, s.clock(), s.executor()));
+        return with(changed -> changed.timeoutNanos = positiveNanos("timeout", timeout));
     }
 
     /** The clock that says what is due. The default is the system's. */
     public Worker withClock(Clock clock) {
-        requireNonNull(clock, "clock");
-        WorkerSettings s = settings;
-        return with(new WorkerSettings(
-                s.concurrency(), s.retry(), s.tenantColumns(), s.timeoutNanos(), clock, s.executor()));
+        return with(changed -> changed.clock = requireNonNull(clock, "clock"));
     }
 
     /** Runs handlers there, up to the concurrency, and not on threads of its own. Shut it down after the worker. */
     public Worker withExecutor(Executor executor) {
-        requireNonNull(executor, "executor");
-        WorkerSettings s = settings;
-        return with(new WorkerSettings(
-                s.concurrency(), s.retry(), s.tenantColumns(), s.timeoutNanos(), s.clock(), executor));
+        return with(changed -> changed.executor = requireNonNull(executor, "executor"));
     }
 
-    private Worker with(WorkerSettings changed) {
+    private static int atLeastOne(String what, int count) {
+        if (count < 1) {
+            throw new IllegalArgumentException(what + " must be at least 1, not " + count);
+        }
+        return count;
+    }
+
+    private static long positiveNanos(String name, Duration duration) {
+        if (requireNonNull(duration, name).isNegative() || duration.isZero()) {
+            throw new IllegalArgumentException("The " + name + " must be positive, not " + duration);
+        }
+        return NANOSECONDS.convert(duration);
+    }
+
+    private Worker with(Consumer<WorkerSettings> change) {
         if (isRunning()) {
             throw new IllegalStateException("A running worker keeps its settings. Give them before start");
         }
+        WorkerSettings changed = settings.clone();
+        change.accept(changed);
         return new Worker(queue, changed);
     }
 
@@ -123,13 +171,10 @@ public final class Worker implements AutoCloseable {
      * @throws dev.tidemark.FencedException if a successor has taken the queue
      */
     public synchronized Worker start(Handler<ScheduledTimer> handler) {
-        requireNonNull(handler, "handler");
         if (loop != null || isClosed) {
             throw new IllegalStateException("A worker starts only once. Make another with Worker.on");
         }
-        WorkerLoop started = new WorkerLoop(queue, settings, verdicts, handler, WorkerLoop.LINGER_NANOS);
-        started.start();
-        loop = started;
+        loop = new WorkerLoop(queue.timetable, settings, counts, adapt(handler));
         return this;
     }
 
@@ -143,59 +188,22 @@ public final class Worker implements AutoCloseable {
      * @throws IllegalStateException if the queue has a worker running
      */
     public long runDue(Handler<ScheduledTimer> handler) {
+        return WorkerLoop.runDue(queue.timetable, settings, counts, adapt(handler));
+    }
+
+    private static Function<Timer, Ending> adapt(Handler<ScheduledTimer> handler) {
         requireNonNull(handler, "handler");
-        Instant now = settings.clock().instant();
-        Rounds rounds = new Rounds(queue, verdicts, () -> now, System::nanoTime, settings.tenantColumns());
-        attach(queue, () -> {});
-        List<Attempt> attempts = List.of();
-        try {
-            rounds.recover();
-            rounds.freeze();
-            long made = 0;
-            Error error = null;
-            do {
-                boolean mayGoOn = error == null && !Thread.currentThread().isInterrupted();
-                attempts = rounds.next(attempts, mayGoOn ? 1 : 0, 0);
-                for (Attempt attempt : attempts) {
-                    attempt.run(handler, () -> isStillWanted(queue, attempt.timer));
-                    made += attempt.ending() instanceof Attempt.Skipped ? 0 : 1;
-                    if (attempt.ending() instanceof Attempt.Failed failed && failed.cause() instanceof Error thrown) {
-                        error = thrown;
-                    }
-                }
-            } while (!attempts.isEmpty() || rounds.isUnfinished());
-            rounds.retryUnrecorded();
-            if (error != null) {
-                throw error;
-            }
-            return made;
-        } finally {
-            attempts.forEach(Attempt::letGo);
-            rounds.end();
-        }
-    }
-
-    public static void attach(TimerQueue queue, Runnable wake) {
-        if (!queue.timetable.alarm.attach(wake)) {
-            throw new IllegalStateException("The queue '" + queue.name() + "' has a worker. Close that first");
-        }
-    }
-
-    /** Time passes between the choice of a timer and the start of its handler. */
-    public static boolean isStillWanted(TimerQueue queue, ScheduledTimer timer) {
-        return Rows.isUnchanged(queue.due(), timer.dueKey(), timer.rowId())
-                && queue.owner().isCurrent()
-                && queue.store.failure().isEmpty();
+        return timer -> Outcome.of(handler, new ScheduledTimer(timer, false));
     }
 
     /** How many timers are due, running ones included. */
     public long backlog() {
-        return queue.backlog(settings.clock().instant());
+        return queue.backlog(settings.clock.instant());
     }
 
     /** For how long the earliest timer has been due, running or not. Zero if none is due. */
     public Duration oldestDueAge() {
-        Instant now = settings.clock().instant();
+        Instant now = settings.clock.instant();
         return Duration.between(queue.nextDue().filter(now::isAfter).orElse(now), now);
     }
 
@@ -207,17 +215,17 @@ public final class Worker implements AutoCloseable {
 
     /** How many runs this worker has recorded as finished. */
     public long done() {
-        return verdicts.done.sum();
+        return count(Result.DONE);
     }
 
     /** How many attempts this worker has scheduled a retry for, after a failure, a crash or its own closing. */
     public long retried() {
-        return verdicts.retried.sum();
+        return count(Result.RETRIED);
     }
 
     /** How many dead letters this worker has made. {@link TimerQueue#deadCount} says how many there are. */
     public long dead() {
-        return verdicts.dead.sum();
+        return count(Result.DEAD);
     }
 
     /**
@@ -225,7 +233,11 @@ public final class Worker implements AutoCloseable {
      * its handler ran.
      */
     public long superseded() {
-        return verdicts.superseded.sum();
+        return count(Result.SUPERSEDED);
+    }
+
+    private long count(Result result) {
+        return requireNonNull(counts.get(result)).sum();
     }
 
     /** Whether it has been started, and has neither finished closing nor {@linkplain #failure failed}. */
@@ -239,6 +251,15 @@ public final class Worker implements AutoCloseable {
         return Optional.ofNullable(loop).map(WorkerLoop::failure);
     }
 
+    /**
+     * Takes no more timers, and returns at once. The running handlers go on and their outcomes are recorded, after which
+     * {@link #isRunning} is false. Any thread may call this, also inside a transaction.
+     */
+    public synchronized void stop() {
+        isClosed = true;
+        Optional.ofNullable(loop).ifPresent(WorkerLoop::stop);
+    }
+
     /** Takes no more timers, waits for the running handlers, and records their outcomes. Closing again does nothing. */
     @Override
     public void close() {
@@ -246,8 +267,9 @@ public final class Worker implements AutoCloseable {
     }
 
     /**
-     * As {@link #close()}, but interrupts the handlers that are still running after this long, and waits about a second
-     * more. Unless they finish by then, their timers stay due, and are not charged with a failure. Called by a handler, neither method waits.
+     * As {@link #close()}, but interrupts the handlers that are still running after this long, and waits up to three
+     * seconds more. Unless they finish within one, their timers stay due, and are not charged with a failure. Called by a
+     * handler, neither method waits.
      *
      * @return whether every handler ended in time
      * @throws IllegalStateException inside a transaction, which the worker's last commit would wait for
@@ -257,12 +279,9 @@ public final class Worker implements AutoCloseable {
             throw new IllegalStateException(
                     "A worker cannot be closed inside a transaction, since it waits for a commit");
         }
-        long nanos = NANOSECONDS.convert(patience);
-        WorkerLoop started;
-        synchronized (this) {
-            isClosed = true;
-            started = loop;
-        }
+        long nanos = NANOSECONDS.convert(requireNonNull(patience, "patience"));
+        stop();
+        WorkerLoop started = loop;
         return started == null || started.close(nanos);
     }
 }

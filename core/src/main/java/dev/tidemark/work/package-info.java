@@ -5,7 +5,7 @@
  * <p>Each delivers work at least once, runs handlers outside the writer lock, and lets a handler's own writes share
  * the commit that records progress. This package owns the indexes and watermarks whose names start with {@code
  * tidemark.drain}, {@code tidemark.backfill} and {@code tidemark.timers}. It uses only the public API and the
- * map's codecs.
+ * map's codecs. A null argument throws {@code NullPointerException}, which names the parameter.
  */
 @NullMarked
 package dev.tidemark.work;

@@ -230,9 +230,10 @@ class SalvageRepairTest {
             }
             tenantsServed(queue, 1);
             // A mark by which to find the page that has the second tenant's next turns.
+            Key tenant = Range.all().prefix(Key.of(1)).toKey();
             queue.owner()
                     .write(tx -> tx.index("tidemark.timers.ready/hooks")
-                            .put(Key.of(1, EPOCH, 1001), "the mark".getBytes(ISO_8859_1)));
+                            .put(Key.of(tenant.getBytes(0), 0, EPOCH, 0), "the mark".getBytes(ISO_8859_1)));
             store.compact();
         }
         byte[] data = Files.readAllBytes(StoreFiles.dataIn(original));

@@ -92,7 +92,11 @@ public final class SampleWorkflows {
         TimerQueue.Cleanup cleanup = sessions.planCleanup(START.plusSeconds(7));
         sessions.schedule(Key.of("bo", 0), START.plusMillis(6500), payload(100));
 
-        Owner shard = store.acquire("shard", TimerQueue.guardedNames("retries"));
+        Owner shard = store.acquire(
+                "shard",
+                "tidemark.timers.due/retries",
+                "tidemark.timers.lookup/retries",
+                "tidemark.timers.laps/retries");
         TimerQueue.open(store, shard, "retries", Column.uuid("request")).schedule(Key.of(REQUEST), START, new byte[0]);
         shard.write(tx -> LongStream.range(0, 4)
                 .forEach(n -> tx.index("leases", Column.int64("n")).put(Key.of(n), payload(n))));

@@ -152,7 +152,7 @@ class SavedWorkflowsTest {
             assertThatThrownBy(() -> store.index("leases").delete(Key.of(0))).isInstanceOf(FencedException.class);
             assertThatThrownBy(() -> TimerQueue.open(store, "retries", Column.uuid("request")))
                     .isInstanceOf(FencedException.class);
-            Owner shard = store.acquire("shard", TimerQueue.guardedNames("retries"));
+            Owner shard = store.acquire("shard");
             assertThat(shard.epoch()).isGreaterThan(2);
 
             TimerQueue retries = TimerQueue.open(store, shard, "retries", Column.uuid("request"));

@@ -16,7 +16,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
-/** What a queue should hold, and how timers.md and worker.md say that each event changes it. It calls no queue. */
+/** What a queue should hold, and how timers.md says that each event changes it. It calls no queue. */
 final class Timers {
     static final Duration RETRY_DELAY = Duration.ofSeconds(3);
     static final int MOST_FAILURES = 2;
@@ -137,11 +137,15 @@ final class Timers {
             live.remove(timer.identity);
             return;
         }
+        startAfresh(timer, nextOccurrence(timer), nextOccurrence(timer));
+    }
+
+    private Instant nextOccurrence(Timer timer) {
         Instant next = timer.firstDueAt;
         while (!next.isAfter(world.now())) {
             next = next.plus(timer.period);
         }
-        startAfresh(timer, next, next);
+        return next;
     }
 
     void again(Timer timer, Instant dueAt) {
@@ -151,6 +155,9 @@ final class Timers {
     void retry(Timer timer) {
         timer.attempts++;
         timer.dueAt = world.now().plus(RETRY_DELAY);
+        if (timer.period != null && nextOccurrence(timer).isBefore(timer.dueAt)) {
+            timer.dueAt = nextOccurrence(timer);
+        }
     }
 
     void fail(Timer timer) {

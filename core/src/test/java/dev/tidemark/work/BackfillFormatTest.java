@@ -29,6 +29,7 @@ class BackfillFormatTest extends BackfillTestBase {
         Map<String, Key> during = new TreeMap<>();
         job.run(Parents.inIndex("ab"), Slice.ofParents(1), parent -> {
             store.watermarkNames().forEach(name -> during.put(name, watermark(name)));
+            assertThat(stored("tidemark.backfill.started/job", 20)).isEqualTo("01");
             return Outcome.KEEP;
         });
 
@@ -39,9 +40,7 @@ class BackfillFormatTest extends BackfillTestBase {
                 .isEqualTo(Map.of(
                         "tidemark.backfill/job", Key.of(10),
                         "tidemark.backfill.frontier/job", Key.of(30),
-                        "tidemark.backfill.job/job", Key.of(1, 1, 1, 0, 0, "ab"),
-                        "tidemark.backfill.started/job/0", Key.of(20),
-                        "tidemark.backfill.started/job/0=", Key.of(1)));
+                        "tidemark.backfill.job/job", Key.of(1, 1, 1, 0, 0, "ab")));
         assertThat(stored(OWED, 2)).isEqualTo("01");
         assertThat(stored(OWED, 20)).isEqualTo("01" + field(Key.of(10)));
         assertThat(stored(FINISHED, 50)).isEqualTo("01");

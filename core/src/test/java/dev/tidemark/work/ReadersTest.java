@@ -10,7 +10,6 @@ import dev.tidemark.Key;
 import dev.tidemark.Owner;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
-import dev.tidemark.work.drain.FailingRows;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HexFormat;
@@ -37,7 +36,7 @@ class ReadersTest extends BackfillTestBase {
     }
 
     private long notedFailures() {
-        return store.index(RECORDS).count(FailingRows.ALL);
+        return store.index(RECORDS).count(Range.all().prefix(Key.of(4)));
     }
 
     @Test

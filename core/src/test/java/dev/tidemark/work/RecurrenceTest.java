@@ -7,11 +7,18 @@ import static java.time.Instant.EPOCH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.Range;
+import java.time.DayOfWeek;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
+import java.time.temporal.TemporalAdjusters;
 import java.util.List;
+import java.util.TreeSet;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,6 +26,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RecurrenceTest extends WorkerTestBase {
     private static final Recurrence DAILY = Recurrence.every(ofDays(1));
+
+    private static final ZoneId OSLO = ZoneId.of("Europe/Oslo");
 
     private void repeat(Recurrence recurrence) {
         timers.repeat(A, recurrence, EMPTY, clock.instant());
@@ -140,6 +149,107 @@ class RecurrenceTest extends WorkerTestBase {
 
         clock.advance(ofMinutes(10));
         assertWritesNothing(() -> repeat(after -> after.plus(ofHours(1))));
+    }
+
+    private static Recurrence weekly(DayOfWeek day) {
+        return Recurrence.local(
+                "0 9 * * " + day,
+                OSLO,
+                after -> after.with(TemporalAdjusters.next(day)).with(LocalTime.of(9, 0)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRetryNeverWaitsPastTheNextOccurrence(boolean fails) {
+        repeat(Recurrence.every(ofMinutes(1)));
+        while (clock.instant().isBefore(EPOCH.plus(ofHours(2)))) {
+            Instant next = timers.nextDue().orElseThrow();
+            assertThat(Duration.between(clock.instant(), next)).isLessThanOrEqualTo(ofMinutes(1));
+            clock.set(next);
+            worker().runDue(timer -> fails ? fail(timer) : Outcome.KEEP);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"every, false", "every, true", "daily, false", "local, false", "function, false", "function, true"})
+    void aRunUnderAClockThatWasAYearFastIsMendedByRepeat(String kind, boolean fails) {
+        Recurrence recurrence = switch (kind) {
+            case "every" -> DAILY;
+            case "daily" -> Recurrence.daily(LocalTime.NOON, OSLO);
+            case "local" -> Recurrence.local("each day", OSLO, after -> after.plusDays(1));
+            default -> after -> after.plus(ofDays(1));
+        };
+        ScheduledTimer scheduled = timers.repeat(A, recurrence, EMPTY, EPOCH);
+        clock.advance(ofDays(365));
+        worker().runDue(fails ? this::fail : this::succeed);
+        clock.set(EPOCH.plus(ofDays(2)));
+        restart();
+
+        repeat(recurrence);
+
+        assertThat(timers.nextDue().orElseThrow())
+                .isBetween(clock.instant(), clock.instant().plus(ofDays(1)));
+        assertThat(timers.cancel(scheduled)).isTrue();
+    }
+
+    @Test
+    void aClockThatIsSetBackALittleBeforeRepeatRepeatsNoRun() {
+        Recurrence noon = Recurrence.daily(LocalTime.NOON, ZoneId.of("UTC"));
+        repeat(noon);
+        clock.advance(ofHours(12));
+        worker().runDue(this::succeed);
+        clock.advance(ofMinutes(-1));
+
+        assertWritesNothing(() -> repeat(noon));
+    }
+
+    @Test
+    void aLocalRuleThatMovesFromTuesdayToFridayRunsOnFridayOnly() {
+        clock.set(Instant.parse("2029-12-31T12:00:00Z"));
+        repeat(weekly(DayOfWeek.TUESDAY));
+        restart();
+        assertWritesNothing(() -> repeat(weekly(DayOfWeek.TUESDAY)));
+        repeat(weekly(DayOfWeek.FRIDAY));
+        for (int day = 0; day < 12; day++) {
+            clock.advance(ofDays(1));
+            worker().runDue(this::succeed);
+        }
+
+        assertThat(ran)
+                .map(timer -> timer.dueAt().toString())
+                .containsExactly("2030-01-04T08:00:00Z", "2030-01-11T08:00:00Z");
+        assertThat(ran.element().recurrence()).contains("local Europe/Oslo 0 9 * * FRIDAY");
+    }
+
+    /** The reference maps every local time of the rule to its instant, and sorts them. */
+    @ParameterizedTest
+    @CsvSource({
+        "Europe/Oslo, 2030-03-31",
+        "Europe/Oslo, 2030-10-27",
+        "Australia/Lord_Howe, 2030-10-06",
+        "America/Santiago, 2030-09-08",
+        "Pacific/Apia, 2011-12-30"
+    })
+    void aLocalRuleTreatsClockChangesAsDailyDoes(ZoneId zone, LocalDate day) {
+        LocalDateTime origin = day.minusDays(4).atTime(2, 30);
+        for (int minutes : new int[] {25, 60, 24 * 60}) {
+            Recurrence rule = Recurrence.local(
+                    "r",
+                    zone,
+                    after -> origin.plusMinutes((Duration.between(origin, after).toMinutes() / minutes + 1) * minutes));
+            TreeSet<Instant> all = new TreeSet<>();
+            LongStream.range(0, 9 * 24 * 60 / minutes)
+                    .forEach(n ->
+                            all.add(origin.plusMinutes(n * minutes).atZone(zone).toInstant()));
+            for (int step = 0; step < 4 * 24 * 12; step++) {
+                Instant after = day.minusDays(2).atStartOfDay(zone).toInstant().plus(ofMinutes(5L * step));
+                assertThat(rule.next(after)).as("after %s", after).isEqualTo(all.higher(after));
+                if (minutes == 24 * 60) {
+                    assertThat(Recurrence.daily(LocalTime.of(2, 30), zone).next(after))
+                            .isEqualTo(all.higher(after));
+                }
+            }
+        }
     }
 
     @Test

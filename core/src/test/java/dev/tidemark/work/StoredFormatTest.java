@@ -86,13 +86,17 @@ class StoredFormatTest extends StoreTestBase {
                 .withRetry(Retry.fixed(Duration.ZERO).atMost(2));
         List<String> whileRunning = new ArrayList<>();
         worker.runDue(timer -> {
-            whileRunning.add(stored("tidemark.timers.running/q", 0));
+            whileRunning.add(stored("tidemark.timers.ready/q", EMPTY, 0, now, 0));
+            whileRunning.add(stored("tidemark.timers.ready/q", "ada\0".getBytes(UTF_8), 0, now, id));
             whileRunning.add(stored("tidemark.timers.running/q", id));
             throw new Exception();
         });
         String dueKey = bytes(HEX.formatHex(Key.of(now, "ada").toBytes()));
-        assertThat(whileRunning.get(0)).startsWith(VERSION + number(1) + dueKey);
-        assertThat(whileRunning.get(1)).isEqualTo(VERSION + dueKey + NO);
+        assertThat(whileRunning.get(0))
+                .startsWith(VERSION + bytes(HEX.formatHex(Key.of(1, 0, 0).toBytes())) + key(now));
+        assertThat(whileRunning.get(1)).isEqualTo(VERSION + key("ada"));
+        assertThat(whileRunning.get(2))
+                .isEqualTo(VERSION + dueKey + NO + number(timers.owner().epoch()) + NO);
 
         String error = bytes(HEX.formatHex("java.lang.Exception".getBytes(UTF_8)));
         LongFunction<String> history =
@@ -118,6 +122,26 @@ class StoredFormatTest extends StoreTestBase {
         assertThat(stored("tidemark.timers.lookup/q", "ada"))
                 .isEqualTo(
                         VERSION + next + number(0) + next + number(0).repeat(3) + bytes("") + rule + number(id) + NO);
+    }
+
+    @Test
+    void aPriorityAndAPauseAreStoredAsTheGuideSays() {
+        TimerQueue timers = TimerQueue.open(store, "q", Column.text("user"));
+        timers.schedule(Key.of("ada"), Instant.EPOCH, EMPTY, -3);
+        timers.pause();
+
+        String due = key(Instant.EPOCH);
+        assertThat(stored("tidemark.timers.lookup/q", "ada"))
+                .isEqualTo(VERSION
+                        + due
+                        + number(0)
+                        + due
+                        + number(0).repeat(3)
+                        + bytes("").repeat(2)
+                        + number(0)
+                        + NO
+                        + number(-3));
+        assertThat(store.doneThrough("tidemark.timers.running/q")).contains(Key.of(3));
     }
 
     @Test

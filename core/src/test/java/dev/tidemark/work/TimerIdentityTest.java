@@ -196,7 +196,7 @@ class TimerIdentityTest extends WorkerTestBase {
         }
         worker().runDue(this::succeed);
         assertThat(ran).map(ScheduledTimer::attempt).containsExactly(1, 2);
-        assertThat(rows("running")).as("the header alone").isOne();
+        assertThat(rows("running")).isZero();
     }
 
     @ParameterizedTest

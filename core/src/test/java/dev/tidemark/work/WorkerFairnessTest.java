@@ -41,7 +41,7 @@ class WorkerFairnessTest extends WorkerTestBase {
         worker().withFairness(1).runDue(this::succeed);
         assertThat(tenantsRun()).containsExactly("a", "b", "c", "a", "b", "a");
         assertThat(ran.peek().identity()).isEqualTo(Key.of("a", 2));
-        assertThat(rows("ready")).isZero();
+        assertThat(rows("ready")).as("the header alone").isOne();
     }
 
     @Test
@@ -92,7 +92,7 @@ class WorkerFairnessTest extends WorkerTestBase {
         timers.schedule(Key.of("b", 51), EPOCH.plusSeconds(1), EMPTY);
         restart();
         assertThat(worker().withFairness(1).runDue(this::succeed)).isEqualTo(146);
-        assertThat(List.of(timers.size(), rows("ready"))).containsExactly(1L, 0L);
+        assertThat(List.of(timers.size(), rows("ready"))).containsExactly(1L, 1L);
     }
 
     @Test

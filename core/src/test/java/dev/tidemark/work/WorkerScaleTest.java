@@ -1,7 +1,6 @@
 package dev.tidemark.work;
 
 import static java.time.Instant.EPOCH;
-import static java.util.concurrent.TimeUnit.DAYS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.Column;
@@ -11,9 +10,7 @@ import dev.tidemark.Stats;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.concurrency.ChildJvm;
-import dev.tidemark.work.worker.Verdicts;
-import dev.tidemark.work.worker.WorkerLoop;
-import dev.tidemark.work.worker.WorkerSettings;
+import dev.tidemark.work.worker.SteppedWorker;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -41,16 +38,7 @@ class WorkerScaleTest {
             store.write(
                     tx -> LongStream.range(0, count).forEach(n -> timers.schedule(tx, Key.of(n), EPOCH, new byte[32])));
             Stats before = store.stats();
-            Retry retry = WorkerSettings.DEFAULTS.retry();
-            WorkerSettings settings = new WorkerSettings(16, retry, 0, Long.MAX_VALUE, new ManualClock(), executor);
-            Verdicts verdicts = new Verdicts(timers, retry);
-            WorkerLoop loop = new WorkerLoop(timers, settings, verdicts, timer -> Outcome.DONE, DAYS.toNanos(1));
-            loop.start();
-            while (verdicts.done.sum() < count && loop.isAlive()) {
-                LockSupport.parkNanos(5_000_000);
-            }
-            loop.close(Long.MAX_VALUE);
-            assertThat(loop.failure()).isNull();
+            SteppedWorker.runPatiently(timers.timetable, new ManualClock(), executor, count);
             Stats after = store.stats();
             return new Cost(
                     (double) (after.syncs() - before.syncs()) / count,

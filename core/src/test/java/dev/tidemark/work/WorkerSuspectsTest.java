@@ -6,16 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tidemark.Column;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
-import dev.tidemark.work.worker.Attempt;
-import dev.tidemark.work.worker.Rounds;
-import dev.tidemark.work.worker.Verdicts;
-import dev.tidemark.work.worker.WorkerSettings;
+import dev.tidemark.work.worker.SteppedWorker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who takes the blame for crashes under the default settings. The test plays the worker's thread, second by second. */
 class WorkerSuspectsTest extends WorkerTestBase {
@@ -23,41 +22,34 @@ class WorkerSuspectsTest extends WorkerTestBase {
     private static final Key KILLER = Key.of("killer", 0);
     private static final Key LAST = Key.of("zeta", 3);
 
+    private final List<Key> finished = new ArrayList<>();
+    private int concurrency = 8;
     private int crashes;
 
     /** One worker in one life of the process. */
     private final class Life {
-        private final List<Attempt> running = new ArrayList<>();
-        private final List<Long> startedAt = new ArrayList<>();
-        private final Rounds rounds;
+        private final Map<Key, Long> startedAt = new TreeMap<>();
+        private final SteppedWorker worker;
         private long second;
 
         Life(TimerQueue queue, int tenantColumns) {
-            Verdicts verdicts = new Verdicts(queue, WorkerSettings.DEFAULTS.retry());
-            rounds = new Rounds(queue, verdicts, clock::instant, () -> second * 1_000_000_000, tenantColumns);
-            rounds.recover();
+            worker =
+                    new SteppedWorker(queue.timetable, concurrency, tenantColumns, clock, () -> second * 1_000_000_000);
         }
 
         /** Each handler takes its seconds, or one. Returns false when the killer's are up. */
         boolean survivesASecond(Map<Key, Integer> seconds) {
             second++;
-            List<Attempt> ended = new ArrayList<>();
-            for (int i = running.size() - 1; i >= 0; i--) {
-                Key identity = running.get(i).timer.identity();
-                if (second - startedAt.get(i) >= seconds.getOrDefault(identity, 1)) {
-                    ended.add(running.remove(i));
-                    startedAt.remove(i);
-                }
-            }
-            if (ended.stream().anyMatch(attempt -> attempt.timer.identity().equals(KILLER))) {
+            List<Key> ended = startedAt.keySet().stream()
+                    .filter(identity -> second - startedAt.get(identity) >= seconds.getOrDefault(identity, 1))
+                    .toList();
+            if (ended.contains(KILLER)) {
                 return false;
             }
-            ended.forEach(attempt -> attempt.run(WorkerSuspectsTest.this::succeed, () -> true));
-            rounds.endOutlivedTrial();
-            for (Attempt begun : rounds.next(ended, 8 - running.size(), running.size())) {
-                running.add(begun);
-                startedAt.add(second);
-            }
+            ended.forEach(worker::finish);
+            ended.forEach(startedAt::remove);
+            finished.addAll(ended);
+            worker.round().forEach(identity -> startedAt.put(identity, second));
             return true;
         }
     }
@@ -88,11 +80,11 @@ class WorkerSuspectsTest extends WorkerTestBase {
 
     @ParameterizedTest(name = "fairness {0}, the killer takes {1} s and a neighbour {2} s")
     @CsvSource({"0, 1, 1, 4", "1, 1, 1, 4", "0, 1, 100, 4", "0, 15, 100, 6", "0, 90, 1, 25"})
-    void theKillerIsConvictedAndItsNeighboursRun(int fairness, int killer, int neighbour, int expectedCrashes) {
+    void theKillerDiesAndItsNeighboursRun(int fairness, int killer, int neighbour, int expectedCrashes) {
         List.of(A, KILLER, LAST).forEach(this::scheduleNow);
         liveUntilCalm(fairness, Map.of(KILLER, killer, A, neighbour));
         assertOnlyTheKillerIsDead();
-        assertThat(ran).map(ScheduledTimer::identity).containsExactlyInAnyOrder(A, LAST);
+        assertThat(finished).containsExactlyInAnyOrder(A, LAST);
         assertThat(crashes).isEqualTo(expectedCrashes);
     }
 
@@ -102,7 +94,7 @@ class WorkerSuspectsTest extends WorkerTestBase {
         List.of(A, KILLER, LAST).forEach(this::scheduleNow);
         liveUntilCalm(fairness, Map.of(A, HANGS));
         assertOnlyTheKillerIsDead();
-        assertThat(ran).map(ScheduledTimer::identity).containsExactly(LAST);
+        assertThat(finished).containsExactly(LAST);
         assertThat(crashes).isEqualTo(expectedCrashes);
     }
 
@@ -113,7 +105,46 @@ class WorkerSuspectsTest extends WorkerTestBase {
         otherQueue().schedule(A, clock.instant(), EMPTY);
         liveUntilCalm(0, Map.of(A, seconds));
         assertOnlyTheKillerIsDead();
-        assertThat(ran).map(ScheduledTimer::identity).containsExactly(A);
+        assertThat(finished).containsExactly(A);
+    }
+
+    @ParameterizedTest(name = "it is number {0} of 8")
+    @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7})
+    void aKillerCostsFourCrashesWhereverItStandsAmongItsNeighbours(int place) {
+        scheduleMany("a", place, clock.instant());
+        scheduleNow(KILLER);
+        scheduleMany("z", 7 - place, clock.instant());
+
+        liveUntilCalm(0, Map.of());
+
+        assertOnlyTheKillerIsDead();
+        assertThat(List.of(finished.size(), crashes)).containsExactly(7, 4);
+    }
+
+    @ParameterizedTest(name = "fairness {0}, {1} crashes")
+    @CsvSource({"0, 2", "1, 2", "0, 3", "0, 6"})
+    void twoHundredBystandersOfCrashesAreClearedInAFewGroups(int fairness, int crashesFromOutside) {
+        concurrency = 200;
+        numbers(0, 200).forEach(n -> scheduleNow(Key.of("tenant " + n % 7, n)));
+        for (int crash = 0; crash < crashesFromOutside; crash++) {
+            Life life = new Life(timers, fairness);
+            // From the third on, each comes while the largest group is running.
+            do {
+                life.survivesASecond(Map.of());
+            } while (life.startedAt.size() < 200 >> crash && life.second < 20);
+            restart();
+        }
+        scheduleNow(LAST);
+
+        Life life = new Life(timers, fairness);
+        while (timers.size() > 0) {
+            life.survivesASecond(Map.of());
+        }
+
+        assertThat(life.second)
+                .as("handlers' lengths until all have run")
+                .isLessThanOrEqualTo(crashesFromOutside == 2 ? 10 : 25);
+        assertThat(List.of((long) finished.size(), timers.deadCount())).containsExactly(201L, 0L);
     }
 
     @Test

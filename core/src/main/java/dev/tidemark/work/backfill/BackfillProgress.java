@@ -6,14 +6,15 @@ import static java.util.Comparator.naturalOrder;
 
 import dev.tidemark.Key;
 import dev.tidemark.Range;
+import dev.tidemark.Row;
+import dev.tidemark.StoreReader;
 import dev.tidemark.Transaction;
-import dev.tidemark.work.FailedAttempts;
-import dev.tidemark.work.Outcome;
-import dev.tidemark.work.Parent;
 import dev.tidemark.work.backfill.BackfillRecords.Job;
 import dev.tidemark.work.backfill.BackfillRecords.Turn;
-import dev.tidemark.work.backfill.BackfillView.Writing;
+import dev.tidemark.work.shared.Ending;
+import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.WorkflowCommitter;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -46,28 +47,28 @@ public record BackfillProgress(
     /** Starts or resumes the job. Returns the suspects: parents whose handlers were called, and never came back. */
     public List<Key> begin(String sourceName) {
         group.releaseFenced();
-        if (!group.underWay().isEmpty() && BackfillView.read(committer.store(), view -> isBegun(view, sourceName))) {
+        if (!group.underWay().isEmpty() && Rows.read(committer.store(), view -> isBegun(view, sourceName))) {
             return List.of();
         }
-        List<Key> found = BackfillView.commit(committer, view -> {
-            Job job = job(view);
+        List<Key> found = committer.keepBooks(tx -> {
+            Job job = job(tx);
             if (job.complete()) {
                 return List.of();
             }
             job.requireSource(records.name, sourceName);
-            records.createForParents(view, source.types());
-            boolean hasNoParents = !records.knowsParents(view);
-            records.putJob(view, new Job(job.adopted(), true, hasNoParents, job.resets(), sourceName));
+            records.createForParents(tx, source.types());
+            boolean hasNoParents = !records.knowsParents(tx);
+            records.putJob(tx, new Job(job.adopted(), true, hasNoParents, job.resets(), sourceName));
             if (hasNoParents) {
                 return List.of();
             }
-            List<Key> suspects = suspects(view);
+            List<Key> suspects = suspects(tx);
             suspects.stream()
-                    .filter(parent -> records.isUnfinished(view, parent))
-                    .forEach(parent -> records.owed.add(view, parent));
-            source.begin(view);
-            source.findLate(view);
-            listAFew(view);
+                    .filter(parent -> records.isUnfinished(tx, parent))
+                    .forEach(parent -> records.owed.add(tx, parent));
+            source.begin(tx);
+            source.findLate(tx);
+            listAFew(tx);
             return suspects;
         });
         listBacklog();
@@ -79,32 +80,34 @@ public record BackfillProgress(
         boolean hasRoom = true;
         while (hasRoom
                 && source instanceof ParentIndex
-                && BackfillView.read(committer.store(), records.backlog::range).isPresent()) {
+                && Rows.read(committer.store(), records.backlog::range).isPresent()) {
             hasRoom = committer.writeIfRoom(tx -> {
-                Writing view = new Writing(tx);
-                job(view);
-                source.listBacklog(view, LISTED_AT_ONCE);
+                job(tx);
+                source.listBacklog(tx, LISTED_AT_ONCE);
             });
         }
     }
 
     /** Keeps the job supplied with late parents while there is no room to list them all. */
-    private void listAFew(Writing view) {
-        if (records.backlog.range(view).isPresent()) {
-            long owed = view.index(records.owed.name()).count(Range.all());
-            source.listBacklog(view, (int) Math.max(0, ParentBacklog.FEW - owed));
+    private void listAFew(Transaction tx) {
+        if (records.backlog.range(tx).isPresent()) {
+            long owed = tx.index(records.owed.name()).count(Range.all());
+            source.listBacklog(tx, (int) Math.max(0, ParentBacklog.FEW - owed));
         }
     }
 
     /** Whether this slice can join one that is running without a commit, and so without waiting for the writer. */
-    private boolean isBegun(BackfillView view, String sourceName) {
+    private boolean isBegun(StoreReader view, String sourceName) {
         job(view).requireSource(records.name, sourceName);
         records.requireTypes(view, source.types());
         return suspects(view).isEmpty() && source.isAsBegun(view);
     }
 
-    private List<Key> suspects(BackfillView view) {
-        return records.startedInOrder(view).stream()
+    private List<Key> suspects(StoreReader view) {
+        return records.started
+                .rows(view)
+                .sorted(Comparator.comparingLong(Row::id))
+                .map(Row::key)
                 .filter(parent -> !group.isUnderWay(parent))
                 .toList();
     }
@@ -113,7 +116,7 @@ public record BackfillProgress(
     public boolean settle() {
         group.releaseFenced();
         if (!group.underWay().isEmpty()) {
-            return BackfillView.read(committer.store(), this::job).complete();
+            return Rows.read(committer.store(), this::job).complete();
         }
         listBacklog();
         Standing standing = settle(false);
@@ -124,26 +127,26 @@ public record BackfillProgress(
     }
 
     private Standing settle(boolean hasSourceEnded) {
-        return BackfillView.commit(committer, view -> {
-            Job job = job(view);
+        return committer.keepBooks(tx -> {
+            Job job = job(tx);
             if (job.complete()) {
                 return Standing.COMPLETE;
             }
-            source.findLate(view);
-            listAFew(view);
-            advance(view, Optional.empty(), Optional.empty());
-            if (source.firstPast(view, records.frontier(view)).isPresent()
-                    || group.underWay().stream().anyMatch(parent -> records.isUnfinished(view, parent))
+            source.findLate(tx);
+            listAFew(tx);
+            advance(tx, Optional.empty(), Optional.empty());
+            if (source.firstPast(tx, records.frontier(tx)).isPresent()
+                    || group.underWay().stream().anyMatch(parent -> records.isUnfinished(tx, parent))
                     || records.owed
-                            .firstPast(view, Optional.empty(), parent -> true)
+                            .firstPast(tx, Optional.empty(), parent -> true)
                             .isPresent()) {
                 return Standing.WORK_LEFT;
             }
-            if (!hasSourceEnded || !source.mayEnd(view)) {
+            if (!hasSourceEnded || !source.mayEnd(tx)) {
                 return hasSourceEnded ? Standing.WORK_LEFT : Standing.CAUGHT_UP;
             }
-            records.putJob(view, new Job(job.adopted(), true, true, job.resets(), job.source()));
-            records.dropParents(view);
+            records.putJob(tx, new Job(job.adopted(), true, true, job.resets(), job.source()));
+            records.dropParents(tx);
             return Standing.COMPLETE;
         });
     }
@@ -155,71 +158,61 @@ public record BackfillProgress(
     public boolean start(Key parent, Turn turn) {
         AtomicBoolean isNeeded = new AtomicBoolean();
         committer.keepBooksIfRoom(tx -> {
-            Writing view = new Writing(tx);
-            boolean isRunning = !job(view).complete();
-            isNeeded.set(isRunning && records.isUnfinished(view, parent) && !source.isCancelled(view, parent));
+            boolean isRunning = !job(tx).complete();
+            isNeeded.set(isRunning && records.isUnfinished(tx, parent) && !source.isCancelled(tx, parent));
             if (isNeeded.get()) {
-                records.putTurn(view, turn);
-                records.markStarted(view, parent);
+                records.putTurn(tx, turn);
+                records.started.put(tx, parent, Optional.empty());
             } else if (isRunning) {
-                records.started.remove(view, parent);
-                records.discharge(view, parent);
+                records.started.remove(tx, parent);
+                records.discharge(tx, parent);
             }
         });
         return isNeeded.get();
     }
 
     boolean isCancelled(Key parent) {
-        return BackfillView.read(committer.store(), view -> !job(view).complete() && source.isCancelled(view, parent));
+        return Rows.read(committer.store(), view -> !job(view).complete() && source.isCancelled(view, parent));
     }
 
-    /** Commits a parent's outcome, unless the parent was finished, or its row changed by someone else, meanwhile. */
-    public Commit commit(Parent parent, Outcome outcome) {
-        return commit(parent, outcome, Optional.empty());
-    }
-
-    /** Keeps a parent whose handler threw. */
-    public void fail(Parent parent, Throwable cause) {
-        commit(parent, Outcome.KEEP, Optional.of(FailedAttempts.of(cause)));
-    }
-
-    private Commit commit(Parent parent, Outcome outcome, Optional<FailedAttempts> failure) {
+    /** Commits how a parent's turn ended, unless the parent was finished, or its row changed by someone else, meanwhile. */
+    Commit commit(ParentTurn parent, Ending ending) {
         Key key = parent.key();
         return committer.computeOrRetry(tx -> {
-            Writing view = new Writing(tx);
-            if (job(view).complete()) {
+            if (job(tx).complete()) {
                 return Commit.NOT_NEEDED;
             }
-            tx.asBookkeeping(() -> records.started.remove(view, key));
-            if (!records.isUnfinished(view, key)) {
+            tx.asBookkeeping(() -> records.started.remove(tx, key));
+            if (!records.isUnfinished(tx, key)) {
                 return Commit.NOT_NEEDED;
             }
             if (parent.isSuperseded()) {
-                boolean isCancelled = source.isCancelled(view, key);
-                keepBooksIn(tx, () -> endTurn(view, key, isCancelled));
+                boolean isCancelled = source.isCancelled(tx, key);
+                keepBooksIn(tx, () -> endTurn(tx, key, isCancelled));
                 return isCancelled ? Commit.NOT_NEEDED : Commit.SUPERSEDED;
             }
-            outcome.write(tx);
+            ending.write(tx);
             keepBooksIn(tx, () -> {
-                endTurn(view, key, outcome.isDone());
-                failure.filter(any -> records.owed.contains(view, key))
-                        .ifPresent(failed -> records.failed.add(view, key, failed));
+                endTurn(tx, key, ending.isDone());
+                if (ending.cause() != null && records.owed.contains(tx, key)) {
+                    records.failed.add(tx, key, ending);
+                }
             });
             return Commit.RECORDED;
         });
     }
 
     /** Records the parent as done or as owed. */
-    private void endTurn(Writing view, Key parent, boolean isDone) {
-        source.findLate(view);
+    private void endTurn(Transaction tx, Key parent, boolean isDone) {
+        source.findLate(tx);
         if (isDone) {
-            records.discharge(view, parent);
-            source.noteDone(view, parent);
+            records.discharge(tx, parent);
+            source.noteDone(tx, parent);
         }
         Optional<Key> concluded = Optional.of(parent);
-        Optional<Key> frontier = advance(view, concluded.filter(source::covers), concluded.filter(key -> isDone));
+        Optional<Key> frontier = advance(tx, concluded.filter(source::covers), concluded.filter(key -> isDone));
         if (!isThrough(parent, frontier)) {
-            (isDone ? records.finished : records.owed).add(view, parent);
+            (isDone ? records.finished : records.owed).add(tx, parent);
         }
     }
 
@@ -228,30 +221,30 @@ public record BackfillProgress(
      * overtakes become owed, even one under way whose handler has deleted its row. The watermark follows as far as it
      * can. Returns the frontier.
      */
-    private Optional<Key> advance(Writing view, Optional<Key> target, Optional<Key> justDone) {
-        Optional<Key> frontier = records.frontier(view);
-        for (Optional<Key> next = firstPast(view, frontier); next.isPresent(); next = firstPast(view, frontier)) {
+    private Optional<Key> advance(Transaction tx, Optional<Key> target, Optional<Key> justDone) {
+        Optional<Key> frontier = records.frontier(tx);
+        for (Optional<Key> next = firstPast(tx, frontier); next.isPresent(); next = firstPast(tx, frontier)) {
             Key parent = next.get();
-            if (!next.equals(justDone) && !records.finished.remove(view, parent)) {
-                if (!isThrough(parent, target) && !records.owed.contains(view, parent)) {
+            if (!next.equals(justDone) && !records.finished.remove(tx, parent)) {
+                if (!isThrough(parent, target) && !records.owed.contains(tx, parent)) {
                     break;
                 }
-                records.owed.put(view, parent, frontier);
+                records.owed.put(tx, parent, frontier);
             }
             frontier = next;
         }
-        records.advance(view, doneThrough(view, frontier, justDone), frontier);
+        records.advance(tx, doneThrough(tx, frontier, justDone), frontier);
         return frontier;
     }
 
-    private Optional<Key> firstPast(BackfillView view, Optional<Key> bound) {
+    private Optional<Key> firstPast(StoreReader view, Optional<Key> bound) {
         return Stream.concat(
                         source.firstPast(view, bound).stream(), ParentKeys.firstPast(group.underWay(), bound).stream())
                 .min(naturalOrder())
                 .filter(source::covers);
     }
 
-    private Optional<Key> doneThrough(BackfillView view, Optional<Key> frontier, Optional<Key> justDone) {
+    private Optional<Key> doneThrough(StoreReader view, Optional<Key> frontier, Optional<Key> justDone) {
         Optional<Key> holder = records.owed
                 .firstPast(view, records.doneThrough(view), parent -> true)
                 .filter(parent -> isThrough(parent, frontier));
@@ -264,38 +257,36 @@ public record BackfillProgress(
 
     void saveTurn(Turn turn) {
         committer.keepBooksIfRoom(tx -> {
-            Writing view = new Writing(tx);
-            if (!job(view).complete()) {
-                records.putTurn(view, turn);
+            if (!job(tx).complete()) {
+                records.putTurn(tx, turn);
             }
         });
     }
 
     /** From here on the parent is owed, whatever later lists say. Returns whether the position is a new one. */
-    public boolean savePosition(Key parent, Key position, Consumer<Transaction> writes) {
+    boolean savePosition(Key parent, Key position, Consumer<Transaction> writes) {
         return committer.computeOrRetry(tx -> {
-            Writing view = new Writing(tx);
-            if (job(view).complete() || !records.isUnfinished(view, parent)) {
+            if (job(tx).complete() || !records.isUnfinished(tx, parent)) {
                 throw new IllegalStateException("Parent " + parent + " was finished by another slice meanwhile");
             }
             writes.accept(tx);
-            Optional<Key> before = records.positions.value(view, parent);
+            Optional<Key> before = records.positions.value(tx, parent);
             keepBooksIn(tx, () -> {
-                records.positions.put(view, parent, Optional.of(position));
-                records.owed.add(view, parent);
+                records.positions.put(tx, parent, Optional.of(position));
+                records.owed.add(tx, parent);
             });
             return !before.equals(Optional.of(position));
         });
     }
 
     public Optional<Key> position(Key parent) {
-        return BackfillView.read(
+        return Rows.read(
                 committer.store(),
                 view -> job(view).complete() ? Optional.empty() : records.positions.value(view, parent));
     }
 
     /** Reads the job, and throws if it is no longer the one that this slice began. */
-    public Job job(BackfillView view) {
+    public Job job(StoreReader view) {
         Job job = records.job(view);
         if (job.resets() != group.resets()) {
             throw new IllegalStateException("Backfill '" + records.name + "' was reset while this slice ran");

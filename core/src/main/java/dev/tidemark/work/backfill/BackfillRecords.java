@@ -2,20 +2,19 @@ package dev.tidemark.work.backfill;
 
 import static dev.tidemark.work.backfill.ParentKeys.isThrough;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Comparator.comparing;
 
 import dev.tidemark.Column;
 import dev.tidemark.Key;
 import dev.tidemark.Row;
+import dev.tidemark.StoreReader;
+import dev.tidemark.Transaction;
 import dev.tidemark.UnsupportedFormatException;
-import dev.tidemark.work.Backfill;
-import dev.tidemark.work.backfill.BackfillView.Writing;
+import dev.tidemark.work.shared.Ledger;
 import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.StoredName;
 import dev.tidemark.work.shared.StoredValue;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /**
  * What a backfill stores. Every parent through the frontier is done unless it is owed, and none past it is done unless
@@ -30,8 +29,8 @@ import java.util.stream.IntStream;
  * table      owed         parent -> the parent before it, if known: kept, failed, overtaken or late
  * table      finished     parent: adopted or done, and not yet passed; or -> (row id): done, and still in the backlog
  * table      positions    parent -> the position inside it
- * index      failed       owed parent -> how it has failed
- * slots      started      parent -> (its place in line): its handler was called and has not been heard of since
+ * table      started      parent: its handler was called and has not been heard of since
+ * ledger     failed       how owed parents have failed
  * </pre>
  *
  * The tables are created once the types of the parents' keys are known.
@@ -45,8 +44,8 @@ public final class BackfillRecords {
     public final ParentTable owed;
     public final ParentTable finished;
     public final ParentTable positions;
-    public final FailingParents failed;
-    public final ParentSlots started;
+    public final Ledger failed;
+    public final ParentTable started;
     final ParentRoster roster;
     public final ParentBacklog backlog;
     private final String frontier;
@@ -62,13 +61,6 @@ public final class BackfillRecords {
      */
     public record Job(boolean adopted, boolean hasRun, boolean complete, long resets, String source) {
         static final Job NEW = new Job(false, false, false, 0, "");
-
-        public Backfill.State state() {
-            if (complete) {
-                return Backfill.State.COMPLETE;
-            }
-            return adopted || hasRun ? Backfill.State.RUNNING : Backfill.State.NOT_STARTED;
-        }
 
         public void requireSource(String name, String given) {
             if (hasRun && !source.equals(given)) {
@@ -100,8 +92,8 @@ public final class BackfillRecords {
         this.owed = new ParentTable(StoredName.BACKFILL_OWED.of(name));
         this.finished = new ParentTable(StoredName.BACKFILL_FINISHED.of(name));
         this.positions = new ParentTable(StoredName.BACKFILL_POSITIONS.of(name));
-        this.failed = new FailingParents(StoredName.BACKFILL_FAILED.of(name));
-        this.started = new ParentSlots(StoredName.BACKFILL_STARTED.of(name));
+        this.failed = new Ledger(StoredName.BACKFILL_FAILED.of(name), false);
+        this.started = new ParentTable(StoredName.BACKFILL_STARTED.of(name));
         this.roster = new ParentRoster(StoredName.BACKFILL_LIST.of(name));
         this.backlog = new ParentBacklog(owed.name());
         this.frontier = StoredName.BACKFILL_FRONTIER.of(name);
@@ -109,11 +101,11 @@ public final class BackfillRecords {
         this.turn = StoredName.BACKFILL_TURN.of(name);
     }
 
-    public boolean knowsParents(BackfillView view) {
+    public boolean knowsParents(StoreReader view) {
         return view.hasIndex(finished.name());
     }
 
-    void requireTypes(BackfillView view, List<Column.Type> types) {
+    void requireTypes(StoreReader view, List<Column.Type> types) {
         List<Column.Type> known = knowsParents(view) ? Rows.types(view.index(finished.name())) : types;
         if (!types.isEmpty() && !known.equals(types)) {
             throw new IllegalArgumentException(
@@ -122,23 +114,26 @@ public final class BackfillRecords {
     }
 
     /** Creates the tables, or checks that they are for keys of these types. */
-    public void createForParents(Writing view, List<Column.Type> types) {
-        requireTypes(view, types);
-        if (!types.isEmpty()) {
-            tables().forEach(table -> view.tx().index(table.name(), ParentKeys.columns(types)));
+    public void createForParents(Transaction tx, List<Column.Type> types) {
+        requireTypes(tx, types);
+        for (ParentTable table : tables()) {
+            if (knowsParents(tx) || !types.isEmpty()) {
+                tx.index(table.name(), Rows.columns(types.isEmpty() ? Rows.types(tx.index(finished.name())) : types));
+                table.takeFromWatermarks(tx).forEach((parent, value) -> table.put(tx, parent, value));
+            }
         }
     }
 
     private List<ParentTable> tables() {
-        return List.of(owed, finished, positions);
+        return List.of(owed, finished, positions, started);
     }
 
-    public boolean isStored(BackfillView view) {
-        return view.watermark(job).isPresent() || view.hasIndex(main);
+    public boolean isStored(StoreReader view) {
+        return view.doneThrough(job).isPresent() || view.hasIndex(main);
     }
 
-    public Job job(BackfillView view) {
-        return view.watermark(job).map(this::toJob).or(() -> format1Job(view)).orElse(Job.NEW);
+    public Job job(StoreReader view) {
+        return view.doneThrough(job).map(this::toJob).or(() -> format1Job(view)).orElse(Job.NEW);
     }
 
     private Job toJob(Key fields) {
@@ -154,14 +149,14 @@ public final class BackfillRecords {
                 fields.getText(5));
     }
 
-    private Optional<Job> format1Job(BackfillView view) {
+    private Optional<Job> format1Job(StoreReader view) {
         return (view.hasIndex(main) ? view.index(main).get(Key.of("job")) : Optional.<Row>empty())
                 .map(StoredValue::reader)
                 .map(in -> new Job(in.flag(), in.flag(), in.flag(), in.number(), new String(in.bytes(), UTF_8)));
     }
 
     /** Also retires the index in which format 1 kept the job. There, a position was the only trace of a kept parent. */
-    public void putJob(Writing view, Job to) {
+    public void putJob(Transaction tx, Job to) {
         Key fields = Key.of(
                 JOB_VERSION,
                 number(to.adopted()),
@@ -169,10 +164,9 @@ public final class BackfillRecords {
                 number(to.complete()),
                 to.resets(),
                 to.source());
-        view.set(job, Optional.of(fields));
-        if (view.tx().dropIndex(main) && knowsParents(view)) {
-            view.index(positions.name()).stream(ParentKeys.past(frontier(view)))
-                    .forEach(row -> owed.add(view, row.key()));
+        Rows.set(tx, job, Optional.of(fields));
+        if (tx.dropIndex(main) && knowsParents(tx)) {
+            tx.index(positions.name()).stream(ParentKeys.past(frontier(tx))).forEach(row -> owed.add(tx, row.key()));
         }
     }
 
@@ -180,86 +174,73 @@ public final class BackfillRecords {
         return flag ? 1 : 0;
     }
 
-    public Optional<Key> doneThrough(BackfillView view) {
-        return view.watermark(main);
+    public Optional<Key> doneThrough(StoreReader view) {
+        return view.doneThrough(main);
     }
 
-    public Optional<Key> frontier(BackfillView view) {
-        return ParentKeys.later(view.watermark(frontier), doneThrough(view));
+    public Optional<Key> frontier(StoreReader view) {
+        return ParentKeys.later(view.doneThrough(frontier), doneThrough(view));
     }
 
     /** Moves each bound if it is behind. In order, the two are the same key, and only the watermark is written. */
-    public void advance(Writing view, Optional<Key> doneThrough, Optional<Key> passed) {
-        doneThrough
-                .filter(key -> !isThrough(key, doneThrough(view)))
-                .ifPresent(view.tx().watermark(main)::advance);
-        passed.filter(key -> !isThrough(key, frontier(view)))
-                .ifPresent(view.tx().watermark(frontier)::advance);
+    public void advance(Transaction tx, Optional<Key> doneThrough, Optional<Key> passed) {
+        doneThrough.filter(key -> !isThrough(key, doneThrough(tx))).ifPresent(tx.watermark(main)::advance);
+        passed.filter(key -> !isThrough(key, frontier(tx))).ifPresent(tx.watermark(frontier)::advance);
     }
 
-    public boolean isUnfinished(BackfillView view, Key parent) {
+    public boolean isUnfinished(StoreReader view, Key parent) {
         return isThrough(parent, frontier(view)) ? owed.contains(view, parent) : !finished.contains(view, parent);
     }
 
     /** Owes a parent that has turned up behind the frontier, unless it was adopted. */
-    void addLate(Writing view, Key parent) {
-        if (!finished.remove(view, parent)) {
-            owed.add(view, parent);
+    void addLate(Transaction tx, Key parent) {
+        if (!finished.remove(tx, parent)) {
+            owed.add(tx, parent);
         }
     }
 
     /** Forgets that a parent is owed, how it failed, and where it had got to. */
-    public void discharge(Writing view, Key parent) {
-        if (owed.remove(view, parent)) {
-            failed.remove(view, parent);
+    public void discharge(Transaction tx, Key parent) {
+        if (owed.remove(tx, parent)) {
+            failed.remove(tx, parent);
         }
-        positions.remove(view, parent);
+        positions.remove(tx, parent);
     }
 
-    /** The parents that are marked as started, the earliest first. */
-    List<Key> startedInOrder(BackfillView view) {
-        List<Key> parents = started.parents(view);
-        return IntStream.range(0, parents.size())
-                .boxed()
-                .sorted(comparing(slot -> started.value(view, slot).orElseThrow()))
-                .map(parents::get)
-                .toList();
-    }
-
-    void markStarted(Writing view, Key parent) {
-        long lastPlace = IntStream.range(0, started.parents(view).size())
-                .mapToLong(slot -> started.value(view, slot).orElseThrow().getLong(0))
-                .max()
-                .orElse(0);
-        started.put(view, parent, Optional.of(Key.of(lastPlace + 1)));
-    }
-
-    public Turn turn(BackfillView view) {
-        Key numbers = view.watermark(turn + "/numbers").orElse(Key.of(0, 0));
+    public Turn turn(StoreReader view) {
+        Key numbers = view.doneThrough(turn + "/numbers").orElse(Key.of(0, 0));
         return new Turn(
-                view.watermark(turn + "/first"),
+                view.doneThrough(turn + "/first"),
                 numbers.getLong(0),
-                view.watermark(turn + "/owed"),
+                view.doneThrough(turn + "/owed"),
                 numbers.getLong(1) != 0);
     }
 
-    void putTurn(Writing view, Turn to) {
-        view.set(turn + "/first", to.first());
-        view.set(turn + "/owed", to.lastOwed());
-        view.set(
+    void putTurn(Transaction tx, Turn to) {
+        Rows.set(tx, turn + "/first", to.first());
+        Rows.set(tx, turn + "/owed", to.lastOwed());
+        Rows.set(
+                tx,
                 turn + "/numbers",
                 Optional.of(Key.of(to.streak(), number(to.freshIsNext()))).filter(key -> !to.equals(Turn.NONE)));
     }
 
+    /** Forgets all progress. */
+    public void restart(Transaction tx, long resets) {
+        dropParents(tx);
+        Rows.set(tx, main, Optional.empty());
+        putJob(tx, new Job(false, false, false, resets, ""));
+    }
+
     /** Leaves only the job and its {@code doneThrough}. */
-    public void dropParents(Writing view) {
-        tables().forEach(table -> table.drop(view));
-        view.tx().dropIndex(failed.name());
-        started.clear(view);
-        roster.drop(view);
-        backlog.clear(view);
-        putTurn(view, Turn.NONE);
-        view.set(frontier, Optional.empty());
-        view.set(checked, Optional.empty());
+    void dropParents(Transaction tx) {
+        tables().forEach(table -> table.takeFromWatermarks(tx));
+        tables().forEach(table -> tx.dropIndex(table.name()));
+        tx.dropIndex(failed.name());
+        roster.drop(tx);
+        backlog.clear(tx);
+        putTurn(tx, Turn.NONE);
+        Rows.set(tx, frontier, Optional.empty());
+        Rows.set(tx, checked, Optional.empty());
     }
 }

@@ -5,9 +5,10 @@ import dev.tidemark.Range;
 import dev.tidemark.SalvageReport.Kind;
 import dev.tidemark.SalvageReport.Loss;
 import dev.tidemark.SalvageReport.WorkKind;
+import dev.tidemark.Transaction;
 import dev.tidemark.repair.Repair;
 import dev.tidemark.work.backfill.BackfillRecords.Job;
-import dev.tidemark.work.backfill.BackfillView.Writing;
+import dev.tidemark.work.shared.Ledger;
 import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.StoredName;
 import java.util.List;
@@ -15,49 +16,45 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Keeps a job in a salvaged copy from passing over a parent that is not done. Where that is unknown, it runs again. */
-public record BackfillRepair(Repair repair, Writing view, BackfillRecords records) {
+public record BackfillRepair(Repair repair, Transaction tx, BackfillRecords records) {
     public static final List<StoredName> NAMED_BY =
             List.of(StoredName.BACKFILL, StoredName.BACKFILL_JOB, StoredName.BACKFILL_FRONTIER);
 
     public static void mend(Repair repair, String name) {
-        BackfillRepair job = new BackfillRepair(repair, new Writing(repair.tx()), new BackfillRecords(name));
+        BackfillRepair job = new BackfillRepair(repair, repair.tx(), new BackfillRecords(name));
         if (Stream.concat(NAMED_BY.stream(), Stream.of(StoredName.BACKFILL_CHECKED))
                 .anyMatch(watermark -> repair.isDoubtful(watermark.of(name)))) {
             job.restart();
-        } else if (job.records.knowsParents(job.view)) {
+        } else if (job.records.knowsParents(job.tx)) {
             job.mendTables();
         }
     }
 
     /** The job went on after a missing commit, which may have held a parent's writes, or noted it as owed. */
     private void restart() {
-        long resets = records.job(view).resets();
-        records.dropParents(view);
-        view.set(records.main, Optional.empty());
-        records.putJob(view, new Job(false, false, false, resets, ""));
+        records.restart(tx, records.job(tx).resets());
         note("It starts again from its first parent");
     }
 
     private void mendTables() {
         String finished = records.finished.name();
-        records.createForParents(view, Rows.types(view.index(finished)));
-        records.failed.parents(view).forEach(parent -> {
+        records.createForParents(tx, Rows.types(tx.index(finished)));
+        records.failed.entries(tx).map(Ledger.Entry::subject).forEach(parent -> {
             if (!oweIfLost(parent)) {
-                records.failed.remove(view, parent);
+                records.failed.remove(tx, parent);
             }
         });
-        records.positions.parents(view).forEach(parent -> {
-            if (!oweIfLost(parent) && !records.isUnfinished(view, parent)) {
-                records.positions.remove(view, parent);
+        records.positions.parents(tx).forEach(parent -> {
+            if (!oweIfLost(parent) && !records.isUnfinished(tx, parent)) {
+                records.positions.remove(tx, parent);
             }
         });
         // One that came back behind the frontier would excuse its parent when that next turns up late.
         if (!repair.lossesIn(finished).isEmpty()) {
-            records.frontier(view)
-                    .ifPresent(
-                            frontier -> view.index(finished).stream(Range.all().through(frontier))
-                                    .filter(row -> repair.isDoubtful(finished, row))
-                                    .forEach(row -> records.finished.remove(view, row.key())));
+            records.frontier(tx)
+                    .ifPresent(frontier -> tx.index(finished).stream(Range.all().through(frontier))
+                            .filter(row -> repair.isDoubtful(finished, row))
+                            .forEach(row -> records.finished.remove(tx, row.key())));
         }
         missingFrom(records.owed.name()).map(Loss::after).forEach(this::rewindTo);
         if (missingFrom(records.roster.name()).findAny().isPresent()) {
@@ -65,20 +62,20 @@ public record BackfillRepair(Repair repair, Writing view, BackfillRecords record
         }
         if (Stream.of(records.owed.name(), finished, records.positions.name(), records.roster.name(), records.main)
                 .anyMatch(index -> !repair.lossesIn(index).isEmpty())) {
-            Job job = records.job(view);
+            Job job = records.job(tx);
             // So that adopt takes its list again.
-            records.putJob(view, new Job(false, job.hasRun(), job.complete(), job.resets(), job.source()));
+            records.putJob(tx, new Job(false, job.hasRun(), job.complete(), job.resets(), job.source()));
             note("Parents that were done may run again. It goes on "
-                    + records.frontier(view).map(key -> "after " + key).orElse("from its first parent"));
+                    + records.frontier(tx).map(key -> "after " + key).orElse("from its first parent"));
         }
     }
 
     /** Returns whether the parent is owed now. */
     private boolean oweIfLost(Key parent) {
         if (repair.mayLack(records.owed.name(), parent)) {
-            records.owed.add(view, parent);
+            records.owed.add(tx, parent);
         }
-        return records.owed.contains(view, parent);
+        return records.owed.contains(tx, parent);
     }
 
     private Stream<Loss> missingFrom(String index) {
@@ -88,20 +85,20 @@ public record BackfillRepair(Repair repair, Writing view, BackfillRecords record
     /** Nothing else says which parents the lost rows owed, so none after {@code bound} counts as passed. */
     private void rewindTo(Optional<Key> bound) {
         for (String watermark : List.of(records.main, StoredName.BACKFILL_FRONTIER.of(records.name))) {
-            if (view.watermark(watermark)
+            if (tx.doneThrough(watermark)
                     .filter(key -> !ParentKeys.isThrough(key, bound))
                     .isPresent()) {
-                view.set(watermark, bound);
+                Rows.set(tx, watermark, bound);
             }
         }
     }
 
     /** Parents between the roster's end and the frontier would count as done, even those that a later list adds. */
     private void extendRoster() {
-        if (view.hasIndex(records.roster.name())) {
-            records.frontier(view)
-                    .filter(frontier -> !ParentKeys.isThrough(frontier, records.roster.end(view)))
-                    .ifPresent(frontier -> records.roster.put(view, List.of(), frontier));
+        if (tx.hasIndex(records.roster.name())) {
+            records.frontier(tx)
+                    .filter(frontier -> !ParentKeys.isThrough(frontier, records.roster.end(tx)))
+                    .ifPresent(frontier -> records.roster.put(tx, List.of(), frontier));
         }
     }
 

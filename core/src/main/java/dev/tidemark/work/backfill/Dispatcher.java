@@ -1,6 +1,7 @@
 package dev.tidemark.work.backfill;
 
 import dev.tidemark.Key;
+import dev.tidemark.StoreReader;
 import dev.tidemark.work.backfill.BackfillRecords.Turn;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -51,7 +52,7 @@ public final class Dispatcher {
     }
 
     /** The next parent past the frontier that nobody has tried, among those that the source has read. */
-    Optional<Key> nextFresh(BackfillView view) {
+    Optional<Key> nextFresh(StoreReader view) {
         freshPast = ParentKeys.later(freshPast, records.frontier(view));
         Optional<Key> next = source.firstPast(view, freshPast);
         while (next.isPresent()
@@ -65,7 +66,7 @@ public final class Dispatcher {
     }
 
     /** The view must be taken under the monitor, so that it shows the commit of every parent no longer under way. */
-    Optional<Claim> claim(BackfillView view, Optional<Key> fresh) {
+    Optional<Claim> claim(StoreReader view, Optional<Key> fresh) {
         Optional<Key> next = opener.filter(this::isFree)
                 .or(() -> nextInLine(view, fresh))
                 .or(() -> suspects.stream().findFirst().filter(parent -> running.isEmpty() && isFree(parent)));
@@ -78,7 +79,7 @@ public final class Dispatcher {
         });
     }
 
-    private Optional<Key> nextInLine(BackfillView view, Optional<Key> fresh) {
+    private Optional<Key> nextInLine(StoreReader view, Optional<Key> fresh) {
         Optional<Key> owed =
                 fresh.isPresent() && (freshIsNext || claimsUntilSearch-- > 0) ? Optional.empty() : nextOwed(view);
         lastOwed = owed.or(() -> lastOwed);
@@ -86,13 +87,13 @@ public final class Dispatcher {
         return owed.or(() -> fresh);
     }
 
-    private Optional<Key> nextOwed(BackfillView view) {
+    private Optional<Key> nextOwed(StoreReader view) {
         Optional<Key> next = firstOwedPast(view, lastOwed).or(() -> firstOwedPast(view, Optional.empty()));
         claimsUntilSearch = next.isEmpty() ? setAside.size() : 0;
         return next;
     }
 
-    private Optional<Key> firstOwedPast(BackfillView view, Optional<Key> bound) {
+    private Optional<Key> firstOwedPast(StoreReader view, Optional<Key> bound) {
         return records.owed.firstPast(view, bound, parent -> isFree(parent) && !suspects.contains(parent));
     }
 

@@ -2,7 +2,9 @@ package dev.tidemark.work.backfill;
 
 import dev.tidemark.Key;
 import dev.tidemark.Range;
-import dev.tidemark.work.backfill.BackfillView.Writing;
+import dev.tidemark.StoreReader;
+import dev.tidemark.Transaction;
+import dev.tidemark.work.shared.Rows;
 import java.util.Optional;
 
 /**
@@ -18,26 +20,26 @@ public record ParentBacklog(String name) {
     /** Bookkeeping lists only so many late parents at a time, since all of them could use up its share of the reserve. */
     static final int FEW = 64;
 
-    public Optional<Range> range(BackfillView view) {
-        return view.watermark(name + "/ids")
-                .map(ids -> ParentKeys.past(view.watermark(name + "/after"))
-                        .through(view.watermark(name + "/through").orElseThrow())
+    public Optional<Range> range(StoreReader view) {
+        return view.doneThrough(name + "/ids")
+                .map(ids -> ParentKeys.past(view.doneThrough(name + "/after"))
+                        .through(view.doneThrough(name + "/through").orElseThrow())
                         .idAbove(ids.getLong(0))
                         .idAtMost(ids.getLong(1)));
     }
 
-    public void put(Writing view, Key through, long idAbove, long idAtMost) {
-        view.set(name + "/ids", Optional.of(Key.of(idAbove, idAtMost)));
-        view.set(name + "/through", Optional.of(through));
+    public void put(Transaction tx, Key through, long idAbove, long idAtMost) {
+        Rows.set(tx, name + "/ids", Optional.of(Key.of(idAbove, idAtMost)));
+        Rows.set(tx, name + "/through", Optional.of(through));
     }
 
-    void listedThrough(Writing view, Key parent) {
-        view.set(name + "/after", Optional.of(parent));
+    void listedThrough(Transaction tx, Key parent) {
+        Rows.set(tx, name + "/after", Optional.of(parent));
     }
 
-    public void clear(Writing view) {
-        view.set(name + "/ids", Optional.empty());
-        view.set(name + "/after", Optional.empty());
-        view.set(name + "/through", Optional.empty());
+    public void clear(Transaction tx) {
+        Rows.set(tx, name + "/ids", Optional.empty());
+        Rows.set(tx, name + "/after", Optional.empty());
+        Rows.set(tx, name + "/through", Optional.empty());
     }
 }

@@ -8,7 +8,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** The order of parents' keys, where a bound that is absent lies before them all. */
 public final class ParentKeys {
@@ -48,11 +47,5 @@ public final class ParentKeys {
             throw new IllegalArgumentException("Parents must have parts of the same types, but " + one + " has "
                     + Rows.types(one) + " and " + other + " has " + Rows.types(other));
         }
-    }
-
-    public static Column[] columns(List<Column.Type> types) {
-        return IntStream.range(0, types.size())
-                .mapToObj(i -> new Column("part" + i, types.get(i)))
-                .toArray(Column[]::new);
     }
 }

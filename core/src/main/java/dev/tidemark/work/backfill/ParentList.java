@@ -8,9 +8,10 @@ import dev.tidemark.Column;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
+import dev.tidemark.StoreReader;
+import dev.tidemark.Transaction;
 import dev.tidemark.batch.Batches;
-import dev.tidemark.work.Parents;
-import dev.tidemark.work.backfill.BackfillView.Writing;
+import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.WorkflowCommitter;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -30,7 +31,7 @@ public final class ParentList implements ParentSource {
     private final BackfillRecords records;
     private final ParentRoster roster;
     private final SliceGroup group;
-    private final Parents.Listed own;
+    private final Listed own;
 
     /** The ids of blocks that were found to need no change, so that a long list is not compared under the lock. */
     private final Set<Long> matchedBlocks = new HashSet<>();
@@ -41,11 +42,7 @@ public final class ParentList implements ParentSource {
     }
 
     public ParentList(
-            WorkflowCommitter committer,
-            BackfillRecords records,
-            SliceGroup group,
-            Parents.Listed own,
-            BackfillView view) {
+            WorkflowCommitter committer, BackfillRecords records, SliceGroup group, Listed own, StoreReader view) {
         this.committer = committer;
         this.records = records;
         this.roster = records.roster;
@@ -67,11 +64,11 @@ public final class ParentList implements ParentSource {
         return requireNonNull(group.list.get());
     }
 
-    private boolean isNew(BackfillView view) {
+    private boolean isNew(StoreReader view) {
         return !roster.digest(view).equals(Optional.of(own.digest()));
     }
 
-    private void forEachBlock(BackfillView view, BiConsumer<Row, List<Key>> action) {
+    private void forEachBlock(StoreReader view, BiConsumer<Row, List<Key>> action) {
         int from = 0;
         for (Iterator<Row> blocks =
                         view.index(roster.name()).stream(Range.all()).iterator();
@@ -89,49 +86,49 @@ public final class ParentList implements ParentSource {
     }
 
     @Override
-    public boolean isAsBegun(BackfillView view) {
+    public boolean isAsBegun(StoreReader view) {
         return !isNew(view);
     }
 
     /** An empty list says nothing about the job's parents. */
     @Override
-    public void begin(Writing view) {
+    public void begin(Transaction tx) {
         List<Key> keys = own.keys();
         if (keys.isEmpty()) {
             return;
         }
-        view.tx().index(roster.name(), ParentKeys.columns(types()));
-        if (isNew(view)) {
-            forEachBlock(view, (block, listed) -> {
+        tx.index(roster.name(), Rows.columns(types()));
+        if (isNew(tx)) {
+            forEachBlock(tx, (block, listed) -> {
                 if (!matchedBlocks.contains(block.id())) {
-                    match(view, block, listed);
+                    match(tx, block, listed);
                 }
             });
-            roster.matchedWith(view, own.digest(), keys.get(keys.size() - 1));
+            roster.matchedWith(tx, own.digest(), keys.get(keys.size() - 1));
         }
-        group.list.set(new Reach(keys, roster.end(view)));
+        group.list.set(new Reach(keys, roster.end(tx)));
     }
 
     /** Owes the block's late parents, and brings it in line with the list. */
-    private void match(Writing view, Row block, List<Key> listed) {
-        Optional<Key> frontier = records.frontier(view);
+    private void match(Transaction tx, Row block, List<Key> listed) {
+        Optional<Key> frontier = records.frontier(tx);
         TreeSet<Key> stored = new TreeSet<>(ParentRoster.unpack(block));
         TreeSet<Key> wanted = new TreeSet<>(listed);
         listed.stream()
                 .filter(parent -> isThrough(parent, frontier) && !stored.contains(parent))
-                .forEach(parent -> records.addLate(view, parent));
+                .forEach(parent -> records.addLate(tx, parent));
         stored.stream()
                 .filter(parent -> !wanted.contains(parent))
                 .filter(parent ->
-                        isThrough(parent, frontier) || group.isUnderWay(parent) || records.owed.contains(view, parent))
+                        isThrough(parent, frontier) || group.isUnderWay(parent) || records.owed.contains(tx, parent))
                 .forEach(wanted::add);
         if (!wanted.equals(stored)) {
-            roster.put(view, List.copyOf(wanted), block.key());
+            roster.put(tx, List.copyOf(wanted), block.key());
         }
     }
 
     @Override
-    public Optional<Key> firstPast(BackfillView view, Optional<Key> bound) {
+    public Optional<Key> firstPast(StoreReader view, Optional<Key> bound) {
         Reach list = reach();
         int next = countThrough(list.keys(), bound);
         return next < list.keys().size()
@@ -155,25 +152,23 @@ public final class ParentList implements ParentSource {
             return false;
         }
         Optional<Key> reached = Batches.shrinkToFit(
-                ParentRoster.BLOCK_KEYS, most -> BackfillView.commit(committer, view -> enterBlock(view, seen, most)));
+                ParentRoster.BLOCK_KEYS, most -> committer.keepBooks(tx -> enterBlock(tx, seen, most)));
         if (reached.isPresent()) {
             group.list.compareAndSet(seen, new Reach(seen.keys(), reached));
         }
         return isOutdated(seen);
     }
 
-    private Optional<Key> enterBlock(Writing view, Reach seen, int most) {
-        if (isOutdated(seen)
-                || !view.hasIndex(roster.name())
-                || records.job(view).resets() != group.resets()) {
+    private Optional<Key> enterBlock(Transaction tx, Reach seen, int most) {
+        if (isOutdated(seen) || !tx.hasIndex(roster.name()) || records.job(tx).resets() != group.resets()) {
             return Optional.empty();
         }
         List<Key> keys = seen.keys();
-        int passed = countThrough(keys, ParentKeys.later(seen.through(), records.frontier(view)));
+        int passed = countThrough(keys, ParentKeys.later(seen.through(), records.frontier(tx)));
         int to = Math.min(passed + most, keys.size());
-        int from = countThrough(keys, roster.end(view));
+        int from = countThrough(keys, roster.end(tx));
         if (from < to) {
-            roster.put(view, keys.subList(from, to), keys.get(to - 1));
+            roster.put(tx, keys.subList(from, to), keys.get(to - 1));
         }
         return Optional.of(keys.get(to - 1));
     }
@@ -185,7 +180,7 @@ public final class ParentList implements ParentSource {
 
     /** A query that failed quietly gives an empty list, which must not end a job that has parents left. */
     @Override
-    public boolean mayEnd(BackfillView view) {
+    public boolean mayEnd(StoreReader view) {
         return roster.lastListed(view)
                 .filter(last -> isThrough(last, records.frontier(view)))
                 .isPresent();

@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.Column;
 import dev.tidemark.Key;
 import dev.tidemark.Store;
+import dev.tidemark.StoreReader;
 import dev.tidemark.TidemarkException;
-import dev.tidemark.work.Parents;
-import dev.tidemark.work.backfill.BackfillView.Writing;
+import dev.tidemark.Transaction;
+import dev.tidemark.work.shared.Rows;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -19,13 +20,13 @@ public final class ParentPages implements ParentSource {
 
     private final Store store;
     private final BackfillRecords records;
-    private final Parents.Pager pager;
+    private final Paged pager;
     private final NavigableSet<Key> keys = new ConcurrentSkipListSet<>();
     private final List<Column.Type> types;
     private volatile Optional<Key> readThrough = Optional.empty();
     private int limit;
 
-    public ParentPages(Store store, BackfillRecords records, Parents.Pager pager, long maxParents) {
+    public ParentPages(Store store, BackfillRecords records, Paged pager, long maxParents) {
         this.store = store;
         this.records = records;
         this.pager = pager;
@@ -40,18 +41,18 @@ public final class ParentPages implements ParentSource {
     }
 
     @Override
-    public boolean isAsBegun(BackfillView view) {
+    public boolean isAsBegun(StoreReader view) {
         return !view.hasIndex(records.roster.name());
     }
 
     /** The job may have run on a list until now. Its roster would not keep up. */
     @Override
-    public void begin(Writing view) {
-        records.roster.drop(view);
+    public void begin(Transaction tx) {
+        records.roster.drop(tx);
     }
 
     @Override
-    public Optional<Key> firstPast(BackfillView view, Optional<Key> bound) {
+    public Optional<Key> firstPast(StoreReader view, Optional<Key> bound) {
         return ParentKeys.firstPast(keys, bound);
     }
 
@@ -68,7 +69,7 @@ public final class ParentPages implements ParentSource {
     }
 
     private List<Key> readPage() {
-        Optional<Key> frontier = BackfillView.read(store, records::frontier);
+        Optional<Key> frontier = Rows.read(store, records::frontier);
         frontier.ifPresent(passed -> keys.headSet(passed, true).clear());
         Optional<Key> after = ParentKeys.later(readThrough, frontier);
         List<Key> page = fetch(after);

@@ -3,7 +3,8 @@ package dev.tidemark.work.backfill;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
-import dev.tidemark.work.backfill.BackfillView.Writing;
+import dev.tidemark.StoreReader;
+import dev.tidemark.Transaction;
 import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.StoredValue;
 import java.io.ByteArrayInputStream;
@@ -34,31 +35,31 @@ import java.util.zip.InflaterInputStream;
 record ParentRoster(String name) {
     static final int BLOCK_KEYS = 1024;
 
-    Optional<Key> digest(BackfillView view) {
-        return view.watermark(name + "/digest");
+    Optional<Key> digest(StoreReader view) {
+        return view.doneThrough(name + "/digest");
     }
 
-    Optional<Key> lastListed(BackfillView view) {
-        return view.watermark(name + "/last");
+    Optional<Key> lastListed(StoreReader view) {
+        return view.doneThrough(name + "/last");
     }
 
-    void matchedWith(Writing view, Key digest, Key lastListed) {
-        view.set(name + "/digest", Optional.of(digest));
-        view.set(name + "/last", Optional.of(lastListed));
+    void matchedWith(Transaction tx, Key digest, Key lastListed) {
+        Rows.set(tx, name + "/digest", Optional.of(digest));
+        Rows.set(tx, name + "/last", Optional.of(lastListed));
     }
 
     /** The bound of the last block. */
-    Optional<Key> end(BackfillView view) {
+    Optional<Key> end(StoreReader view) {
         return Rows.first(view.index(name), Range.all().reversed()).map(Row::key);
     }
 
     /** Stores sorted keys as the block with this bound, after as many full blocks as they need. */
-    void put(Writing view, List<Key> keys, Key bound) {
+    void put(Transaction tx, List<Key> keys, Key bound) {
         int from = 0;
         for (; keys.size() - from >= 2 * BLOCK_KEYS; from += BLOCK_KEYS) {
-            view.tx().index(name).put(keys.get(from + BLOCK_KEYS - 1), pack(keys.subList(from, from + BLOCK_KEYS)));
+            tx.index(name).put(keys.get(from + BLOCK_KEYS - 1), pack(keys.subList(from, from + BLOCK_KEYS)));
         }
-        view.tx().index(name).put(bound, pack(keys.subList(from, keys.size())));
+        tx.index(name).put(bound, pack(keys.subList(from, keys.size())));
     }
 
     private static byte[] pack(List<Key> keys) {
@@ -93,9 +94,9 @@ record ParentRoster(String name) {
         }
     }
 
-    void drop(Writing view) {
-        view.tx().dropIndex(name);
-        view.set(name + "/digest", Optional.empty());
-        view.set(name + "/last", Optional.empty());
+    void drop(Transaction tx) {
+        tx.dropIndex(name);
+        Rows.set(tx, name + "/digest", Optional.empty());
+        Rows.set(tx, name + "/last", Optional.empty());
     }
 }

@@ -4,25 +4,39 @@ import dev.tidemark.Column;
 import dev.tidemark.Key;
 import dev.tidemark.RowWatch;
 import dev.tidemark.Store;
-import dev.tidemark.work.backfill.BackfillView.Writing;
+import dev.tidemark.StoreReader;
+import dev.tidemark.Transaction;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * One slice's reader of its {@link Parents}. What is slow happens in the constructor and in {@link #readMore}, outside
+ * One slice's reader of its parents. What is slow happens in the constructor and in {@link #readMore}, outside
  * the writer lock. The rest knows only the parents read so far, which start at or before the frontier and have no gaps.
  */
 public interface ParentSource {
+    /** Where a job takes its parents from. */
+    sealed interface Kind {}
+
+    /** The keys are sorted and distinct. The digest tells a job whether it has seen this list before. */
+    record Listed(List<Key> keys, Key digest) implements Kind {}
+
+    record Indexed(String name) implements Kind {}
+
+    @FunctionalInterface
+    non-sealed interface Paged extends Kind {
+        List<Key> next(Optional<Key> after, int limit) throws Exception;
+    }
+
     /** The types of the keys' parts, or none if the source is empty. */
     List<Column.Type> types();
 
-    /** Whether there is nothing to record that a slice which is running now has not. */
-    boolean isAsBegun(BackfillView view);
+    /** Whether {@link #begin} would write nothing, since a slice that is running has done it. */
+    boolean isAsBegun(StoreReader view);
 
     /** Takes part in the commit that begins the slice. */
-    void begin(Writing view);
+    void begin(Transaction tx);
 
-    Optional<Key> firstPast(BackfillView view, Optional<Key> bound);
+    Optional<Key> firstPast(StoreReader view, Optional<Key> bound);
 
     /** Whether every parent through this one has been read. */
     boolean covers(Key parent);
@@ -31,13 +45,13 @@ public interface ParentSource {
     boolean readMore();
 
     /** Owes the parents that have turned up behind the frontier since the last commit. */
-    default void findLate(Writing view) {}
+    default void findLate(Transaction tx) {}
 
     /** Owes up to {@code most} of the late parents in the {@link ParentBacklog}. */
-    default void listBacklog(Writing view, int most) {}
+    default void listBacklog(Transaction tx, int most) {}
 
     /** Takes part in the commit that records a parent as done. */
-    default void noteDone(Writing view, Key parent) {}
+    default void noteDone(Transaction tx, Key parent) {}
 
     /** Watches what the parent's work is based on, if the store holds that. */
     default Optional<RowWatch> watch(Store store, Key parent) {
@@ -45,12 +59,12 @@ public interface ParentSource {
     }
 
     /** Whether a parent has been taken back, as opposed to left out. */
-    default boolean isCancelled(BackfillView view, Key parent) {
+    default boolean isCancelled(StoreReader view, Key parent) {
         return false;
     }
 
     /** Whether the job may complete, now that nothing is owed and nothing more can be read. */
-    default boolean mayEnd(BackfillView view) {
+    default boolean mayEnd(StoreReader view) {
         return true;
     }
 }

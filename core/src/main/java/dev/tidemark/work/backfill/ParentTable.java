@@ -1,78 +1,82 @@
 package dev.tidemark.work.backfill;
 
-import static java.util.Comparator.naturalOrder;
-
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
-import dev.tidemark.work.backfill.BackfillView.Writing;
+import dev.tidemark.StoreReader;
+import dev.tidemark.Transaction;
 import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.StoredValue;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * A set of parents, each with an optional key. They are the rows of an index. Release 0.2.0 put some into {@link
- * ParentSlots} of the same name while the disk was full, and those are read there until they are rewritten or removed.
+ * A set of parents, each with an optional key, as the rows of an index.
+ *
+ * <p>Release 0.2.0 kept some in the watermarks {@code name/0}, {@code name/1} and so on, with their keys in {@code
+ * name/0=}, so that they took no page. Listings still show those, and a job moves them to rows before it runs.
  */
-public record ParentTable(String name, ParentSlots slots) {
+public record ParentTable(String name) {
     private static final byte[] NO_FIELDS = StoredValue.writer().toBytes();
 
-    public ParentTable(String name) {
-        this(name, new ParentSlots(name));
+    public boolean contains(StoreReader view, Key parent) {
+        return view.index(name).get(parent).isPresent();
     }
 
-    public boolean contains(BackfillView view, Key parent) {
-        return view.index(name).get(parent).isPresent() || slots.parents(view).contains(parent);
-    }
-
-    public Optional<Key> value(BackfillView view, Key parent) {
-        int slot = slots.parents(view).indexOf(parent);
-        if (slot >= 0) {
-            return slots.value(view, slot);
-        }
+    public Optional<Key> value(StoreReader view, Key parent) {
         return view.index(name)
                 .get(parent)
                 .filter(row -> row.value().length > NO_FIELDS.length)
-                .map(row -> StoredValue.reader(row).key());
+                .map(row -> StoredValue.reader(row).key())
+                .or(() -> inWatermarks(view).getOrDefault(parent, Optional.empty()));
     }
 
-    Optional<Key> firstPast(BackfillView view, Optional<Key> bound, Predicate<Key> wanted) {
-        Optional<Key> row = Rows.firstKey(view.index(name), ParentKeys.past(bound), wanted);
-        return Stream.concat(
-                        row.stream(),
-                        slots.parents(view).stream()
-                                .filter(parent -> !ParentKeys.isThrough(parent, bound) && wanted.test(parent)))
-                .min(naturalOrder());
+    Optional<Key> firstPast(StoreReader view, Optional<Key> bound, Predicate<Key> wanted) {
+        return Rows.firstKey(view.index(name), ParentKeys.past(bound), wanted);
     }
 
-    /** In key order, but for those in slots, which come first. */
-    public Stream<Key> parents(BackfillView view) {
-        return Stream.concat(
-                slots.parents(view).stream(),
-                view.index(name).stream(Range.all()).map(Row::key));
+    public Stream<Key> parents(StoreReader view) {
+        return Stream.concat(inWatermarks(view).keySet().stream(), rows(view).map(Row::key));
     }
 
-    public void add(Writing view, Key parent) {
-        if (!contains(view, parent)) {
-            put(view, parent, Optional.empty());
+    public Stream<Row> rows(StoreReader view) {
+        return Rows.index(view, name).map(index -> index.stream(Range.all())).orElseGet(Stream::empty);
+    }
+
+    public void add(Transaction tx, Key parent) {
+        tx.index(name).putIfAbsent(parent, NO_FIELDS);
+    }
+
+    public void put(Transaction tx, Key parent, Optional<Key> value) {
+        tx.index(name)
+                .put(
+                        parent,
+                        value.map(key -> StoredValue.writer().key(key).toBytes())
+                                .orElse(NO_FIELDS));
+    }
+
+    public boolean remove(Transaction tx, Key parent) {
+        return tx.index(name).delete(parent);
+    }
+
+    private Map<Key, Optional<Key>> inWatermarks(StoreReader view) {
+        Map<Key, Optional<Key>> parents = new LinkedHashMap<>();
+        for (int slot = 0; view.doneThrough(name + "/" + slot).isPresent(); slot++) {
+            parents.put(view.doneThrough(name + "/" + slot).orElseThrow(), view.doneThrough(name + "/" + slot + "="));
         }
+        return parents;
     }
 
-    public void put(Writing view, Key parent, Optional<Key> value) {
-        slots.remove(view, parent);
-        byte[] fields =
-                value.map(key -> StoredValue.writer().key(key).toBytes()).orElse(NO_FIELDS);
-        view.tx().index(name).put(parent, fields);
-    }
-
-    public boolean remove(Writing view, Key parent) {
-        return view.tx().index(name).delete(parent) || slots.remove(view, parent);
-    }
-
-    public void drop(Writing view) {
-        view.tx().dropIndex(name);
-        slots.clear(view);
+    /** Removes the parents that are in watermarks, and returns them. */
+    Map<Key, Optional<Key>> takeFromWatermarks(Transaction tx) {
+        Map<Key, Optional<Key>> parents = inWatermarks(tx);
+        for (int slot = 0; slot < parents.size(); slot++) {
+            Rows.set(tx, name + "/" + slot, Optional.empty());
+            Rows.set(tx, name + "/" + slot + "=", Optional.empty());
+        }
+        return parents;
     }
 }

@@ -3,43 +3,37 @@ package dev.tidemark.work.backfill;
 import dev.tidemark.Key;
 import dev.tidemark.Owner;
 import dev.tidemark.Store;
+import dev.tidemark.work.shared.Attachment;
 import dev.tidemark.work.shared.WorkflowCommitter;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
- * What the running slices of one job share, whichever {@link Backfill} they came through. It lasts as long as they do,
- * and its monitor is held to hand a parent out or take it back.
+ * What the running slices of one job share, whichever opening they came through. Its monitor is held to hand a parent out or take it back.
  */
 public final class SliceGroup implements AutoCloseable {
-    private record Id(Store store, String name, long resets) {}
-
-    private static final Map<Id, SliceGroup> RUNNING = new HashMap<>();
-
     /** The newest list that a slice brought. It is replaced under the writer lock. */
     final AtomicReference<ParentList.Reach> list = new AtomicReference<>(ParentList.Reach.NONE);
 
-    private final Id id;
+    private final long resets;
     private final ConcurrentSkipListMap<Key, WorkflowCommitter> underWay = new ConcurrentSkipListMap<>();
     private int slices;
 
-    private SliceGroup(Id id) {
-        this.id = id;
+    private SliceGroup(long resets) {
+        this.resets = resets;
     }
 
     public static SliceGroup join(Store store, String name, long resets) {
-        synchronized (RUNNING) {
-            SliceGroup group = RUNNING.computeIfAbsent(new Id(store, name, resets), SliceGroup::new);
+        SliceGroup group = Attachment.share(store, SliceGroup.class, () -> new SliceGroup(resets), name, resets);
+        synchronized (group.list) {
             group.slices++;
-            return group;
         }
+        return group;
     }
 
     public long resets() {
-        return id.resets();
+        return resets;
     }
 
     public NavigableSet<Key> underWay() {
@@ -68,9 +62,9 @@ public final class SliceGroup implements AutoCloseable {
 
     @Override
     public void close() {
-        synchronized (RUNNING) {
+        synchronized (list) {
             if (--slices == 0) {
-                RUNNING.remove(id);
+                list.set(ParentList.Reach.NONE);
             }
         }
     }

@@ -4,14 +4,9 @@ import dev.tidemark.FencedException;
 import dev.tidemark.Key;
 import dev.tidemark.Snapshot;
 import dev.tidemark.StoreFullException;
-import dev.tidemark.work.BackfillReport;
-import dev.tidemark.work.Handler;
-import dev.tidemark.work.Outcome;
-import dev.tidemark.work.Parent;
-import dev.tidemark.work.ParentsFailedException;
-import dev.tidemark.work.Slice;
 import dev.tidemark.work.backfill.BackfillProgress.Commit;
 import dev.tidemark.work.backfill.Dispatcher.Claim;
+import dev.tidemark.work.shared.Ending;
 import dev.tidemark.work.shared.WorkflowCommitter;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,6 +17,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one slice of a backfill on its workers, and keeps its counts. Its fields change under the group's monitor. */
@@ -39,33 +35,34 @@ public final class SliceRun {
     private final WorkflowCommitter committer;
     private final SliceGroup group;
     private final Dispatcher dispatcher;
-    private final Slice slice;
+    private final Limits slice;
     private final AtomicLong freshSinceOpening;
-    private final BooleanSupplier timeIsUp;
     private final Thread caller = Thread.currentThread();
 
-    private final SortedMap<Key, Throwable> failures = new TreeMap<>();
+    public final SortedMap<Key, Throwable> failures = new TreeMap<>();
     private final Map<Key, Integer> timesSuperseded = new HashMap<>();
     private boolean hasSourceEnded;
     private long claims;
     private long calls;
-    private long done;
-    private long late;
-    private long kept;
+    public long done;
+    public long late;
+    public long kept;
     private volatile boolean stopping;
     private @Nullable Throwable fatal;
 
-    public SliceRun(BackfillProgress progress, Dispatcher dispatcher, Slice slice, AtomicLong freshSinceOpening) {
+    public record Limits(long maxParents, int workers, BooleanSupplier timeIsUp) {}
+
+    public SliceRun(BackfillProgress progress, Dispatcher dispatcher, Limits slice, AtomicLong freshSinceOpening) {
         this.progress = progress;
         this.committer = progress.committer();
         this.group = progress.group();
         this.dispatcher = dispatcher;
         this.slice = slice;
         this.freshSinceOpening = freshSinceOpening;
-        this.timeIsUp = slice.newTimer();
     }
 
-    public BackfillReport run(Handler<Parent> handler) {
+    /** Returns whether the job is complete. */
+    public boolean run(Function<ParentTurn, Ending> handler) {
         boolean complete;
         long claimsBefore;
         do { // Settling can find parents that came after the last commit.
@@ -83,15 +80,10 @@ public final class SliceRun {
             }
             complete = progress.settle();
         } while (!complete && claims > claimsBefore && hasCallsLeft() && !shouldYield());
-        BackfillReport report = new BackfillReport(
-                done, late, kept, BackfillView.read(committer.store(), progress.records()::doneThrough), complete);
-        if (!failures.isEmpty()) {
-            throw new ParentsFailedException(progress.records().name, failures, report);
-        }
-        return report;
+        return complete;
     }
 
-    private void runWorkers(Handler<Parent> handler) {
+    private void runWorkers(Function<ParentTurn, Ending> handler) {
         List<Thread> helpers = new ArrayList<>();
         try {
             for (int i = 1; i < slice.workers(); i++) {
@@ -126,11 +118,11 @@ public final class SliceRun {
         }
     }
 
-    private void work(Handler<Parent> handler) {
+    private void work(Function<ParentTurn, Ending> handler) {
         try {
             for (Optional<Claim> claim = claim(); claim.isPresent(); claim = claim()) {
                 Key key = claim.get().parent();
-                Optional<Parent> parent = Optional.empty();
+                Optional<ParentTurn> parent = Optional.empty();
                 boolean isSetAside = true;
                 try {
                     parent = start(claim.get());
@@ -139,7 +131,7 @@ public final class SliceRun {
                     synchronized (group) {
                         group.release(key, committer);
                         boolean isGettingOn =
-                                parent.filter(Parent::hasAdvanced).isPresent() && !failures.containsKey(key);
+                                parent.filter(ParentTurn::hasAdvanced).isPresent() && !failures.containsKey(key);
                         dispatcher.release(key, isSetAside, isGettingOn);
                     }
                 }
@@ -153,13 +145,12 @@ public final class SliceRun {
         synchronized (group) {
             while (hasCallsLeft() && !stopping) {
                 try (Snapshot snapshot = committer.store().snapshot()) {
-                    BackfillView view = new BackfillView.Reading(snapshot);
-                    if (progress.job(view).complete()) {
+                    if (progress.job(snapshot).complete()) {
                         break;
                     }
-                    Optional<Key> fresh = dispatcher.nextFresh(view);
+                    Optional<Key> fresh = dispatcher.nextFresh(snapshot);
                     if (fresh.isPresent() || hasSourceEnded) {
-                        Optional<Claim> claim = shouldYield() ? Optional.empty() : dispatcher.claim(view, fresh);
+                        Optional<Claim> claim = shouldYield() ? Optional.empty() : dispatcher.claim(snapshot, fresh);
                         claim.ifPresent(this::count);
                         return claim;
                     }
@@ -190,18 +181,21 @@ public final class SliceRun {
     }
 
     private boolean shouldYield() {
-        return stopping || caller.isInterrupted() || Thread.currentThread().isInterrupted() || timeIsUp.getAsBoolean();
+        return stopping
+                || caller.isInterrupted()
+                || Thread.currentThread().isInterrupted()
+                || slice.timeIsUp().getAsBoolean();
     }
 
     /**
      * Empty if the parent needs no call. A fresh parent is not marked as started, which would double the cost of a
      * checkpoint, unless it is among the first since the job was opened. That is where one that killed the process is.
      */
-    private Optional<Parent> start(Claim claim) {
+    private Optional<ParentTurn> start(Claim claim) {
         boolean needsMark = !claim.fresh() || freshSinceOpening.getAndIncrement() < slice.workers();
         if (!needsMark || progress.start(claim.parent(), claim.turn())) {
             // The turn sees changes to the row from here on, so only now can a deletion be ruled out.
-            Parent parent = new Parent(claim.parent(), progress, this::shouldYield);
+            ParentTurn parent = new ParentTurn(claim.parent(), progress, this::shouldYield);
             if (!progress.isCancelled(claim.parent()) || progress.start(claim.parent(), claim.turn())) {
                 committer.checkMayWrite(progress.records().main);
                 return Optional.of(parent);
@@ -214,19 +208,17 @@ public final class SliceRun {
     }
 
     /** Returns whether the parent is set aside for a later slice. */
-    private boolean takeTurn(Claim claim, Parent parent, Handler<Parent> handler) {
-        Outcome outcome;
-        try {
-            outcome = parent.handleWith(handler);
-        } catch (Exception | Error e) {
-            return fail(claim, parent, e);
+    private boolean takeTurn(Claim claim, ParentTurn parent, Function<ParentTurn, Ending> handler) {
+        Ending ending = parent.handleWith(handler);
+        if (ending.cause() != null) {
+            return fail(claim, parent, ending.cause());
         }
         try {
-            Commit commit = progress.commit(parent, outcome);
+            Commit commit = progress.commit(parent, ending);
             return isOverrun(claim.parent(), commit)
                     ? fail(claim, parent, new IllegalStateException(OVERRUN))
-                    : count(claim, outcome, commit);
-        } catch (Outcome.WritesFailed e) {
+                    : count(claim, ending, commit);
+        } catch (Ending.WritesFailed e) {
             return fail(claim, parent, e.failure());
         } catch (StoreFullException e) {
             return fail(claim, parent, e); // Its writes need room, which the parents after it may make.
@@ -244,9 +236,9 @@ public final class SliceRun {
     }
 
     /** Returns whether the parent counts as kept. */
-    private boolean count(Claim claim, Outcome outcome, Commit commit) {
+    private boolean count(Claim claim, Ending ending, Commit commit) {
         synchronized (group) {
-            boolean isKept = !outcome.isDone();
+            boolean isKept = !ending.isDone();
             if (isKept) {
                 kept++;
             } else if (commit == Commit.RECORDED) {
@@ -258,7 +250,7 @@ public final class SliceRun {
     }
 
     /** Returns true, since a parent that failed is set aside. */
-    private boolean fail(Claim claim, Parent parent, Throwable cause) {
+    private boolean fail(Claim claim, ParentTurn parent, Throwable cause) {
         if (cause instanceof FencedException) {
             stop(cause);
         } else if (cause instanceof Error) {
@@ -266,7 +258,7 @@ public final class SliceRun {
             progress.start(claim.parent(), claim.turn()); // It becomes a suspect, as if the process had died.
         } else {
             try {
-                progress.fail(parent, cause);
+                progress.commit(parent, Ending.failed(cause));
             } catch (StoreFullException full) {
                 // The frontier cannot pass it without owing it, and the parents that are owed may make room.
             }

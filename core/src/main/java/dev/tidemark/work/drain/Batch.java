@@ -16,8 +16,8 @@ import java.util.function.Predicate;
  * @param rows at least one
  * @param truncated whether more rows follow
  */
-public record Batch(Row front, List<Row> rows, boolean truncated) {
-    public static Optional<Batch> read(IndexReader index, Range range, int limit, Predicate<Row> isFree) {
+record Batch(Row front, List<Row> rows, boolean truncated) {
+    static Optional<Batch> read(IndexReader index, Range range, int limit, Predicate<Row> isFree) {
         Page page = index.page(range, limit);
         List<Row> front = page.rows();
         List<Row> rows = new ArrayList<>();
@@ -32,11 +32,11 @@ public record Batch(Row front, List<Row> rows, boolean truncated) {
         }
     }
 
-    public Row last() {
+    Row last() {
         return rows.get(rows.size() - 1);
     }
 
-    public Batch first(int count) {
+    Batch first(int count) {
         return new Batch(front, rows.subList(0, count), truncated || rows.size() > count);
     }
 }

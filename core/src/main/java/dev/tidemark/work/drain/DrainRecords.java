@@ -8,6 +8,8 @@ import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.Transaction;
 import dev.tidemark.batch.Batches;
+import dev.tidemark.repair.Repair;
+import dev.tidemark.work.shared.Ledger;
 import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.StoredValue;
 import dev.tidemark.work.shared.WorkflowCommitter;
@@ -23,12 +25,15 @@ import java.util.stream.Stream;
  * 1  a lap                ->  see Laps
  * 2  a lap in reverse     ->  the same
  * 3  a page being handled ->  see PageNotes
- * 4  a row that failed    ->  see FailingRows
+ * 4  a row that failed    ->  see Ledger
  * </pre>
  */
 public record DrainRecords(String name, String drainedIndex) {
     static final Range LAPS = Range.all().from(Key.of(1)).through(Key.of(2));
     static final Range NOTES = Range.all().prefix(Key.of(3));
+
+    /** In an outage every row fails, and an entry for each could outgrow the rows. */
+    public static final int MAX_FAILING_ROWS = 1000;
 
     private static final int MAX_NUMBERED_LAPS = 1000;
     private static final Key HEADER = Key.of(0, new byte[0], new byte[0], 0, 0);
@@ -46,6 +51,10 @@ public record DrainRecords(String name, String drainedIndex) {
 
     static Key noteKey(Range page) {
         return Key.of(3).concat(page.toKey());
+    }
+
+    public Ledger failures() {
+        return new Ledger(name, true);
     }
 
     /** Creates the index, or checks that it was made for the same drained index. */
@@ -101,6 +110,25 @@ public record DrainRecords(String name, String drainedIndex) {
     /** Keeps the notes of pages, which are what stops a row from killing the process twice. */
     public static void forgetLapsAndFailures(Index records) {
         records.deleteRange(isNumbered(records) ? Range.all().after(Key.of(0)) : LAPS);
-        records.deleteRange(FailingRows.ALL);
+        records.deleteRange(new Ledger(records.name(), true).rows());
+    }
+
+    /**
+     * Forgets damaged records, which costs no row of the drained index, and returns whether it did. Only
+     * opening the drain can write a lost header again.
+     */
+    public static boolean restartLaps(Repair repair, String records) {
+        Transaction tx = repair.tx();
+        if (!tx.hasIndex(records)) {
+            return false;
+        }
+        if (!Rows.any(tx.index(records), Range.all().prefix(Key.of(0)))) {
+            return tx.dropIndex(records);
+        }
+        boolean isDamaged = repair.isDamaged(records);
+        if (isDamaged) {
+            forgetLapsAndFailures(tx.index(records));
+        }
+        return isDamaged;
     }
 }

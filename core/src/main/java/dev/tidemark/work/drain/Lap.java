@@ -84,7 +84,7 @@ public record Lap(
         return new Lap(reversed, ended, first, position, last, ceiling, offeredThrough, shortest, left);
     }
 
-    Lap movedTo(Row row, boolean atEnd, long offeredThrough) {
+    public Lap movedTo(Row row, boolean atEnd, long offeredThrough) {
         return new Lap(reversed, atEnd, first, Mark.of(row), last, ceiling, offeredThrough, shortestQueue, allowance);
     }
 

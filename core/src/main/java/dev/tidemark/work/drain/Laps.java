@@ -8,13 +8,13 @@ import dev.tidemark.Key;
 import dev.tidemark.Page;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
+import dev.tidemark.StoreReader;
 import dev.tidemark.Transaction;
 import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.StoredValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A range that has no lap is either new or one whose bounds have moved, and nothing says which. So it goes on from a
  * neighbour whose position it holds. If no bound is lower than the neighbour's, as when time passes, it takes that lap
  * away. Otherwise it takes a copy. A lap so never comes back to a range that it has left, and two ranges cannot pass
- * one back and forth, each skipping the other's rows. Only a range that keeps falling takes its lap downwards.
+ * one back and forth, each skipping the other's rows. A range whose bounds have fallen twice in a row takes its lap along too.
  */
 public final class Laps {
     private static final int NEIGHBOURS = 8;
@@ -72,14 +72,18 @@ public final class Laps {
     }
 
     /** Finds the lap that the range goes on with. */
-    public Optional<Saved> find(Function<String, ? extends IndexReader> indexes, Range range) {
+    public Optional<Saved> find(StoreReader from, Range range) {
         Key key = DrainRecords.lapKey(range);
-        IndexReader drained = indexes.apply(drainedIndex());
-        IndexReader stored = indexes.apply(records.name());
+        IndexReader drained = from.index(drainedIndex());
+        IndexReader stored = from.index(records.name());
         return stored.get(key)
                 .map(Saved::read)
                 .filter(own -> fits(own, drained))
                 .or(() -> takeOver(stored, drained, range, key));
+    }
+
+    public static Optional<Lap> underWay(Optional<Saved> saved) {
+        return saved.map(Saved::lap).filter(lap -> !lap.ended());
     }
 
     /** Laps left from a dropped index that had other columns fit no range. */
@@ -116,7 +120,7 @@ public final class Laps {
         Key key = DrainRecords.lapKey(range);
         // An overlapping tick would have replaced a lap that passes to this range, so one that is unchanged is current.
         Optional<Saved> current = expected.filter(old -> old.passesTo(key) && isStored(stored, old))
-                .or(() -> find(tx::index, range));
+                .or(() -> find(tx, range));
         if (isOvertaken(current, expected, lap)) {
             return;
         }

@@ -25,7 +25,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * (3, the page's range)  ->  key: the lowest row; key: the highest
  * </pre>
  */
-public final class PageNotes {
+final class PageNotes {
     private static final int MAX_SURVIVORS = 10_000;
 
     private final String index;
@@ -53,7 +53,7 @@ public final class PageNotes {
         }
     }
 
-    public PageNotes(WorkflowCommitter committer, DrainRecords records) {
+    PageNotes(WorkflowCommitter committer, DrainRecords records) {
         index = records.name();
         IndexReader drained = committer.store().index(records.drainedIndex());
         for (Row row : committer.store().index(index).stream(DrainRecords.NOTES).toList()) {
@@ -67,16 +67,16 @@ public final class PageNotes {
         }
     }
 
-    public boolean hasSuspects() {
+    boolean hasSuspects() {
         return !suspects.isEmpty();
     }
 
-    public boolean isSuspect(Row row) {
+    boolean isSuspect(Row row) {
         return suspects.stream().anyMatch(note -> note.covers(row));
     }
 
     /** Cuts a batch short, so that it is one suspect or has none. */
-    public Batch isolateSuspect(Batch batch) {
+    Batch isolateSuspect(Batch batch) {
         for (int i = 0; hasSuspects() && i < batch.rows().size(); i++) {
             if (isSuspect(batch.rows().get(i))) {
                 return batch.first(Math.max(1, i));
@@ -97,11 +97,11 @@ public final class PageNotes {
         return suspects.stream().anyMatch(note -> !except.contains(note) && note.holdsRowsOf(drained, range));
     }
 
-    void acquit(List<Note> notes) {
+    void forget(List<Note> notes) {
         suspects.removeAll(notes);
     }
 
-    public void add(Transaction tx, Note note) {
+    void add(Transaction tx, Note note) {
         tx.index(index)
                 .put(
                         DrainRecords.noteKey(note.range()),
@@ -111,7 +111,7 @@ public final class PageNotes {
                                 .toBytes());
     }
 
-    public void remove(Transaction tx, Note note) {
+    void remove(Transaction tx, Note note) {
         tx.index(index).delete(DrainRecords.noteKey(note.range()));
     }
 

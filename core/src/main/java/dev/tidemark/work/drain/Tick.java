@@ -3,18 +3,13 @@ package dev.tidemark.work.drain;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.tidemark.Index;
 import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.Transaction;
-import dev.tidemark.work.Drain;
-import dev.tidemark.work.DrainReport;
-import dev.tidemark.work.FailedAttempts;
-import dev.tidemark.work.Handler;
-import dev.tidemark.work.Outcome;
+import dev.tidemark.work.shared.Ending;
 import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.WorkflowCommitter;
 import java.util.ArrayList;
@@ -25,96 +20,82 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Handles one page of a drain, then commits the outcomes together with the new position. */
 public final class Tick {
+    public final List<Turn> turns = new ArrayList<>();
+    public boolean truncated;
+    public boolean lapEnded;
+
+    private final Drainer drainer;
     private final WorkflowCommitter committer;
     private final Laps laps;
     private final PageNotes notes;
-    private final FailingRows failing;
     private final Range range;
     private final Lap lap;
     private final Batch batch;
     private Optional<Laps.Saved> saved;
-
-    private final List<Row> passed = new ArrayList<>();
-    private final List<Handled> handled = new ArrayList<>();
-    private final List<DrainReport.Failure> failures = new ArrayList<>();
+    /** How many of the batch's rows have been offered or found gone. */
+    private int passed;
     /** The notes that go when the outcomes are committed. */
     private final List<PageNotes.Note> spentNotes = new ArrayList<>();
 
-    /** The parts of the commit that had to be left out. */
-    private final Map<Consumer<Transaction>, Throwable> refused = new LinkedHashMap<>();
+    /** What a handler made of a row. */
+    public static final class Turn implements Consumer<Transaction> {
+        public final Row row;
+        public Ending ending;
+        public boolean isSuperseded;
+        private final Predicate<Transaction> settle;
 
-    private @Nullable Progress progress;
-
-    private final class Handled implements Consumer<Transaction> {
-        final Row row;
-        final Outcome outcome;
-        boolean isSuperseded;
-
-        Handled(Row row, Outcome outcome) {
+        /** {@code settle} applies the handler's decision, or returns false if the work has changed meanwhile. */
+        public Turn(Row row, Ending ending, Predicate<Transaction> settle) {
             this.row = row;
-            this.outcome = outcome;
+            this.ending = ending;
+            this.settle = settle;
+        }
+
+        boolean hasFailed() {
+            return ending.cause() != null;
+        }
+
+        public boolean isFinished() {
+            return ending.isDone() || ending.kind() == Ending.Kind.DEAD;
         }
 
         @Override
         public void accept(Transaction tx) {
-            isSuperseded = !outcome.settle(tx, this::settleRow);
+            isSuperseded = !hasFailed() && !settle.test(tx);
             if (!isSuperseded) {
-                outcome.write(tx);
+                ending.write(tx);
             }
-        }
-
-        private boolean settleRow(Transaction tx) {
-            Index index = tx.index(laps.drainedIndex());
-            return outcome.isDone() ? index.delete(row.key(), row.id()) : Rows.isUnchanged(index, row.key(), row.id());
         }
     }
 
-    /** Where the page has left the lap. */
-    private record Progress(Lap lap, boolean truncated) {}
-
-    public Tick(
-            WorkflowCommitter committer,
-            Laps laps,
-            PageNotes notes,
-            FailingRows failing,
-            Range range,
-            Optional<Laps.Saved> saved,
-            Lap.Step step) {
-        this.committer = committer;
-        this.laps = laps;
-        this.notes = notes;
-        this.failing = failing;
+    public Tick(Drainer drainer, Range range, Optional<Laps.Saved> saved, Lap.Step step) {
+        this.drainer = drainer;
+        this.committer = drainer.committer;
+        this.laps = drainer.laps;
+        this.notes = drainer.notes;
         this.range = range;
         this.saved = saved;
         this.lap = step.lap();
         this.batch = step.batch();
     }
 
-    public DrainReport run(BooleanSupplier isUnchanged, Handler<Row> handler) {
+    public Tick run(BooleanSupplier isUnchanged, Function<Row, Turn> handler) {
         IndexReader index = committer.store().index(laps.drainedIndex());
         prepareForACrash(index);
         offerPage(index, isUnchanged, handler);
-        Progress reached = commit();
-        notes.acquit(spentNotes);
-        for (DrainReport.Failure failure : failures) {
-            if (failure.cause() instanceof Error error) {
+        commit();
+        notes.forget(spentNotes);
+        for (Turn turn : turns) {
+            if (turn.ending.cause() instanceof Error error) {
                 throw error;
             }
         }
-        int done = (int) handled.stream().filter(one -> one.outcome.isDone()).count();
-        int superseded = (int) handled.stream().filter(one -> one.isSuperseded).count();
-        return new DrainReport(
-                done,
-                handled.size() - done,
-                failures,
-                superseded,
-                reached.truncated(),
-                reached.lap().ended());
+        return this;
     }
 
     /** Always enters a transaction, so that no handler runs if the store would refuse its outcome. */
@@ -127,7 +108,7 @@ public final class Tick {
                     false,
                     Math.min(lap.offeredThroughId(), batch.last().id() - 1));
             if (committer.keepBooksIfRoom(tx -> laps.save(tx, range, saved, past))) {
-                saved = laps.find(committer.store()::index, range)
+                saved = laps.find(committer.store(), range)
                         .filter(now -> now.lap().equals(past));
             }
             spentNotes.addAll(notes.endingAt(index, range, batch.last()));
@@ -139,107 +120,70 @@ public final class Tick {
     }
 
     private boolean isWholeRange() {
-        return Drain.underWay(saved).isEmpty()
+        return Laps.underWay(saved).isEmpty()
                 && !batch.truncated()
                 && batch.rows().get(0).id() == batch.front().id();
     }
 
-    private void offerPage(IndexReader index, BooleanSupplier isUnchanged, Handler<Row> handler) {
+    private void offerPage(IndexReader index, BooleanSupplier isUnchanged, Function<Row, Turn> handler) {
         for (Row read : batch.rows()) {
-            passed.add(read);
+            passed++;
             // Earlier handlers take time, in which the row can be cancelled or replaced and the owner fenced.
             Optional<Row> row = isUnchanged.getAsBoolean()
                     ? Optional.of(read)
                     : index.get(read.key()).filter(now -> range.contains(now.key(), now.id()));
             committer.checkMayWrite(index.name());
-            if (row.isPresent() && !offer(handler, row.get())) {
+            if (row.isPresent() && !goesOnAfter(handler.apply(row.get()))) {
                 return;
             }
         }
     }
 
-    /** Returns whether the page may go on. */
-    private boolean offer(Handler<Row> handler, Row row) {
-        try {
-            Outcome outcome = Outcome.of(handler, row);
-            handled.add(new Handled(row, outcome));
-            if (!outcome.isDone()) {
-                notes.survived(row);
-            }
-        } catch (Exception e) {
-            failures.add(new DrainReport.Failure(row, e));
-            notes.survived(row);
-        } catch (Error e) {
-            // The position still moves past the row, or one that overflows the stack would block all behind it.
-            failures.add(new DrainReport.Failure(row, e));
-            return false;
+    private boolean goesOnAfter(Turn turn) {
+        turns.add(turn);
+        if (turn.ending.cause() instanceof Error) {
+            return false; // The position still moves past it, or a row that overflows the stack would block the rest.
+        }
+        if (!turn.isFinished()) {
+            notes.survived(turn.row);
         }
         return !Thread.currentThread().isInterrupted();
     }
 
     /** One commit, unless it must shrink to fit a full disk, or to keep one handler's writes from harming others. */
-    private Progress commit() {
-        Consumer<Transaction> moveOn = tx -> progress = tx.asBookkeeping(() -> moveOn(tx));
-        List<Consumer<Transaction>> parts = new ArrayList<>(handled);
-        Map<Key, FailedAttempts> failed = describe(failures);
-        // These notes can be many, and no tick needs them, so they are left out of bookkeeping.
-        parts.add(tx -> failing.update(tx, doneRows(), failed));
+    private void commit() {
+        Map<Consumer<Transaction>, Throwable> refused = new LinkedHashMap<>();
+        Consumer<Transaction> moveOn = tx -> WorkflowCommitter.keepBooksIn(tx, () -> moveOn(tx));
+        List<Consumer<Transaction>> parts = new ArrayList<>(turns);
+        // The ledger can be large, so it is left out of bookkeeping.
+        parts.add(tx -> drainer.noteFailures(
+                tx, turns.stream().filter(turn -> !refused.containsKey(turn)).toList()));
         parts.add(moveOn);
         committer.writeEach(parts, (tx, part) -> part.accept(tx), refused);
         if (refused.get(moveOn) instanceof StoreFullException full) {
             throw full;
         }
-        if (!refused.isEmpty()) {
-            failRefusedRows();
+        List<Turn> failed = turns.stream().filter(refused::containsKey).toList();
+        if (!failed.isEmpty()) {
+            failed.forEach(turn -> turn.ending = Ending.failed(requireNonNull(refused.get(turn))));
+            committer.writeIfRoom(tx -> drainer.noteFailures(tx, failed));
         }
-        return requireNonNull(progress);
     }
 
-    private void failRefusedRows() {
-        List<DrainReport.Failure> more = handled.stream()
-                .filter(refused::containsKey)
-                .map(one -> new DrainReport.Failure(one.row, requireNonNull(refused.get(one))))
-                .toList();
-        handled.removeIf(refused::containsKey);
-        failures.addAll(more);
-        Map<Key, FailedAttempts> failed = describe(more);
-        committer.writeIfRoom(tx -> failing.update(tx, Stream.empty(), failed));
-    }
-
-    private Stream<Key> doneRows() {
-        return handled.stream()
-                .filter(one -> one.outcome.isDone() && !refused.containsKey(one))
-                .map(one -> one.row.key());
-    }
-
-    /** An exception's message is the user's code, so it is asked for outside the transaction. */
-    private static Map<Key, FailedAttempts> describe(List<DrainReport.Failure> failures) {
-        Map<Key, FailedAttempts> failed = new LinkedHashMap<>();
-        failures.forEach(failure -> failed.put(failure.row().key(), FailedAttempts.of(failure.cause())));
-        return failed;
-    }
-
-    private Progress moveOn(Transaction tx) {
+    private void moveOn(Transaction tx) {
         spentNotes.forEach(note -> notes.remove(tx, note));
-        Progress reached = progress(tx.index(laps.drainedIndex()));
-        if (!isWholeRange() || !reached.lap().ended()) {
-            laps.save(tx, range, saved, reached.lap());
-        }
-        return reached;
-    }
-
-    private Progress progress(IndexReader index) {
-        Row last = passed.get(passed.size() - 1);
+        IndexReader index = tx.index(laps.drainedIndex());
+        Row last = batch.rows().get(passed - 1);
         boolean rowsAhead = Rows.any(index, Rows.past(range, last.key()));
-        boolean ended = !rowsAhead
-                || (!batch.truncated() && passed.size() == batch.rows().size());
         boolean missed = missedRowsBehind(index, last.key());
-        return new Progress(
-                lap.movedTo(last, ended, missed ? lap.offeredThroughId() : index.lastId()),
-                rowsAhead
-                        || missed
-                        || Rows.any(index, Rows.shortOf(range, lap.first()))
-                        || notes.anySuspectIn(index, range, spentNotes));
+        lapEnded = !rowsAhead || (!batch.truncated() && passed == batch.rows().size());
+        truncated = rowsAhead
+                || missed
+                || Rows.any(index, Rows.shortOf(range, lap.first()))
+                || notes.anySuspectIn(index, range, spentNotes);
+        if (!isWholeRange() || !lapEnded) {
+            laps.save(tx, range, saved, lap.movedTo(last, lapEnded, missed ? lap.offeredThroughId() : index.lastId()));
+        }
     }
 
     /** Looks for rows that were written behind the position. One that this page offered has had its turn in the lap. */
@@ -248,10 +192,7 @@ public final class Tick {
         if (!Rows.any(index, newer)) {
             return false;
         }
-        Set<Key> offered = Stream.concat(
-                        handled.stream().map(one -> one.row), failures.stream().map(DrainReport.Failure::row))
-                .map(Row::key)
-                .collect(toSet());
+        Set<Key> offered = turns.stream().map(turn -> turn.row.key()).collect(toSet());
         return Rows.firstKey(index, newer, key -> !offered.contains(key)).isPresent();
     }
 }

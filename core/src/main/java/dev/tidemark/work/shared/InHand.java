@@ -1,34 +1,21 @@
 package dev.tidemark.work.shared;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.tidemark.Key;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Map;
+import java.util.List;
 import java.util.Set;
-import java.util.WeakHashMap;
+import java.util.function.Consumer;
 
 /**
  * The work that threads of this process are handling, from the moment it is chosen until its outcome is committed.
  * Hold this object's monitor to read rows and take them in one step.
  */
 public final class InHand {
-    private static final Map<Object, Map<String, InHand>> OF_DRAINS = new WeakHashMap<>();
-
     private final Set<Key> keys = new HashSet<>();
-    private final Runnable afterRelease;
+    private final Consumer<List<Key>> afterRelease;
 
-    public InHand(Runnable afterRelease) {
+    public InHand(Consumer<List<Key>> afterRelease) {
         this.afterRelease = afterRelease;
-    }
-
-    /** Shared by every opening of a drain under the same owner, or under none. */
-    public static synchronized InHand ofDrain(WorkflowCommitter committer, String name) {
-        return OF_DRAINS
-                .computeIfAbsent(requireNonNullElse(committer.owner(), committer.store()), unused -> new HashMap<>())
-                .computeIfAbsent(name, unused -> new InHand(() -> {}));
     }
 
     public synchronized boolean isEmpty() {
@@ -44,10 +31,10 @@ public final class InHand {
         return keys.add(key);
     }
 
-    public void release(Collection<Key> released) {
+    public void release(List<Key> released) {
         synchronized (this) {
             released.forEach(keys::remove);
         }
-        afterRelease.run();
+        afterRelease.accept(released);
     }
 }

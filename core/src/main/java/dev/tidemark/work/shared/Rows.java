@@ -5,14 +5,38 @@ import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
+import dev.tidemark.Snapshot;
+import dev.tidemark.Store;
+import dev.tidemark.StoreReader;
+import dev.tidemark.Transaction;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** Small reads that the workflows share. */
+/** Small reads and writes that the workflows share. */
 public final class Rows {
     private Rows() {}
+
+    /** Reads from one whole commit. */
+    public static <T> T read(Store store, Function<StoreReader, T> reading) {
+        try (Snapshot snapshot = store.snapshot()) {
+            return reading.apply(snapshot);
+        }
+    }
+
+    public static Optional<IndexReader> index(StoreReader from, String name) {
+        return from.hasIndex(name) ? Optional.of(from.index(name)) : Optional.empty();
+    }
+
+    /** Uses a watermark as a variable. */
+    public static void set(Transaction tx, String watermark, Optional<Key> key) {
+        if (!tx.doneThrough(watermark).equals(key)) {
+            tx.watermark(watermark).reset();
+            key.ifPresent(tx.watermark(watermark)::advance);
+        }
+    }
 
     public static Optional<Row> first(IndexReader index, Range range) {
         List<Row> rows = index.page(range, 1).rows();
@@ -73,5 +97,11 @@ public final class Rows {
 
     public static List<Column.Type> types(IndexReader index) {
         return index.columns().stream().map(Column::type).toList();
+    }
+
+    public static Column[] columns(List<Column.Type> types) {
+        return IntStream.range(0, types.size())
+                .mapToObj(i -> new Column("part" + i, types.get(i)))
+                .toArray(Column[]::new);
     }
 }

@@ -1,6 +1,7 @@
 package dev.tidemark.work.shared;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 
@@ -45,7 +46,7 @@ public enum StoredName {
     }
 
     public String of(String workflowName) {
-        int bytes = workflowName.getBytes(UTF_8).length;
+        int bytes = requireNonNull(workflowName, "name").getBytes(UTF_8).length;
         if (bytes == 0 || bytes > MAX_WORKFLOW_NAME_BYTES) {
             throw new IllegalArgumentException(
                     "A workflow's name takes 1 to " + MAX_WORKFLOW_NAME_BYTES + " UTF-8 bytes, not " + bytes);

@@ -6,8 +6,8 @@ import dev.tidemark.Key;
 import dev.tidemark.Row;
 import dev.tidemark.UnsupportedFormatException;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.Arrays;
-import java.util.Optional;
 
 /**
  * The fields that every stored workflow value is made of. A value is a version byte and then its fields:
@@ -17,7 +17,8 @@ import java.util.Optional;
  * number   8 bytes, big-endian
  * bytes    a 4-byte big-endian length, then that many bytes
  * text     bytes that hold UTF-8
- * key      bytes that hold Key.toBytes(), or no bytes for an optional key that is absent
+ * key      bytes that hold Key.toBytes()
+ * time     a key that holds one instant
  * </pre>
  */
 public final class StoredValue {
@@ -30,6 +31,14 @@ public final class StoredValue {
 
     public static Writer writer() {
         return new Writer();
+    }
+
+    /** A value of one field of bytes, and then perhaps a flag of 1. A payload is copied only once. */
+    public static byte[] ofBytes(ByteBuffer bytes, boolean withFlag) {
+        int length = bytes.remaining();
+        ByteBuffer out = ByteBuffer.allocate(BYTES_OVERHEAD + length + (withFlag ? 1 : 0));
+        out.put(VERSION).putInt(length).put(bytes.array(), bytes.arrayOffset(), length);
+        return (withFlag ? out.put((byte) 1) : out).array();
     }
 
     public static Reader reader(Row row) {
@@ -67,8 +76,7 @@ public final class StoredValue {
 
         private ByteBuffer roomFor(int bytes) {
             if (out.remaining() < bytes) {
-                // It doubles, but fits a first field exactly, so that a payload is copied once.
-                out = ByteBuffer.allocate(2 * out.position() + bytes - 1).put(out.flip());
+                out = ByteBuffer.allocate(2 * out.position() + bytes).put(out.flip());
             }
             return out;
         }
@@ -81,8 +89,8 @@ public final class StoredValue {
             return bytes(key.toBytes());
         }
 
-        public Writer optionalKey(Optional<Key> key) {
-            return bytes(key.map(Key::toBytes).orElse(new byte[0]));
+        public Writer time(Instant time) {
+            return key(Key.of(time));
         }
 
         public byte[] toBytes() {
@@ -111,6 +119,12 @@ public final class StoredValue {
             return bytes;
         }
 
+        /** The next field of bytes, not copied. */
+        public ByteBuffer view() {
+            int length = in.getInt();
+            return in.position(in.position() + length).slice(in.position() - length, length);
+        }
+
         public String text() {
             return new String(bytes(), UTF_8);
         }
@@ -123,8 +137,8 @@ public final class StoredValue {
             return Key.fromBytes(bytes());
         }
 
-        public Optional<Key> optionalKey() {
-            return Optional.of(bytes()).filter(stored -> stored.length > 0).map(Key::fromBytes);
+        public Instant time() {
+            return key().getInstant(0);
         }
     }
 }

@@ -6,8 +6,7 @@ import dev.tidemark.Store;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.Transaction;
 import dev.tidemark.batch.Batches;
-import dev.tidemark.work.Outcome;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -22,11 +21,10 @@ public record WorkflowCommitter(Store store, @Nullable Owner owner) {
     }
 
     public void write(Consumer<Transaction> body) {
-        if (owner == null) {
-            store.write(body);
-        } else {
-            owner.write(body);
-        }
+        compute(tx -> {
+            body.accept(tx);
+            return true;
+        });
     }
 
     /** Throws {@link FencedException} if a write to the name would. It does not wait for the writer. */
@@ -65,32 +63,27 @@ public record WorkflowCommitter(Store store, @Nullable Owner owner) {
 
     /** Returns whether there was room. */
     public boolean writeIfRoom(Consumer<Transaction> body) {
-        return writeEach(List.of(body), (tx, only) -> only.accept(tx)).isEmpty();
-    }
-
-    public <T> Map<T, Throwable> writeEach(List<T> items, BiConsumer<Transaction, T> write) {
-        Map<T, Throwable> refused = new LinkedHashMap<>();
-        writeEach(items, write, refused);
-        return refused;
+        return writeEach(List.of(body), (tx, only) -> only.accept(tx), new HashMap<>())
+                .isEmpty();
     }
 
     /**
      * Writes the items in order, in as few commits as a full disk and the failures of handlers' writes allow.
      *
-     * @param refused gets each item that could not be written, with the reason, before the next is tried
+     * @param refused gets each item that could not be written, with the reason, before the next is tried; and is returned
      */
-    public <T> void writeEach(List<T> items, BiConsumer<Transaction, T> write, Map<T, Throwable> refused) {
+    public <T> Map<T, Throwable> writeEach(List<T> items, BiConsumer<Transaction, T> write, Map<T, Throwable> refused) {
         int most = items.size();
         for (int from = 0; from < items.size(); from += most) {
             List<T> rest = items.subList(from, items.size());
             try {
                 most = Batches.shrinkToFit(
-                        Math.min(2 * most, rest.size()), Outcome.WritesFailed.class::isInstance, size -> {
+                        Math.min(2 * most, rest.size()), Ending.WritesFailed.class::isInstance, size -> {
                             write(tx -> rest.subList(0, size).forEach(item -> write.accept(tx, item)));
                             return size;
                         });
-            } catch (StoreFullException | Outcome.WritesFailed e) {
-                refused.put(rest.get(0), e instanceof Outcome.WritesFailed writes ? writes.failure() : e);
+            } catch (StoreFullException | Ending.WritesFailed e) {
+                refused.put(rest.get(0), e instanceof Ending.WritesFailed writes ? writes.failure() : e);
                 most = 1;
             }
         }
@@ -101,5 +94,6 @@ public record WorkflowCommitter(Store store, @Nullable Owner owner) {
                 writeEach(List.of(item), write, refused);
             }
         }
+        return refused;
     }
 }

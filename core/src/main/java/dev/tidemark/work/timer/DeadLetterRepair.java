@@ -8,6 +8,7 @@ import dev.tidemark.SalvageReport.Kind;
 import dev.tidemark.SalvageReport.WorkKind;
 import dev.tidemark.Transaction;
 import dev.tidemark.repair.Repair;
+import dev.tidemark.work.shared.Attempts;
 import dev.tidemark.work.shared.Rows;
 import java.time.Instant;
 
@@ -48,8 +49,9 @@ record DeadLetterRepair(Repair repair, DeadLetters dead, Index histories) {
             letters.delete(letter.key());
             return;
         }
+        Attempts unknown = new Attempts(1, 1, 0, "Salvage could not recover the error");
         History history =
-                History.none(Instant.EPOCH).ofRow(id.getLong(0)).failed("Salvage could not recover the error");
+                History.fresh(Instant.EPOCH, "", 0).ofRow(id.getLong(0)).with(Instant.EPOCH, unknown);
         histories.put(id, DeadLetters.historyValue(history, Instant.EPOCH));
         repair.lose(
                 WorkKind.DEAD_LETTER_HISTORIES,

@@ -5,16 +5,15 @@ import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
+import dev.tidemark.StoreReader;
 import dev.tidemark.Transaction;
-import dev.tidemark.work.ScheduledTimer;
 import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.StoredName;
 import dev.tidemark.work.shared.StoredValue;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The two indexes of a queue's dead letters, which the first letter creates. The id is in the key because an identity
@@ -32,57 +31,55 @@ public record DeadLetters(String letters, String histories) {
         return new DeadLetters(StoredName.TIMERS_DEAD.of(queueName), StoredName.TIMERS_DEAD_HISTORY.of(queueName));
     }
 
-    public void add(Transaction tx, List<Column> identity, ScheduledTimer timer, History history, Instant now) {
-        Key id = Key.of(timer.id());
+    public void add(Transaction tx, List<Column> identity, Timer letter) {
+        Key id = Key.of(letter.id());
         tx.index(letters, Stream.concat(identity.stream(), Stream.of(ID)).toArray(Column[]::new))
-                .put(
-                        timer.identity().concat(id),
-                        StoredValue.writer().bytes(timer.payload()).toBytes());
-        tx.index(histories, ID).put(id, historyValue(history, now));
+                .put(keyOf(letter), StoredValue.ofBytes(letter.payload(), false));
+        tx.index(histories, ID).put(id, historyValue(letter.history(), letter.dueAt()));
     }
 
     static byte[] historyValue(History history, Instant givenUpAt) {
-        return history.writeTo(StoredValue.writer().key(Key.of(givenUpAt))).toBytes();
+        return history.writeTo(StoredValue.writer().time(givenUpAt)).toBytes();
     }
 
-    public ScheduledTimer read(Function<String, ? extends IndexReader> indexes, Row letter) {
+    public Timer read(StoreReader from, Row letter) {
         StoredValue.Reader in =
-                StoredValue.reader(indexes.apply(histories).get(id(letter)).orElseThrow());
-        return new ScheduledTimer(
-                identity(letter),
-                in.key().getInstant(0),
+                StoredValue.reader(from.index(histories).get(id(letter)).orElseThrow());
+        Key identity = letter.key().slice(0, letter.key().size() - 1);
+        return new Timer(
+                identity,
+                in.time(),
                 letter.id(),
-                StoredValue.reader(letter).bytes(),
-                History.read(in),
-                true);
+                StoredValue.reader(letter).view(),
+                History.read(in).ofRow(letter.id()));
     }
 
     /** The letter that this timer has become, if it has. */
-    public Optional<Row> find(Transaction tx, ScheduledTimer timer) {
-        return tx.hasIndex(letters)
-                ? tx.index(letters).get(timer.identity().concat(Key.of(timer.id())))
-                : Optional.empty();
-    }
-
-    public boolean isWithin(Transaction tx, Row letter, SchedulingRange range) {
-        return range.admits(() -> read(tx::index, letter).schedulingId());
+    public @Nullable Timer find(Transaction tx, Timer timer) {
+        return Rows.index(tx, letters)
+                .flatMap(index -> index.get(keyOf(timer)))
+                .map(row -> read(tx, row))
+                .orElse(null);
     }
 
     /** Whether the range holds a later letter of the same identity. */
-    public boolean hasNewer(Transaction tx, Row letter, SchedulingRange range) {
+    public boolean hasNewer(Transaction tx, Timer letter, SchedulingRange range) {
         IndexReader index = tx.index(letters);
-        Range newer = range.rows().prefix(identity(letter)).after(letter.key());
-        return Rows.firstKey(index, newer, key -> isWithin(tx, index.get(key).orElseThrow(), range))
+        Range newer = range.rows().prefix(letter.identity()).after(keyOf(letter));
+        return Rows.firstKey(
+                        index,
+                        newer,
+                        key -> range.admits(read(tx, index.get(key).orElseThrow())))
                 .isPresent();
     }
 
-    public void remove(Transaction tx, Row letter) {
-        tx.index(letters).delete(letter.key());
-        tx.index(histories).delete(id(letter));
+    public boolean remove(Transaction tx, Timer letter) {
+        tx.index(histories).delete(Key.of(letter.id()));
+        return tx.index(letters).delete(keyOf(letter));
     }
 
-    private static Key identity(Row letter) {
-        return letter.key().slice(0, letter.key().size() - 1);
+    private static Key keyOf(Timer letter) {
+        return letter.identity().concat(Key.of(letter.id()));
     }
 
     public static Key id(Row letter) {

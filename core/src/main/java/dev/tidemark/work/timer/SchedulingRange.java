@@ -1,8 +1,9 @@
 package dev.tidemark.work.timer;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.Key;
 import dev.tidemark.Range;
-import java.util.function.LongSupplier;
 
 /**
  * A range of timers or dead letters whose id bounds go by the scheduling. The store cannot apply them, since each retry
@@ -12,7 +13,7 @@ import java.util.function.LongSupplier;
  */
 public record SchedulingRange(Range rows, long idAbove, long idAtMost) {
     public static SchedulingRange of(Range range) {
-        Key bounds = range.toKey();
+        Key bounds = requireNonNull(range, "range").toKey();
         long idAbove = bounds.getLong(2);
         return new SchedulingRange(range.anyId().idAbove(idAbove), idAbove, bounds.getLong(3));
     }
@@ -21,12 +22,9 @@ public record SchedulingRange(Range rows, long idAbove, long idAtMost) {
         return idAbove > 0 || idAtMost < Long.MAX_VALUE;
     }
 
-    /** Whether it holds one of its {@link #rows}. The id is read only if there is a bound. */
-    public boolean admits(LongSupplier schedulingId) {
-        if (!boundsIds()) {
-            return true;
-        }
-        long id = schedulingId.getAsLong();
+    /** Whether it holds a timer that is among its {@link #rows}. */
+    public boolean admits(Timer timer) {
+        long id = timer.history().schedulingId();
         return id > idAbove && id <= idAtMost;
     }
 }

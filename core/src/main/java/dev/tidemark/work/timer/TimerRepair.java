@@ -8,7 +8,7 @@ import dev.tidemark.Row;
 import dev.tidemark.SalvageReport.WorkKind;
 import dev.tidemark.Transaction;
 import dev.tidemark.repair.Repair;
-import dev.tidemark.work.WorkRepair;
+import dev.tidemark.work.drain.DrainRecords;
 import dev.tidemark.work.shared.Rows;
 import dev.tidemark.work.shared.StoredName;
 import dev.tidemark.work.shared.StoredValue;
@@ -30,15 +30,10 @@ public record TimerRepair(Repair repair, TimerRows rows, Index due, Index lookup
             new TimerRepair(repair, rows, tx.index(rows.due()), tx.index(rows.lookup())).pairRows();
         }
         DeadLetterRepair.mend(repair, DeadLetters.of(queue));
-        WorkRepair.restartLaps(repair, StoredName.TIMERS_LAPS.of(queue));
+        DrainRecords.restartLaps(repair, StoredName.TIMERS_LAPS.of(queue));
 
-        // A fair worker lists the due timers again once the header no longer says that it has.
-        String ready = StoredName.TIMERS_READY.of(queue);
-        AttemptRows attempts = AttemptRows.of(queue);
-        if (repair.isDamaged(ready) || repair.isDamaged(attempts.name())) {
-            tx.dropIndex(ready);
-            attempts.setHeader(tx, StoredValue.writer());
-        }
+        // The ready list trusts that it has seen every row up to some id, so the next worker must make it anew.
+        tx.dropIndex(StoredName.TIMERS_READY.of(queue));
     }
 
     private static List<Column> identityColumns(Transaction tx, TimerRows rows) {
@@ -54,13 +49,17 @@ public record TimerRepair(Repair repair, TimerRows rows, Index due, Index lookup
             lookup.stream(Range.all()).forEach(this::removeIfStray);
         }
         lookup.stream(rebuilt)
-                .filter(row ->
-                        TimerRows.hasHistory(due.get(TimerRows.dueKey(row)).orElseThrow()))
+                .filter(this::hadHistory)
                 .forEach(row -> repair.lose(
                         WorkKind.TIMER_HISTORIES,
                         row.key(),
-                        "These timers keep their time and payload, but not their id, attempts or recurrence."
+                        "These timers keep their time and payload, but not their id, attempts, priority or recurrence."
                                 + " Call repeat for those that recur"));
+    }
+
+    private boolean hadHistory(Row lookupRow) {
+        Row dueRow = due.get(TimerRows.dueKey(lookupRow)).orElseThrow();
+        return TimerRows.hasHistory(StoredValue.reader(dueRow).view().remaining(), dueRow.value().length);
     }
 
     private void matchWithLookup(Row dueRow) {

@@ -1,22 +1,22 @@
 package dev.tidemark.work.timer;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tidemark.Column;
+import dev.tidemark.Cursor;
 import dev.tidemark.Index;
-import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
 import dev.tidemark.Row;
+import dev.tidemark.StoreReader;
 import dev.tidemark.Transaction;
-import dev.tidemark.work.ScheduledTimer;
 import dev.tidemark.work.shared.StoredName;
 import dev.tidemark.work.shared.StoredValue;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The two indexes of a queue's timers. Each timer has exactly one row in each, and both change in one transaction.
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 public record TimerRows(String due, String lookup) {
     public static final int MAX_PAYLOAD_BYTES = Index.MAX_VALUE_BYTES - StoredValue.BYTES_OVERHEAD;
     static final int MAX_IDENTITY_BYTES = Key.MAX_BYTES - Key.of(Instant.EPOCH).encodedLength();
-    public static final Column DUE_AT = Column.instant("dueAt");
+    static final Column DUE_AT = Column.instant("dueAt");
 
     public static TimerRows of(String queueName) {
         return new TimerRows(StoredName.TIMERS_DUE.of(queueName), StoredName.TIMERS_LOOKUP.of(queueName));
@@ -52,63 +52,91 @@ public record TimerRows(String due, String lookup) {
         void index(String name, Column... columns);
     }
 
-    public Optional<ScheduledTimer> get(Function<String, ? extends IndexReader> indexes, Key identity) {
-        return indexes.apply(lookup).get(identity).map(row -> timerOfLookup(indexes, row));
+    public @Nullable Timer get(StoreReader from, Key identity) {
+        return from.index(lookup)
+                .get(identity)
+                .map(row -> timerOfLookup(from, row))
+                .orElse(null);
     }
 
-    public ScheduledTimer timerOfLookup(Function<String, ? extends IndexReader> indexes, Row lookupRow) {
-        return timer(indexes.apply(due).get(dueKey(lookupRow)).orElseThrow(), identity -> Optional.of(lookupRow));
+    public Timer timerOfLookup(StoreReader from, Row lookupRow) {
+        Row dueRow = from.index(due).get(dueKey(lookupRow)).orElseThrow();
+        return timer(dueRow.key(), dueRow.id(), StoredValue.reader(dueRow).view(), Optional.of(lookupRow));
     }
 
-    public ScheduledTimer timerOfDue(Function<String, ? extends IndexReader> indexes, Row dueRow) {
-        return timer(dueRow, identity -> indexes.apply(lookup).get(identity));
+    public Timer timerOfDue(StoreReader from, Row dueRow) {
+        ByteBuffer payload = StoredValue.reader(dueRow).view();
+        boolean hasHistory = hasHistory(payload.remaining(), dueRow.value().length);
+        return timer(dueRow.key(), dueRow.id(), payload, lookUpIf(hasHistory, from, dueRow.key()));
     }
 
-    /** The flag spares a plain timer a read at a random place in the lookup. */
-    private static ScheduledTimer timer(Row dueRow, Function<Key, Optional<Row>> readLookup) {
-        Instant dueAt = dueRow.key().getInstant(0);
-        Key identity = identity(dueRow.key());
-        StoredValue.Reader value = StoredValue.reader(dueRow);
-        byte[] payload = value.bytes();
-        Optional<Row> lookupRow =
-                value.hasMore() || payload.length == MAX_PAYLOAD_BYTES ? readLookup.apply(identity) : Optional.empty();
+    /** The timer that a cursor on the due rows is at, without its payload. */
+    public Timer peek(StoreReader from, Cursor dueRow) {
+        byte[] length = new byte[Integer.BYTES];
+        dueRow.copyValue(StoredValue.BYTES_OVERHEAD - length.length, length, 0, length.length);
+        boolean hasHistory = hasHistory(ByteBuffer.wrap(length).getInt(), dueRow.valueLength());
+        Key key = dueRow.key();
+        return timer(key, dueRow.id(), Timer.UNREAD, lookUpIf(hasHistory, from, key));
+    }
+
+    /** As {@link #get}, without the payload. */
+    public @Nullable Timer peek(Transaction tx, Key identity) {
+        Optional<Row> lookupRow = tx.index(lookup).get(identity);
+        if (lookupRow.isEmpty()) {
+            return null;
+        }
+        Key key = dueKey(lookupRow.get());
+        try (Cursor dueRow = tx.cursor(due, Range.all().prefix(key))) {
+            return dueRow.next() ? timer(key, dueRow.id(), Timer.UNREAD, lookupRow) : null;
+        }
+    }
+
+    /** The flag spares a plain timer a read at a random place in the lookup. The largest payload has no room for it. */
+    static boolean hasHistory(int payloadBytes, int valueBytes) {
+        return valueBytes > StoredValue.BYTES_OVERHEAD + payloadBytes || payloadBytes == MAX_PAYLOAD_BYTES;
+    }
+
+    private Optional<Row> lookUpIf(boolean hasHistory, StoreReader from, Key dueKey) {
+        return hasHistory ? from.index(lookup).get(identity(dueKey)) : Optional.empty();
+    }
+
+    private static Timer timer(Key dueKey, long rowId, ByteBuffer payload, Optional<Row> lookupRow) {
+        Instant dueAt = dueKey.getInstant(0);
         History history = lookupRow
                 .map(StoredValue::reader)
-                .filter(in -> in.key().getInstant(0).equals(dueAt) && in.hasMore())
+                .filter(in -> in.time().equals(dueAt) && in.hasMore())
                 .map(History::read)
-                .orElseGet(() -> History.none(dueAt));
-        return new ScheduledTimer(identity, dueAt, dueRow.id(), payload, history, false);
+                .orElseGet(() -> History.fresh(dueAt, "", 0));
+        return new Timer(identity(dueKey), dueAt, rowId, payload, history.ofRow(rowId));
     }
 
-    /** Checks everything before the first write, so that a caller who catches a refusal still has both rows or none. */
-    public ScheduledTimer put(
-            Transaction tx, Key identity, Instant dueAt, byte[] payload, History history, Removals removals) {
+    /**
+     * Writes a timer in place of any with its identity, and returns it as written. It checks everything before the first
+     * write, so that a caller who catches a refusal still has both rows or none.
+     */
+    public Timer put(Transaction tx, Timer timer, Consumer<Key> beforeReplacing) {
+        Key identity = timer.identity();
+        int payloadBytes = timer.payload().remaining();
         if (identity.encodedLength() > MAX_IDENTITY_BYTES) {
             throw new IllegalArgumentException("A timer's identity takes at most " + MAX_IDENTITY_BYTES + " bytes, not "
                     + identity.encodedLength());
         }
-        if (requireNonNull(payload, "payload").length > MAX_PAYLOAD_BYTES) {
+        if (payloadBytes > MAX_PAYLOAD_BYTES) {
             throw new IllegalArgumentException(
-                    "A timer's payload takes at most " + MAX_PAYLOAD_BYTES + " bytes, not " + payload.length);
+                    "A timer's payload takes at most " + MAX_PAYLOAD_BYTES + " bytes, not " + payloadBytes);
         }
-        Key time = Key.of(requireNonNull(dueAt, "dueAt"));
+        Key time = Key.of(timer.dueAt());
         Index dueRows = tx.index(due);
         Index lookupRows = tx.index(lookup);
-        StoredValue.Writer dueValue = StoredValue.writer().bytes(payload);
         StoredValue.Writer lookupValue = StoredValue.writer().key(time);
-        boolean isPlain = history.equals(History.none(dueAt));
-        if (!isPlain) {
-            history.writeTo(lookupValue);
-            if (payload.length < MAX_PAYLOAD_BYTES) {
-                dueValue.flag(true);
-            }
-        }
+        boolean isPlain = timer.history().equals(History.fresh(timer.dueAt(), "", 0));
+        byte[] dueBytes = StoredValue.ofBytes(timer.payload(), !isPlain && payloadBytes < MAX_PAYLOAD_BYTES);
         Key key = time.concat(identity);
-        long id = dueRows.put(key, dueValue.toBytes());
-        byte[] lookupBytes = lookupValue.toBytes();
+        long id = dueRows.put(key, dueBytes);
+        byte[] lookupBytes = (isPlain ? lookupValue : timer.history().writeTo(lookupValue)).toBytes();
         // Most timers without a history are new, and then one descent both finds that out and writes.
         if (!isPlain || lookupRows.putIfAbsent(identity, lookupBytes).isEmpty()) {
-            removals.note();
+            beforeReplacing.accept(identity);
             lookupRows
                     .get(identity)
                     .map(TimerRows::dueKey)
@@ -116,32 +144,17 @@ public record TimerRows(String due, String lookup) {
                     .ifPresent(dueRows::delete);
             lookupRows.put(identity, lookupBytes);
         }
-        return new ScheduledTimer(identity, dueAt, id, payload.clone(), history, false);
+        ByteBuffer payload = ByteBuffer.wrap(dueBytes).slice(StoredValue.BYTES_OVERHEAD, payloadBytes);
+        return new Timer(identity, timer.dueAt(), id, payload, timer.history().ofRow(id));
     }
 
-    /** Whether the timer of a lookup row is within the range's id bounds. It reads no payload. */
-    public boolean isWithin(Transaction tx, Row lookupRow, SchedulingRange range) {
-        StoredValue.Reader in = StoredValue.reader(lookupRow);
-        Range dueRow = Range.all().prefix(in.key().concat(lookupRow.key()));
-        long storedId = in.hasMore() ? History.read(in).schedulingId() : 0;
-        return storedId != 0
-                ? range.admits(() -> Math.min(storedId, lookupRow.id()))
-                : tx.index(due).count(dueRow.idAbove(range.idAbove()).idAtMost(range.idAtMost())) > 0;
-    }
-
-    public boolean remove(Transaction tx, Key identity, Removals removals) {
-        Optional<Row> lookupRow = tx.index(lookup).get(identity);
-        if (lookupRow.isPresent()) {
-            removals.note();
-            tx.index(due).delete(dueKey(lookupRow.get()));
-            removeLookup(tx, identity);
+    /** Deletes a timer unless its row has been rewritten, and returns whether it did. */
+    public boolean remove(Transaction tx, Timer timer) {
+        boolean isSame = tx.index(due).delete(timer.dueKey(), timer.rowId());
+        if (isSame) {
+            tx.index(lookup).delete(timer.identity());
         }
-        return lookupRow.isPresent();
-    }
-
-    /** Follows the deletion of a due row. */
-    public void removeLookup(Transaction tx, Key identity) {
-        tx.index(lookup).delete(identity);
+        return isSame;
     }
 
     /** For a due row whose lookup row was lost, and with it any history. */
@@ -150,12 +163,6 @@ public record TimerRows(String due, String lookup) {
                 .put(
                         identity(dueKey),
                         StoredValue.writer().key(dueKey.slice(0, 1)).toBytes());
-    }
-
-    /** Whether a due row was written with a history. One with the largest payload has no room to say. */
-    static boolean hasHistory(Row dueRow) {
-        StoredValue.Reader value = StoredValue.reader(dueRow);
-        return value.bytes().length == MAX_PAYLOAD_BYTES || value.hasMore();
     }
 
     public static Key identity(Key dueKey) {

@@ -1,145 +1,177 @@
 package dev.tidemark.work.timer;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.Key;
 import dev.tidemark.Owner;
+import dev.tidemark.Store;
 import dev.tidemark.Transaction;
-import dev.tidemark.work.Recurrence;
-import dev.tidemark.work.ScheduledTimer;
+import dev.tidemark.work.shared.Attachment;
 import dev.tidemark.work.shared.InHand;
+import dev.tidemark.work.shared.WorkflowCommitter;
+import dev.tidemark.work.timer.Lifecycle.Result;
+import dev.tidemark.work.timer.Lifecycle.State;
+import dev.tidemark.work.timer.Lifecycle.Step;
+import java.nio.ByteBuffer;
 import java.time.Instant;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Optional;
-import java.util.WeakHashMap;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** Decides when a queue's timers are due, and holds all that the queue has in memory. Its methods need the owner. */
+/**
+ * Applies the {@link Lifecycle} to a queue's rows, and holds all that the queue has in memory. A shard's owner can open
+ * a queue twice, and both openings share one timetable. Its transactions must be the owner's.
+ */
 public final class Timetable {
-    /** A shard's owner can open a queue twice, and a timer scheduled through one must wake a worker on the other. */
-    private static final Map<Owner, Queues> OPEN = new WeakHashMap<>();
+    public final String name;
+    public final Owner owner;
+    public final WorkflowCommitter committer;
+    public final TimerRows rows;
+    public final DeadLetters dead;
+    public final RunningRows running;
+    public final Removals removals = new Removals();
+    public final InHand inHand = new InHand(this::released);
+    private final Recurrences recurrences;
+    private final AtomicReference<@Nullable Watcher> worker = new AtomicReference<>();
 
-    /** An owner's queues share one count, which so also sees a dropped queue's handle write to its namesake. */
-    private record Queues(Map<String, Timetable> byName, Removals removals) {}
+    /** A queue's worker. It is told inside the transaction, and looks in one, so it never looks before the commit. */
+    public interface Watcher {
+        void scheduled(Instant dueAt);
 
-    public final Alarm alarm = new Alarm();
-    public final InHand inHand = new InHand(alarm::ring);
-    public final Removals removals;
-    private final Recurrences recurrences = new Recurrences();
-    private final TimerRows rows;
+        /** The identity's timer has been moved or removed, or its handler is out. */
+        void changed(Key identity);
 
-    private Timetable(String queueName, Removals removals) {
-        this.removals = removals;
-        this.rows = TimerRows.of(queueName);
+        void wake();
     }
 
-    public static synchronized Timetable of(Owner owner, String queueName) {
-        Queues queues = OPEN.computeIfAbsent(owner, unused -> new Queues(new HashMap<>(), new Removals()));
-        return queues.byName().computeIfAbsent(queueName, name -> new Timetable(name, queues.removals()));
+    private Timetable(Store store, Owner owner, String name) {
+        this.name = name;
+        this.owner = owner;
+        this.committer = new WorkflowCommitter(store, owner);
+        this.rows = TimerRows.of(name);
+        this.dead = DeadLetters.of(name);
+        this.running = RunningRows.of(name);
+        this.recurrences = store.attachment(Recurrences.class, Recurrences::new);
     }
 
-    public static synchronized void forget(Owner owner, String queueName) {
-        Optional.ofNullable(OPEN.get(owner)).ifPresent(queues -> queues.byName().remove(queueName));
+    public static Timetable of(Store store, Owner owner, String name) {
+        return Attachment.share(store, Timetable.class, () -> new Timetable(store, owner, name), owner, name);
     }
 
-    public ScheduledTimer put(Transaction tx, Key identity, Instant dueAt, byte[] payload, History history) {
-        ScheduledTimer timer = rows.put(tx, identity, dueAt, payload, history, removals);
-        alarm.scheduled(dueAt);
-        return timer;
-    }
-
-    public boolean remove(Transaction tx, Key identity) {
-        return rows.remove(tx, identity, removals);
-    }
-
-    public ScheduledTimer repeat(Transaction tx, Key identity, Recurrence recurrence, byte[] payload, Instant now) {
-        String rule = Recurrences.ruleOf(recurrence);
-        Instant first = Recurrences.next(recurrence, now);
-        Optional<ScheduledTimer> standing =
-                rows.get(tx::index, identity).filter(timer -> Recurrences.stands(timer, rule, first));
-        ScheduledTimer timer;
-        if (standing.isEmpty()) {
-            timer = put(tx, identity, first, payload, History.fresh(first, rule));
-        } else if (Arrays.equals(standing.get().payload(), payload)) {
-            timer = standing.get();
-        } else {
-            timer = put(
-                    tx,
-                    identity,
-                    standing.get().dueAt(),
-                    payload,
-                    standing.get().history());
+    /** A new scheduling does not depend on the state, so that is not read. */
+    public Timer schedule(Transaction tx, Key identity, Instant dueAt, byte[] payload, int priority) {
+        Timer timer = new Timer(identity, dueAt, 0, ByteBuffer.wrap(payload), History.fresh(dueAt, "", priority));
+        Step step = apply(tx, State.ABSENT, new Lifecycle.Schedule(timer));
+        if (priority != 0) {
+            Flag.HAS_PRIORITIES.set(tx, running, true);
         }
-        recurrences.register(
-                identity,
-                recurrence,
-                other -> rows.get(tx::index, other)
-                        .flatMap(ScheduledTimer::recurrence)
-                        .isPresent());
-        return timer;
+        return requireNonNull(step.timer());
     }
 
     /**
-     * The timer that an attempt was for, as it is now. It is the same work if it has the same id, whatever has moved it
-     * or given it a new payload. Empty if it has been cancelled or replaced.
+     * A plain function cannot be compared, so it counts as changed if it gives an earlier time. A known rule allows for
+     * one occurrence more, or a clock that is set back by a second could repeat a run.
      */
-    public Optional<ScheduledTimer> current(Transaction tx, ScheduledTimer attempted) {
-        return rows.get(tx::index, attempted.identity()).filter(now -> now.id() == attempted.id());
+    public Timer repeat(Key identity, Rule rule, byte[] payload, Instant now) {
+        Instant first = rule.next(now);
+        Instant latest = rule.text().equals(Rule.FUNCTION) ? first : rule.next(first);
+        Timer timer = new Timer(identity, first, 0, ByteBuffer.wrap(payload), History.fresh(first, rule.text(), 0));
+        return owner.compute(tx -> {
+            Step step = apply(tx, read(tx, identity, null), new Lifecycle.Repeat(timer, latest));
+            recurrences.register(tx, rows, identity, rule);
+            return requireNonNull(step.timer());
+        });
     }
 
-    /** Deletes the due row of the {@link #current} timer, and returns that timer. */
-    public Optional<ScheduledTimer> takeOut(Transaction tx, ScheduledTimer attempted) {
+    /** Cancels the identity's timer if it passes the test, which is not shown its payload. */
+    public boolean cancel(Transaction tx, Key identity, Predicate<Timer> test) {
+        Timer timer = rows.peek(tx, identity);
+        return timer != null && test.test(timer) && accepts(tx, new State(timer, null, false), new Lifecycle.Cancel());
+    }
+
+    public boolean runNow(Transaction tx, Key identity, Instant now) {
+        return accepts(tx, read(tx, identity, null), new Lifecycle.RunNow(now));
+    }
+
+    public boolean redrive(Transaction tx, Timer letter) {
+        return accepts(tx, read(tx, letter.identity(), letter), new Lifecycle.Redrive());
+    }
+
+    /** This runs the user's code, so call it outside a transaction. */
+    public Instant nextOccurrence(Timer timer, Instant now) {
+        return recurrences.next(rows, timer, now);
+    }
+
+    /** Records an attempt's ending as bookkeeping. Its writes are left to the caller. */
+    public Result end(Transaction tx, Lifecycle.End end) {
+        Timer attempted = end.attempted();
+        // Most timers are unchanged and gone for good, which takes one descent in each index and no read.
+        Step likely = Lifecycle.next(new State(attempted, null, true), end);
+        if (!end.isLate() && likely.timer() == null && likely.letter() == null && rows.remove(tx, attempted)) {
+            tell(watcher -> watcher.changed(attempted.identity()));
+            return likely.result();
+        }
+        State state = read(tx, attempted.identity(), end.isLate() ? dead.find(tx, attempted) : null);
+        return tx.asBookkeeping(() -> apply(tx, state, end)).result();
+    }
+
+    private State read(Transaction tx, Key identity, @Nullable Timer letter) {
+        return new State(rows.get(tx, identity), letter, inHand.holds(identity));
+    }
+
+    private boolean accepts(Transaction tx, State state, Lifecycle.Event event) {
+        return apply(tx, state, event).result() == Result.ACCEPTED;
+    }
+
+    /** Writes what the event changes, and returns the step with its timer as written. */
+    @SuppressWarnings("ReferenceEquality") // The life cycle returns what is unchanged as the same object.
+    private Step apply(Transaction tx, State state, Lifecycle.Event event) {
+        Step step = Lifecycle.next(state, event);
+        Timer timer = step.timer();
+        if (step.letter() != null && step.letter() != state.letter()) {
+            dead.add(tx, tx.index(rows.lookup()).columns(), step.letter());
+        } else if (step.letter() == null && state.letter() != null) {
+            dead.remove(tx, state.letter());
+        }
+        if (timer != null && timer != state.timer()) {
+            Timer written = rows.put(tx, timer, this::replaced);
+            tell(watcher -> watcher.scheduled(written.dueAt()));
+            return new Step(written, step.letter(), step.result());
+        }
+        if (timer == null && state.timer() != null && rows.remove(tx, state.timer())) {
+            replaced(state.timer().identity());
+        }
+        return step;
+    }
+
+    private void replaced(Key identity) {
         removals.note();
-        if (tx.index(rows.due()).delete(attempted.dueKey(), attempted.rowId())) {
-            return Optional.of(attempted);
-        }
-        Optional<ScheduledTimer> current = current(tx, attempted);
-        current.ifPresent(timer -> tx.index(rows.due()).delete(timer.dueKey()));
-        return current;
+        tell(watcher -> watcher.changed(identity));
     }
 
-    /** Follows the deletion of a timer's due row: schedules what comes next, or removes the rest of it. */
-    public void finish(Transaction tx, ScheduledTimer timer, Optional<Instant> againAt, Instant now) {
-        if (againAt.isPresent() || timer.history().recurs()) {
-            Instant next = againAt.orElseGet(() -> recurrences.next(timer, now));
-            // Putting one occurrence off must not shift those after it.
-            Instant occurrence = againAt.isPresent() && timer.history().recurs()
-                    ? timer.history().firstDueAt()
-                    : next;
-            put(tx, timer.identity(), next, timer.payload(), timer.history().next(occurrence));
-        } else {
-            rows.removeLookup(tx, timer.identity());
+    private void released(List<Key> identities) {
+        tell(watcher -> {
+            identities.forEach(watcher::changed);
+            watcher.wake();
+        });
+    }
+
+    public void attach(Watcher watcher) {
+        if (!worker.compareAndSet(null, watcher)) {
+            throw new IllegalStateException("The queue '" + name + "' has a worker. Close that first");
         }
     }
 
-    /** Schedules a dead letter again, unless that would replace other work. Returns whether it did. */
-    public boolean revive(Transaction tx, ScheduledTimer letter) {
-        ScheduledTimer live = rows.get(tx::index, letter.identity()).orElse(null);
-        if (live == null) {
-            // This is a new scheduling, so a recurrence that was cancelled meanwhile stays so.
-            History history = letter.history().redrivenInto(History.none(letter.dueAt()));
-            put(tx, letter.identity(), letter.dueAt(), letter.payload(), history);
-            return true;
-        }
-        if (!isNextOccurrence(live, letter) || inHand.holds(live.identity())) {
-            return false;
-        }
-        // The later occurrences get their payload from this one, so it must be the latest.
-        put(
-                tx,
-                live.identity(),
-                letter.dueAt(),
-                live.payload(),
-                letter.history().redrivenInto(live.history()));
-        return true;
+    public void detach() {
+        worker.set(null);
     }
 
-    /** Such a timer can give way to the letter, because finishing that schedules it again. */
-    private static boolean isNextOccurrence(ScheduledTimer live, ScheduledTimer letter) {
-        History history = live.history();
-        return history.recurs()
-                && history.rule().equals(letter.history().rule())
-                && history.attempts() == 0
-                && !history.isRedriven()
-                && live.dueAt().equals(history.firstDueAt());
+    public void tell(Consumer<Watcher> news) {
+        Watcher watcher = worker.get();
+        if (watcher != null) {
+            news.accept(watcher);
+        }
     }
 }

@@ -1,182 +1,177 @@
 package dev.tidemark.work.worker;
 
-import dev.tidemark.work.Handler;
-import dev.tidemark.work.Outcome;
-import dev.tidemark.work.ScheduledTimer;
-import dev.tidemark.work.shared.InHand;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.tidemark.background.Scheduler;
+import dev.tidemark.work.shared.Ending;
+import dev.tidemark.work.shared.Ending.Kind;
+import dev.tidemark.work.timer.Lifecycle;
+import dev.tidemark.work.timer.Timer;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
-import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of a timer's handler. A timeout or the worker's closing can end it from outside, but the timer stays in hand
- * until the ending is recorded <em>and</em> the handler has returned. So no other attempt can have begun, and what the
- * handler returns still counts: a success replaces an ending that is not yet being recorded, and any other late outcome
- * is recorded after it.
+ * One run of a timer's handler. A timeout or the worker's closing interrupts it, and it then has a second to return.
+ * After that it gives up its place, and that reason is reported as its ending. The timer stays in hand until the
+ * handler is out <em>and</em> every report is recorded. So no other attempt can have begun, and a late outcome still
+ * counts.
  */
-public final class Attempt {
-    sealed interface Ending {}
+final class Attempt {
+    private static final long PATIENCE_NANOS = SECONDS.toNanos(1);
+    static final Ending SKIPPED = Ending.of(Kind.SKIPPED, "");
 
-    record Returned(Outcome outcome) implements Ending {}
+    /** It has no payload, which only the handler's thread holds. */
+    final Timer timer;
 
-    public record Failed(Throwable cause) implements Ending {}
-
-    /** Found by a later worker. It was alone if no other attempt was under way. */
-    record Crashed(boolean wasAlone) implements Ending {}
-
-    /** The worker closed and could not wait. */
-    record CutShort() implements Ending {}
-
-    /** The handler never started, because the timer was replaced or the worker stopped. */
-    public record Skipped() implements Ending {}
-
-    public final ScheduledTimer timer;
-    final boolean isOnTrial;
     final long chosenNanos = System.nanoTime();
-    private final InHand inHand;
+    private final Rounds rounds;
+    private final WorkerSettings settings;
 
-    private @Nullable Ending ending;
     private @Nullable Thread thread;
-    private @Nullable Outcome lateOutcome;
-    private boolean isOver;
-    private boolean isRecorded;
-    private boolean isLate;
-    private boolean isAbandoned;
-    private boolean isReleased;
+    private @Nullable Ending stoppedBy;
+    private boolean isOut;
+    private boolean hasReported;
+    private int unrecorded;
     private long startedNanos;
-    private long interruptedNanos;
+    private long offerAgainNanos;
 
     /** The timer's identity must be in hand already. */
-    public Attempt(ScheduledTimer timer, boolean isOnTrial, InHand inHand) {
+    Attempt(Timer timer, Rounds rounds) {
         this.timer = timer;
-        this.isOnTrial = isOnTrial;
-        this.inHand = inHand;
+        this.rounds = rounds;
+        this.settings = rounds.settings;
     }
 
-    public void run(Handler<ScheduledTimer> handler, BooleanSupplier isStillWanted) {
-        if (!enter()) {
-            return;
-        }
-        Ending result;
-        try {
-            result = isStillWanted.getAsBoolean() ? new Returned(Outcome.ofAny(handler, timer)) : new Skipped();
-        } catch (Throwable thrown) {
-            result = new Failed(thrown);
-        }
-        leave(result);
-    }
-
-    private synchronized boolean enter() {
-        if (ending == null) {
+    /** Does nothing if the attempt has begun or ended. */
+    void run(Function<Timer, Ending> handler) {
+        synchronized (this) {
+            if (isOut || thread != null) {
+                return;
+            }
             thread = Thread.currentThread();
             startedNanos = System.nanoTime();
         }
-        return ending == null;
+        Future<?> deadline = null;
+        Ending result;
+        try {
+            if (settings.timeoutNanos < Long.MAX_VALUE) {
+                deadline = Scheduler.cancellableAfter(settings.timeoutNanos, this::timeOut);
+            }
+            result = rounds.readIfStillWanted(timer).map(handler).orElse(SKIPPED);
+        } catch (Throwable thrown) {
+            result = Ending.failed(thrown);
+        }
+        leave(settings.retry.judge(result));
+        if (deadline != null) {
+            deadline.cancel(false);
+        }
     }
 
-    private synchronized void leave(Ending result) {
-        thread = null;
-        if (ending == null) {
-            ending = result;
-        } else {
-            Thread.interrupted(); // It was meant for the handler, and the thread may be someone else's.
-            if (result instanceof Returned returned) {
-                if (returned.outcome().isDone() && !isOver) {
-                    ending = result;
-                } else {
-                    lateOutcome = returned.outcome();
+    private void leave(Ending result) {
+        Instant now = rounds.clock.get();
+        Instant next = rounds.timetable.nextOccurrence(timer, now);
+        synchronized (this) {
+            thread = null;
+            Ending ending = result;
+            if (stoppedBy != null) {
+                Thread.interrupted(); // It was meant for the handler, and the thread may be someone else's.
+                boolean hasThrown = result.cause() != null;
+                if (hasReported) {
+                    ending = hasThrown ? SKIPPED : result;
+                } else if (hasThrown || result.kind() == Kind.KEEP || result.kind() == Kind.DEFER) {
+                    ending = stoppedBy.withWrites(result.writes());
+                }
+            }
+            end(ending, now, next);
+        }
+    }
+
+    private void timeOut() {
+        TimeoutException timeout =
+                new TimeoutException("The handler ran for longer than " + Duration.ofNanos(settings.timeoutNanos));
+        timeout.setStackTrace(stack());
+        stop(settings.retry.judge(Ending.failed(timeout)));
+    }
+
+    /** Interrupts the handler, or keeps it from starting. Returns whether it was running. */
+    synchronized boolean stop(Ending reason) {
+        skipUnlessStarted();
+        if (thread != null && stoppedBy == null) {
+            stoppedBy = reason;
+            thread.interrupt();
+            Scheduler.after(PATIENCE_NANOS, () -> giveUpItsPlace(reason));
+        }
+        return thread != null;
+    }
+
+    synchronized void skipUnlessStarted() {
+        if (thread == null && !isOut) {
+            end(SKIPPED, Instant.EPOCH, Instant.MAX);
+        }
+    }
+
+    private void giveUpItsPlace(Ending reason) {
+        if (stack().length > 0) {
+            Instant now = rounds.clock.get();
+            Instant next = rounds.timetable.nextOccurrence(timer, now);
+            synchronized (this) {
+                if (!isOut) {
+                    report(reason, now, next);
                 }
             }
         }
-        releaseIfFinished();
     }
 
-    /** Ends the attempt from outside, unless it has ended, and interrupts its handler. */
-    synchronized void stop(Ending reason) {
-        if (ending == null) {
-            ending = thread == null && reason instanceof CutShort ? new Skipped() : reason;
-            interruptedNanos = System.nanoTime();
-            if (thread != null) {
-                thread.interrupt();
-            }
+    /** Ends an attempt whose handler is not running. */
+    synchronized void end(Ending ending, Instant now, Instant nextOccurrence) {
+        isOut = true;
+        rounds.tenants.leave(timer.identity());
+        report(ending, now, nextOccurrence);
+    }
+
+    private void report(Ending ending, Instant now, Instant next) {
+        Lifecycle.End end = new Lifecycle.End(timer, ending, hasReported, now, next, settings.retry);
+        hasReported = true;
+        unrecorded++;
+        rounds.post(new Report(this, end, startedNanos == 0 ? 0 : System.nanoTime() - startedNanos));
+    }
+
+    /** One of its reports has been committed, or never will be. */
+    synchronized void recorded() {
+        if (--unrecorded == 0 && isOut) {
+            rounds.timetable.inHand.release(List.of(timer.identity()));
         }
     }
 
-    /** Stops a handler whose time is up, and returns the nanoseconds until it would be. */
-    synchronized long enforce(long timeoutNanos, long nowNanos) {
-        if (ending != null) {
-            return Long.MAX_VALUE;
-        }
-        long left = thread == null ? timeoutNanos : timeoutNanos - Math.max(0, nowNanos - startedNanos);
-        if (left <= 0 && thread != null) {
-            TimeoutException timeout =
-                    new TimeoutException("The handler ran for longer than " + Duration.ofNanos(timeoutNanos));
-            timeout.setStackTrace(thread.getStackTrace());
-            stop(new Failed(timeout));
-        }
-        return left;
+    /** Whether an executor should be given it again. One can refuse a task, drop it, or be stuck in another. */
+    synchronized boolean needsOffer(long nowNanos) {
+        boolean isDue = thread == null && !isOut && nowNanos - chosenNanos > 2 * offerAgainNanos;
+        offerAgainNanos = isDue ? nowNanos - chosenNanos : offerAgainNanos;
+        return isDue;
     }
 
-    /** Whether there is an ending to record: the handler is out, or has ignored its interrupt for too long. */
-    synchronized boolean isOver(long patienceNanos, long nowNanos) {
-        isOver = ending != null && (thread == null || nowNanos - interruptedNanos >= patienceNanos);
-        return isOver;
-    }
-
-    /** Whether an attempt that is over has a late outcome, or can still get one. */
-    synchronized boolean mayEndAgain() {
-        return thread != null || lateOutcome != null;
-    }
-
-    synchronized boolean hasLateOutcome() {
-        return isRecorded && lateOutcome != null;
-    }
-
-    /** Makes the late outcome the ending to record next. */
-    synchronized void endAgain() {
-        ending = new Returned(Objects.requireNonNull(lateOutcome));
-        lateOutcome = null;
-        isRecorded = false;
-        isLate = true;
-    }
-
-    /** Whether an earlier ending of this attempt has been recorded. */
-    synchronized boolean isLate() {
-        return isLate;
+    synchronized void wasRefused() {
+        offerAgainNanos = 0;
     }
 
     synchronized boolean runsOn(Thread other) {
         return other.equals(thread);
     }
 
-    public synchronized Ending ending() {
-        return Objects.requireNonNull(ending);
+    /** Such a handler never returns, and the exit waits for the shutdown hooks. */
+    boolean isCallingExit() {
+        return Stream.of(stack())
+                .anyMatch(frame -> frame.getClassName().equals("java.lang.Runtime")
+                        && frame.getMethodName().equals("exit"));
     }
 
-    /** The writes that the handler returned have thrown. */
-    synchronized void failAfterAll(Throwable cause) {
-        ending = new Failed(cause);
-    }
-
-    /** Lets the timer be chosen again, once its handler is out and has left no late outcome. */
-    public synchronized void letGo() {
-        isRecorded = true;
-        releaseIfFinished();
-    }
-
-    /** As {@link #letGo}, when no worker is left to record a late outcome. */
-    synchronized void abandon() {
-        isAbandoned = true;
-        letGo();
-    }
-
-    private void releaseIfFinished() {
-        if (isRecorded && thread == null && (lateOutcome == null || isAbandoned) && !isReleased) {
-            isReleased = true;
-            inHand.release(List.of(timer.identity()));
-        }
+    private synchronized StackTraceElement[] stack() {
+        return thread == null ? new StackTraceElement[0] : thread.getStackTrace();
     }
 }

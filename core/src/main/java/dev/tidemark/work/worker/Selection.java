@@ -1,13 +1,9 @@
 package dev.tidemark.work.worker;
 
 import dev.tidemark.Cursor;
-import dev.tidemark.Key;
-import dev.tidemark.Range;
-import dev.tidemark.Row;
-import dev.tidemark.Snapshot;
-import dev.tidemark.work.ScheduledTimer;
-import dev.tidemark.work.TimerQueue;
-import dev.tidemark.work.shared.InHand;
+import dev.tidemark.Transaction;
+import dev.tidemark.work.timer.Lifecycle;
+import dev.tidemark.work.timer.Timer;
 import dev.tidemark.work.timer.TimerRows;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,76 +11,90 @@ import java.util.List;
 
 /** The timers that one round starts. Each is taken in hand as it is chosen. */
 final class Selection {
-    final List<Attempt> chosen = new ArrayList<>();
-    /** The timers that may run. */
-    final Range due;
+    /** A group in quarantine looks at this many other timers for each member that it may have. */
+    private static final int LOOKS_PER_MEMBER = 16;
 
-    private final TimerQueue queue;
-    private final Snapshot snapshot;
-    private final Verdicts verdicts;
-    private final Trials trials;
+    final List<Attempt> chosen = new ArrayList<>();
+    /** Those of the chosen that go into quarantine. */
+    final List<Attempt> suspects = new ArrayList<>();
+
+    final Instant now;
+    final long idAtMost;
+    private final Rounds rounds;
+    private final Quarantine quarantine;
     private final int othersRunning;
     private int limit;
+    private long looksLeft;
 
-    Selection(
-            TimerQueue queue,
-            Snapshot snapshot,
-            Range due,
-            int limit,
-            Verdicts verdicts,
-            Trials trials,
-            int othersRunning) {
-        this.queue = queue;
-        this.snapshot = snapshot;
-        this.due = due;
-        this.verdicts = verdicts;
-        this.trials = trials;
+    Selection(Rounds rounds, Instant now, long idAtMost, int limit, int othersRunning) {
+        this.rounds = rounds;
+        this.quarantine = rounds.quarantine;
+        this.now = now;
+        this.idAtMost = idAtMost;
         this.othersRunning = othersRunning;
-        this.limit = trials.isUnderWay() ? 0 : limit;
+        this.limit = quarantine.isUnderWay() ? 0 : limit;
     }
 
     boolean isFull() {
         return chosen.size() >= limit;
     }
 
-    void takeAtMost(int count) {
-        limit = Math.min(limit, count);
+    boolean isInReach(Timer timer) {
+        return timer.rowId() <= idAtMost && !timer.dueAt().isAfter(now);
     }
 
-    /** Returns whether the timer, which must exist, was chosen. */
-    boolean offer(Key dueKey) {
-        Key identity = TimerRows.identity(dueKey);
-        InHand inHand = queue.timetable.inHand;
-        if (inHand.holds(identity)) {
+    boolean mayStart(Timer timer) {
+        Lifecycle.State state = new Lifecycle.State(timer, null, rounds.timetable.inHand.holds(timer.identity()));
+        return timer.rowId() <= idAtMost
+                && Lifecycle.next(state, new Lifecycle.Start(now)).result() == Lifecycle.Result.ACCEPTED;
+    }
+
+    /** Returns whether a timer that {@linkplain #mayStart may start} was chosen. */
+    boolean offer(Timer timer) {
+        boolean isSuspect = Lifecycle.isSuspect(timer, rounds.settings.retry);
+        if (!suspects.isEmpty()) {
+            if (!isSuspect || Quarantine.crashes(timer) != Quarantine.crashes(suspects.get(0).timer)) {
+                limit = --looksLeft > 0 ? limit : 0;
+                return false;
+            }
+        } else if (isSuspect) {
+            if (quarantine.isElsewhere()) {
+                return false;
+            }
+            int size = quarantine.begin(Quarantine.crashes(timer), othersRunning + chosen.size());
+            limit = Math.min(limit, chosen.size() + size);
+            looksLeft = (long) LOOKS_PER_MEMBER * size;
+        }
+        if (isFull() || !rounds.timetable.inHand.take(timer.identity())) {
             return false;
         }
-        Row row = snapshot.index(queue.rows.due()).get(dueKey).orElseThrow();
-        ScheduledTimer timer = queue.rows.timerOfDue(snapshot::index, row);
-        boolean isOnTrial = verdicts.isSuspect(timer);
-        if (isOnTrial) {
-            if (trials.mustPassOver()) {
-                return false;
-            }
-            limit = 0;
-            if (!trials.mayBegin(othersRunning + chosen.size())) {
-                return false;
-            }
+        Attempt attempt = new Attempt(timer, rounds);
+        rounds.tenants.enter(timer.identity());
+        if (isSuspect) {
+            suspects.add(attempt);
         }
-        return inHand.take(identity) && chosen.add(new Attempt(timer, isOnTrial, inHand));
+        return chosen.add(attempt);
     }
 
     /** Offers timers earliest first. It reads only the keys of those that are running. */
-    void fillInDueOrder() {
-        try (Cursor cursor = snapshot.cursor(queue.rows.due(), due)) {
+    void fillInDueOrder(Transaction tx) {
+        TimerRows rows = rounds.timetable.rows;
+        try (Cursor cursor = tx.cursor(rows.due(), TimerRows.dueBy(now).idAtMost(idAtMost))) {
             while (!isFull() && cursor.next()) {
-                offer(cursor.key());
+                Timer timer =
+                        rounds.timetable.inHand.holds(TimerRows.identity(cursor.key())) ? null : rows.peek(tx, cursor);
+                if (timer != null && mayStart(timer)) {
+                    offer(timer);
+                }
             }
         }
     }
 
-    Instant firstDueAfter(Instant now) {
-        try (Cursor cursor = snapshot.cursor(queue.rows.due(), Range.all().after(Key.of(now)))) {
-            return cursor.next() ? cursor.key().getInstant(0) : Instant.MAX;
+    /** Lets go of a choice that was rolled back. */
+    void discard() {
+        for (Attempt attempt : chosen) {
+            rounds.tenants.leave(attempt.timer.identity());
+            rounds.timetable.inHand.release(List.of(attempt.timer.identity()));
         }
     }
 }

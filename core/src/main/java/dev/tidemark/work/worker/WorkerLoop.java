@@ -1,135 +1,199 @@
 package dev.tidemark.work.worker;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.tidemark.FencedException;
 import dev.tidemark.OutcomeUnknownException;
-import dev.tidemark.work.Handler;
-import dev.tidemark.work.ScheduledTimer;
-import dev.tidemark.work.TimerQueue;
-import dev.tidemark.work.Worker;
+import dev.tidemark.work.shared.Ending;
+import dev.tidemark.work.timer.Lifecycle.Result;
+import dev.tidemark.work.timer.Timer;
+import dev.tidemark.work.timer.Timetable;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The thread of a started {@link Worker}. It decides when a round is worth its commit, and watches the handlers. */
+/**
+ * The threads of a started worker. Its own decides when a round is worth its commit. Handlers, a given executor, the
+ * listener and the log run on others, and deadlines on the {@link Scheduler}, so none of them waits for another.
+ */
 public final class WorkerLoop {
-    private static final System.Logger LOG = System.getLogger("dev.tidemark");
     /** A sleeping thread is not told when the clock is set, its owner fenced or its store failed, so it looks this often. */
     private static final long GLANCE_NANOS = MILLISECONDS.toNanos(500);
-    /** How long an interrupted handler has to return before its place is given to another. */
-    private static final long PATIENCE_NANOS = MILLISECONDS.toNanos(1000);
-    /** How long, under a backlog, an ending waits for others to share its commit. */
-    public static final long LINGER_NANOS = MILLISECONDS.toNanos(5);
-    /** A handler that has run for this many times as long is not waited for. */
-    private static final int LINGERS_TO_BE_SLOW = 4;
+    /** How long a close waits after its interrupts: a second for the handlers, and the rest for the last commit. */
+    private static final long LAST_COMMIT_NANOS = SECONDS.toNanos(3);
 
-    private final TimerQueue queue;
+    private static final int MAX_UNANNOUNCED = 10_000;
+    private static final Ending CLOSED = Ending.of(Ending.Kind.STOPPED, "The worker closed during the attempt");
+
+    private final Timetable timetable;
     private final WorkerSettings settings;
-    private final Rounds rounds;
-    private final Handler<ScheduledTimer> handler;
-    private final long lingerNanos;
+    private final Function<Timer, Ending> handler;
     private final Thread thread;
     private final ExecutorService ownThreads;
-    private final Executor executor;
-
-    private final Set<Attempt> running = ConcurrentHashMap.newKeySet();
-    private final List<Attempt> ended = new ArrayList<>();
-    /** Ended from outside. Their handlers have given up their places, and may yet return an outcome. */
-    private final List<Attempt> overdue = new ArrayList<>();
-
-    private final List<Attempt> rejected = new ArrayList<>();
-    private long firstEndedNanos;
+    private final List<ExecutorService> announcing;
+    private final Announcer announcer;
+    private final OrderlyExit exit;
+    private final Rounds rounds;
     private long glancedNanos = System.nanoTime();
-    private boolean wasHeldUp;
 
-    private volatile boolean isRung = true;
+    private volatile Instant lastReading;
     private volatile boolean isClosing;
-    private volatile boolean isCuttingShort;
-    private volatile boolean hasCutShort;
     private volatile @Nullable Throwable failure;
 
+    /** Starts the worker. */
     public WorkerLoop(
-            TimerQueue queue,
+            Timetable timetable,
             WorkerSettings settings,
-            Verdicts verdicts,
-            Handler<ScheduledTimer> handler,
-            long lingerNanos) {
-        this.queue = queue;
+            Map<Result, LongAdder> counts,
+            Function<Timer, Ending> handler) {
+        this.timetable = timetable;
         this.settings = settings;
-        this.rounds =
-                new Rounds(queue, verdicts, settings.clock()::instant, System::nanoTime, settings.tenantColumns());
         this.handler = handler;
-        this.lingerNanos = lingerNanos;
-        String name = "tidemark-worker-" + queue.name();
-        this.thread = new Thread(this::run, name);
-        this.ownThreads = Executors.newCachedThreadPool(task -> {
-            Thread own = new Thread(task, name + "-handler");
-            own.setDaemon(true); // One that hangs must not keep the process alive.
-            return own;
-        });
-        this.executor = settings.executor() != null ? settings.executor() : ownThreads;
-    }
-
-    public void start() {
-        Worker.attach(queue, () -> {
-            isRung = true;
-            LockSupport.unpark(thread);
-        });
+        this.lastReading = settings.clock.instant();
+        this.thread = new Thread(this::run, "tidemark-worker-" + timetable.name);
+        this.ownThreads = Executors.newCachedThreadPool(daemons("-handler"));
+        this.announcing = List.of(inOrder("-log"), inOrder("-listener"));
+        this.announcer = new Announcer(timetable.name, settings, counts, announcing.get(0), announcing.get(1));
+        this.exit = timetable.committer.store().attachment(OrderlyExit.class, OrderlyExit::new);
+        this.rounds = new Rounds(
+                timetable,
+                settings,
+                announcer,
+                this::now,
+                System::nanoTime,
+                ownThreads,
+                () -> LockSupport.unpark(thread));
         try {
             rounds.recover();
+            exit.watch(rounds);
             thread.setDaemon(false);
             thread.start();
         } catch (RuntimeException | Error e) {
-            rounds.end();
+            end();
             throw e;
         }
     }
 
+    /** A handler that hangs must not keep the process alive. */
+    private ThreadFactory daemons(String suffix) {
+        return task -> {
+            Thread own = new Thread(task, thread.getName() + suffix);
+            own.setDaemon(true);
+            return own;
+        };
+    }
+
+    private ExecutorService inOrder(String suffix) {
+        return new ThreadPoolExecutor(
+                0, 1, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(MAX_UNANNOUNCED), daemons(suffix));
+    }
+
+    /** Does a worker's rounds and all else on this thread, until each timer that is due now has had an attempt. */
+    public static long runDue(
+            Timetable timetable,
+            WorkerSettings settings,
+            Map<Result, LongAdder> counts,
+            Function<Timer, Ending> handler) {
+        Instant now = settings.clock.instant();
+        Announcer announcer = new Announcer(timetable.name, settings, counts, Runnable::run, Runnable::run);
+        OrderlyExit exit = timetable.committer.store().attachment(OrderlyExit.class, OrderlyExit::new);
+        WorkerSettings untimed = settings.clone();
+        untimed.timeoutNanos = Long.MAX_VALUE;
+        Rounds rounds = new Rounds(timetable, untimed, announcer, () -> now, System::nanoTime, Runnable::run, () -> {});
+        AtomicLong made = new AtomicLong();
+        AtomicReference<Error> error = new AtomicReference<>();
+        try {
+            rounds.recover();
+            exit.watch(rounds);
+            rounds.freeze();
+            while (rounds.isRung || !rounds.isIdle()) {
+                boolean mayGoOn = error.get() == null && !Thread.currentThread().isInterrupted();
+                rounds.next(mayGoOn ? 1 : 0)
+                        .forEach(attempt -> attempt.run(timer -> {
+                            made.incrementAndGet();
+                            Ending ending = handler.apply(timer);
+                            error.set(ending.cause() instanceof Error thrown ? thrown : null);
+                            return ending;
+                        }));
+            }
+            rounds.catchUp();
+        } finally {
+            exit.forget(rounds);
+            rounds.end();
+        }
+        if (error.get() != null) {
+            throw error.get();
+        }
+        return made.get();
+    }
+
+    private Instant now() {
+        try {
+            lastReading = requireNonNull(settings.clock.instant(), "The clock returned null");
+        } catch (Throwable e) {
+            announcer.warnOnce("has a clock that throws, and goes by its last reading meanwhile", e);
+        }
+        return lastReading;
+    }
+
     private void run() {
         try {
-            while (!isClosing
-                    || !running.isEmpty()
-                    || !ended.isEmpty()
-                    || overdue.stream().anyMatch(Attempt::hasLateOutcome)) {
-                step();
+            while (!isClosing || !rounds.isIdle()) {
+                try {
+                    step();
+                } catch (OutOfMemoryError e) { // Handlers can use up the heap or the threads for a while.
+                    announcer.warnOnce("ran out of memory, and tries again", e);
+                    LockSupport.parkNanos(GLANCE_NANOS);
+                    rounds.isRung = true;
+                }
             }
-            rounds.retryUnrecorded();
+            rounds.catchUp();
         } catch (Throwable e) {
             failure = e;
-            logStop(e);
+            boolean hasFailed = timetable.committer.store().failure().isPresent(); // The store has logged that itself.
+            String why = e instanceof FencedException
+                    ? ". Each TimerQueue.open takes the queue over, so open it once"
+                    : hasFailed ? ", since its store has failed" : "";
+            announcer.log(
+                    hasFailed ? Level.WARNING : Level.ERROR,
+                    "The worker of '" + timetable.name + "' has stopped" + why,
+                    e);
         } finally {
-            running.forEach(attempt -> attempt.stop(new Attempt.CutShort()));
-            running.forEach(Attempt::abandon);
-            ended.forEach(Attempt::abandon);
-            overdue.forEach(Attempt::abandon);
-            running.clear();
-            ownThreads.shutdown();
-            rounds.end();
+            end();
         }
     }
 
-    private void logStop(Throwable cause) {
-        String stopped = "The worker of '" + queue.name() + "' has stopped";
-        if (cause instanceof FencedException) {
-            LOG.log(Level.ERROR, stopped + ". Each TimerQueue.open takes the queue over, so open it once", cause);
-        } else if (queue.store.failure().isPresent()) {
-            // The store has logged the error itself.
-            LOG.log(Level.WARNING, stopped + ", since its store has failed", cause);
-        } else {
-            LOG.log(Level.ERROR, stopped, cause);
+    private void end() {
+        exit.forget(rounds);
+        rounds.end();
+        rounds.running.forEach(attempt -> attempt.stop(CLOSED));
+        rounds.running.clear();
+        ownThreads.shutdown();
+        announcing.forEach(ExecutorService::shutdown);
+        try {
+            for (ExecutorService service : announcing) {
+                service.awaitTermination(GLANCE_NANOS, NANOSECONDS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 
@@ -137,139 +201,98 @@ public final class WorkerLoop {
         long nowNanos = System.nanoTime();
         if (nowNanos - glancedNanos >= GLANCE_NANOS) {
             glancedNanos = nowNanos;
-            glance();
+            glance(nowNanos);
         }
-        long untilTimeout = watchHandlers(nowNanos);
+        if (isClosing) {
+            rounds.running.forEach(Attempt::skipUnlessStarted);
+        }
         long untilRound = nanosUntilRound(nowNanos);
         if (untilRound <= 0) {
-            round();
-        } else if (!isClosing || !running.isEmpty()) {
-            Thread.interrupted(); // A handler that the executor ran on this thread can have left it set.
-            LockSupport.parkNanos(this, Math.min(GLANCE_NANOS, Math.min(untilRound, untilTimeout)));
+            submit(rounds.next(isClosing ? 0 : settings.concurrency));
+        } else if (!isClosing || !rounds.isIdle()) {
+            Thread.interrupted(); // An outcome's writes can have left it set.
+            LockSupport.parkNanos(this, Math.min(GLANCE_NANOS, untilRound));
         }
     }
 
-    private void glance() {
-        queue.store.failure().ifPresent(cause -> {
+    private void glance(long nowNanos) {
+        timetable.committer.store().failure().ifPresent(cause -> {
             throw new OutcomeUnknownException("The store refuses writes until it is reopened: " + cause, cause);
         });
-        queue.committer.checkMayWrite(queue.rows.due());
-        if (wasHeldUp) {
-            rounds.endOutlivedTrial();
-            rounds.retryUnrecorded();
-            isRung = true;
+        timetable.committer.checkMayWrite(timetable.rows.due());
+        rounds.catchUp();
+        if (isClosing && rounds.running.stream().anyMatch(Attempt::isCallingExit)) {
+            rounds.noteExit();
         }
-        List<Attempt> again = List.copyOf(rejected);
-        rejected.clear();
-        again.forEach(this::submit);
-    }
-
-    /** Applies timeouts, collects what has ended, and returns the nanoseconds until the next timeout. */
-    private long watchHandlers(long nowNanos) {
-        long untilTimeout = Long.MAX_VALUE;
-        if (isClosing) {
-            rejected.forEach(attempt -> attempt.stop(new Attempt.Skipped()));
-            rejected.clear();
-        }
-        for (Iterator<Attempt> each = running.iterator(); each.hasNext(); ) {
-            Attempt attempt = each.next();
-            if (isCuttingShort && !attempt.isOver(PATIENCE_NANOS, nowNanos)) {
-                attempt.stop(new Attempt.CutShort());
-                hasCutShort = true;
-            }
-            untilTimeout = Math.min(untilTimeout, attempt.enforce(settings.timeoutNanos(), nowNanos));
-            if (attempt.isOver(PATIENCE_NANOS, nowNanos)) {
-                collect(attempt, nowNanos);
-                each.remove();
-                if (attempt.mayEndAgain()) {
-                    overdue.add(attempt);
-                }
-            }
-        }
-        for (Attempt attempt : overdue) {
-            if (attempt.hasLateOutcome()) {
-                attempt.endAgain();
-                collect(attempt, nowNanos);
-            }
-        }
-        overdue.removeIf(attempt -> !attempt.mayEndAgain());
-        return untilTimeout;
-    }
-
-    private void collect(Attempt attempt, long nowNanos) {
-        firstEndedNanos = ended.isEmpty() ? nowNanos : firstEndedNanos;
-        ended.add(attempt);
+        submit(rounds.running.stream()
+                .filter(attempt -> attempt.needsOffer(nowNanos))
+                .toList());
     }
 
     private long nanosUntilRound(long nowNanos) {
-        if (!ended.isEmpty()) {
-            boolean isWorthWaiting = rounds.hasBacklog()
-                    && 2 * ended.size() < settings.concurrency()
-                    && running.stream()
-                            .anyMatch(attempt -> nowNanos - attempt.chosenNanos < LINGERS_TO_BE_SLOW * lingerNanos);
-            return isWorthWaiting ? firstEndedNanos + lingerNanos - nowNanos : 0;
+        long untilCommit = rounds.nanosUntilCommit(nowNanos);
+        if (untilCommit < Long.MAX_VALUE || isClosing || rounds.running.size() >= settings.concurrency) {
+            return untilCommit;
         }
-        if (room() == 0) {
-            return Long.MAX_VALUE;
+        Instant wakesAt = rounds.wakesAt;
+        if (rounds.isRung || wakesAt.equals(Instant.MIN)) {
+            return rounds.isRung ? 0 : Long.MAX_VALUE;
         }
-        if (isRung || rounds.isUnfinished()) {
+        Instant now = now();
+        if (now.isBefore(rounds.lookedAt) || !now.isBefore(wakesAt)) {
             return 0;
         }
-        if (rounds.hasBacklog()) {
-            return Long.MAX_VALUE;
-        }
-        Instant now = settings.clock().instant();
-        Instant wakesAt = queue.timetable.alarm.wakesAt();
-        return wakesAt.isAfter(now.plusNanos(GLANCE_NANOS))
+        return wakesAt.getEpochSecond() - now.getEpochSecond() > 1
                 ? GLANCE_NANOS
-                : NANOSECONDS.convert(Duration.between(now, wakesAt));
+                : Duration.between(now, wakesAt).toNanos();
     }
 
-    private int room() {
-        return isClosing ? 0 : settings.concurrency() - running.size();
-    }
-
-    private void round() {
-        isRung = false;
-        List<Attempt> begun = rounds.next(ended, room(), running.size());
-        ended.clear();
-        wasHeldUp = rounds.isHeldUp();
-        running.addAll(begun);
-        begun.forEach(this::submit);
-    }
-
-    private void submit(Attempt attempt) {
-        try {
-            executor.execute(() -> {
-                attempt.run(handler, () -> Worker.isStillWanted(queue, attempt.timer));
-                LockSupport.unpark(thread);
-            });
-        } catch (RejectedExecutionException e) {
-            if (executor instanceof ExecutorService service && service.isShutdown()) {
-                throw e;
-            }
-            rejected.add(attempt); // The timer is not at fault, so it keeps its attempt.
+    /** A given executor can block, or run the task on the thread that offers it. */
+    private void submit(List<Attempt> attempts) {
+        Executor given = settings.executor;
+        if (isClosing || attempts.isEmpty()) {
+            return;
         }
+        if (given == null) {
+            offer(attempts, ownThreads);
+        } else {
+            ownThreads.execute(() -> offer(attempts, given));
+        }
+    }
+
+    private void offer(List<Attempt> attempts, Executor executor) {
+        for (Attempt attempt : attempts) {
+            try {
+                executor.execute(() -> attempt.run(handler));
+            } catch (Throwable e) { // The timer is not at fault, so it keeps its attempt.
+                attempt.wasRefused();
+                announcer.warnOnce("has an executor that refuses tasks, and offers them again twice a second", e);
+            }
+        }
+    }
+
+    public void stop() {
+        isClosing = true;
+        LockSupport.unpark(thread);
     }
 
     /** Returns whether every handler ended by itself. An interrupt ends the wait as the deadline does, and stays set. */
     public boolean close(long patienceNanos) {
-        isClosing = true;
-        LockSupport.unpark(thread);
+        stop();
         Thread caller = Thread.currentThread();
-        if (caller.equals(thread) || running.stream().anyMatch(attempt -> attempt.runsOn(caller))) {
+        if (rounds.running.stream().anyMatch(attempt -> attempt.runsOn(caller))) {
             return false; // It would be waiting for itself.
         }
         boolean isInterrupted = !awaitEnd(patienceNanos);
-        isCuttingShort = true;
-        LockSupport.unpark(thread);
-        while (thread.isAlive()) {
-            isInterrupted |= !awaitEnd(Long.MAX_VALUE);
+        boolean hasCutShort = false;
+        for (Attempt attempt : rounds.running) {
+            hasCutShort |= attempt.stop(CLOSED);
         }
+        isInterrupted |= !awaitEnd(LAST_COMMIT_NANOS);
         if (isInterrupted) {
             caller.interrupt();
         }
-        return !hasCutShort;
+        return !hasCutShort && !thread.isAlive();
     }
 
     /** Returns false if it was interrupted. */
@@ -283,15 +306,14 @@ public final class WorkerLoop {
     }
 
     public int running() {
-        return running.size();
+        return rounds.running.size();
     }
 
     public boolean isAlive() {
         return failure == null && thread.isAlive();
     }
 
-    @Nullable
-    public Throwable failure() {
+    public @Nullable Throwable failure() {
         return failure;
     }
 }

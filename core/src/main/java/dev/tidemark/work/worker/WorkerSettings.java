@@ -1,29 +1,51 @@
 package dev.tidemark.work.worker;
 
-import dev.tidemark.work.Retry;
+import dev.tidemark.work.timer.Backoff;
+import dev.tidemark.work.timer.Timer;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What a {@link Worker}'s {@code with} methods set.
- *
- * @param tenantColumns 0 for no fairness
- * @param executor null for the worker's own threads
- */
-public record WorkerSettings(
-        int concurrency,
-        Retry retry,
-        int tenantColumns,
-        long timeoutNanos,
-        Clock clock,
-        @Nullable Executor executor) {
-    public static final WorkerSettings DEFAULTS = new WorkerSettings(
-            8,
-            Retry.exponential(Duration.ofSeconds(1), Duration.ofHours(1)),
-            0,
-            Long.MAX_VALUE,
-            Clock.systemUTC(),
-            null);
+/** What a worker's {@code with} methods set. They change a copy, so a worker's own settings never change. */
+public final class WorkerSettings implements Cloneable {
+    public int concurrency = 8;
+    public Backoff retry;
+    public long timeoutNanos = Long.MAX_VALUE;
+    public Clock clock = Clock.systemUTC();
+    /** Null for the worker's own threads. */
+    public @Nullable Executor executor;
+    /** With 0, the queue is one tenant. */
+    public int tenantColumns;
+
+    public int maxRunningPerTenant = Integer.MAX_VALUE;
+    /** How many timers of a tenant may start in any {@link #ratePeriod}, or 0 for no limit. */
+    public int maxStarts;
+
+    public Duration ratePeriod = Duration.ZERO;
+    public boolean isStrict;
+    public List<Listener> listeners = List.of();
+    /** How long, under a backlog, an ending waits for others to share its commit. */
+    long lingerNanos = 5_000_000;
+
+    public record Listener(Consumer<Timer> onStart, Consumer<Report> onEnd) {}
+
+    public WorkerSettings(Backoff retry) {
+        this.retry = retry;
+    }
+
+    boolean hasLimits() {
+        return maxRunningPerTenant < Integer.MAX_VALUE || maxStarts > 0 || isStrict;
+    }
+
+    @Override
+    public WorkerSettings clone() {
+        try {
+            return (WorkerSettings) super.clone();
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError(e);
+        }
+    }
 }

@@ -1,0 +1,138 @@
+package dev.tidemark.work.worker;
+
+import dev.tidemark.IndexReader;
+import dev.tidemark.Key;
+import dev.tidemark.Range;
+import dev.tidemark.work.shared.Rows;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whose turn it is in the {@link ReadyList}. A tenant that cannot start a timer is <em>held</em> until a time, or until
+ * one of its timers changes, and costs the others nothing meanwhile. Waking one too often is harmless, so none of this is
+ * stored. It takes memory only for the tenants that are held or running.
+ *
+ * <p>The held tenants cut the list into gaps. Every other tenant with an entry lies before them all, or in a gap that
+ * is {@link #occupied}, so a search jumps over any number of held tenants in one step.
+ */
+final class Tenants {
+    /** Lies before every tenant. */
+    static final Key FRONT = Key.of((Object) new byte[0]);
+
+    private static final Key WHOLE_QUEUE = Key.of((Object) new byte[] {1});
+
+    private final WorkerSettings settings;
+    private final int maxRunning;
+    private final Map<Key, Integer> running = new HashMap<>();
+    private final NavigableMap<Key, Instant> held = new TreeMap<>();
+    /** The same holds, as (until, tenant). */
+    private final NavigableSet<Key> byTime = new TreeSet<>();
+    /** The held tenants that may be followed by one that is not. */
+    private final NavigableSet<Key> occupied = new TreeSet<>();
+
+    private Key lastServed = FRONT;
+    /** Later entries wait for the next pass over the tenants, so that each pass ends. */
+    private long passCeiling;
+
+    Tenants(WorkerSettings settings) {
+        this.settings = settings;
+        this.maxRunning = settings.isStrict ? 1 : settings.maxRunningPerTenant;
+    }
+
+    /** The first columns of an identity as one part, which is short enough to leave room in a key. */
+    Key of(Key identity) {
+        int columns = settings.tenantColumns;
+        return columns == 0
+                ? WHOLE_QUEUE
+                : Range.all().prefix(identity.slice(0, columns)).toKey().slice(0, 1);
+    }
+
+    synchronized void enter(Key identity) {
+        count(identity, 1);
+    }
+
+    synchronized void leave(Key identity) {
+        count(identity, -1);
+        wakeFor(identity);
+    }
+
+    private void count(Key identity, int change) {
+        if (maxRunning < Integer.MAX_VALUE) {
+            running.merge(of(identity), change, (before, added) -> before + added == 0 ? null : before + added);
+        }
+    }
+
+    synchronized boolean isAtItsCap(Key tenant) {
+        return running.getOrDefault(tenant, 0) >= maxRunning;
+    }
+
+    /** With {@link Instant#MIN} it is held for this round only. */
+    synchronized void hold(Key tenant, Instant until) {
+        held.put(tenant, until);
+        byTime.add(Key.of(until).concat(tenant));
+        occupied.add(tenant);
+    }
+
+    /** Returns whether the identity's tenant was held. */
+    synchronized boolean wakeFor(Key identity) {
+        return !held.isEmpty() && held.containsKey(of(identity)) && wake(of(identity));
+    }
+
+    /** Call it for each new entry, too. */
+    synchronized boolean wake(Key tenant) {
+        Optional.ofNullable(held.lowerKey(tenant)).ifPresent(occupied::add);
+        occupied.remove(tenant);
+        Instant until = held.remove(tenant);
+        return until != null && byTime.remove(Key.of(until).concat(tenant));
+    }
+
+    synchronized void wakeThrough(Instant now) {
+        while (!byTime.isEmpty() && !byTime.first().getInstant(0).isAfter(now)) {
+            wake(byTime.first().slice(1, 2));
+        }
+    }
+
+    synchronized Instant nextWake() {
+        Key first = byTime.ceiling(Key.of(Instant.MIN.plusNanos(1)).concat(FRONT));
+        return first == null ? Instant.MAX : first.getInstant(0);
+    }
+
+    /** The next tenant in the rotation that has an entry and is not held, if there is one. */
+    synchronized @Nullable Key next(IndexReader ready) {
+        Key tenant = firstFree(ready, lastServed);
+        if (tenant == null) {
+            passCeiling = ready.lastId();
+            tenant = firstFree(ready, FRONT);
+        }
+        lastServed = tenant == null ? lastServed : tenant;
+        return tenant;
+    }
+
+    private @Nullable Key firstFree(IndexReader ready, Key after) {
+        for (Key from = after; from != null; ) {
+            Key found = first(ready, Range.all().after(from).idAtMost(passCeiling));
+            if (found != null && !held.containsKey(found)) {
+                return found;
+            }
+            if (occupied.contains(from)) {
+                Key nearest = first(ready, Range.all().after(from));
+                if (nearest == null || held.containsKey(nearest)) {
+                    occupied.remove(from);
+                }
+            }
+            from = found == null ? null : occupied.ceiling(found);
+        }
+        return null;
+    }
+
+    private static @Nullable Key first(IndexReader ready, Range range) {
+        return Rows.first(ready, range).map(entry -> entry.key().slice(0, 1)).orElse(null);
+    }
+}
