@@ -1,5 +1,6 @@
 package dev.tidemark.cli.store;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.Column;
@@ -34,7 +35,7 @@ import picocli.CommandLine.Option;
         sortOptions = false,
         description = {
             "Lists the timer queues, or one queue's timers or dead letters.",
-            "Looking works while the store is in use. --cancel and --redrive need it closed."
+            "Looking works while the store is in use. A change needs it closed."
         })
 public final class TimersCommand extends WorkflowCommand {
     private static final int PAGE_TIMERS = 500;
@@ -56,6 +57,15 @@ public final class TimersCommand extends WorkflowCommand {
     @Option(names = "--redrive", description = "Make dead letters due again. Needs --prefix or --all.")
     private boolean redrive;
 
+    @Option(names = "--run-now", description = "Make one timer due now. Needs its whole identity in --prefix.")
+    private boolean runNow;
+
+    @Option(names = "--pause", description = "Let no timer of the queue start until --resume.")
+    private boolean pause;
+
+    @Option(names = "--resume", description = "End a pause.")
+    private boolean resume;
+
     @Option(names = "--all", description = "Cancel or redrive every one.")
     private boolean all;
 
@@ -74,15 +84,26 @@ public final class TimersCommand extends WorkflowCommand {
 
     @Override
     boolean isChanging() {
-        return cancel || redrive;
+        return cancel || redrive || runNow || pause || resume;
     }
 
     @Override
     boolean checkOptions() {
-        refuseIf(cancel && redrive, "give --cancel or --redrive, not both");
-        refuseIf(all && !isChanging(), "--all goes with --cancel or --redrive. To list more, raise --limit");
+        refuseIf(
+                Stream.of(cancel, redrive, runNow, pause, resume)
+                                .filter(isGiven -> isGiven)
+                                .count()
+                        > 1,
+                "give only one of --cancel, --redrive, --run-now, --pause and --resume");
+        refuseIf((pause || resume) && (dead || prefix != null), "--pause and --resume are for a whole queue");
+        refuseIf(
+                runNow && (dead || prefix == null),
+                "--run-now needs a timer's identity in --prefix. For a dead letter, use --redrive");
+        refuseIf(all && !cancel && !redrive, "--all goes with --cancel or --redrive. To list more, raise --limit");
         refuseIf(all && prefix != null, "--all means every one, so it cannot go with --prefix. Give one or the other");
-        refuseIf(isChanging() && !all && prefix == null, "give --prefix with an identity or its first parts, or --all");
+        refuseIf(
+                (cancel || redrive) && !all && prefix == null,
+                "give --prefix with an identity or its first parts, or --all");
         return isChanging() || dead || prefix != null;
     }
 
@@ -91,6 +112,7 @@ public final class TimersCommand extends WorkflowCommand {
         TimerReader queue = TimerReader.of(store, workflow);
         return new Fields()
                 .text("queue", workflow)
+                .text("state", queue.isPaused() ? "paused" : "active")
                 .count("timers", queue.size())
                 .count("due", queue.backlog(now))
                 .count("running", queue.running().size())
@@ -125,6 +147,7 @@ public final class TimersCommand extends WorkflowCommand {
                 .time("dueAt", timer.dueAt())
                 .time("firstDueAt", timer.firstDueAt())
                 .text("recurs", timer.recurrence())
+                .count("priority", timer.priority())
                 .count("attempts", isRunning ? ended + 1 : ended)
                 .text("lastError", timer.lastError().or(() -> firings.map(FailedAttempts::lastError)))
                 .payload(timer.payload());
@@ -145,8 +168,21 @@ public final class TimersCommand extends WorkflowCommand {
 
     @Override
     Change change(Store store, String workflow) {
-        Range range = range(TimerReader.of(store, workflow));
+        TimerReader reader = TimerReader.of(store, workflow);
+        if (runNow) {
+            return runNow(store, reader);
+        }
+        Range range = range(reader);
         TimerQueue queue = TimerQueue.takeOver(store, workflow);
+        if (pause || resume) {
+            if (pause) {
+                queue.pause();
+            } else {
+                queue.resume();
+            }
+            return new Change(
+                    (pause ? "Paused " : "Resumed ") + Terminal.quote(workflow) + ".", summary(store, workflow));
+        }
         String where = " in " + Terminal.quote(workflow) + ".";
         if (cancel) {
             long count = dead ? queue.deleteDead(range) : queue.cancelAll(range);
@@ -160,6 +196,22 @@ public final class TimersCommand extends WorkflowCommand {
                 "Redrove " + Terminal.count(count, "dead letter") + where
                         + (left == 0 ? "" : " Left " + Terminal.count(left, "letter") + " whose identity has a timer."),
                 new Fields().count("redriven", count).count("left", left));
+    }
+
+    private Change runNow(Store store, TimerReader reader) {
+        List<Column> columns = reader.identityColumns();
+        Key identity = Bounds.parse("--prefix", requireNonNull(prefix), columns, dates);
+        String queue = Terminal.quote(reader.name());
+        refuseIf(
+                identity.size() < columns.size(),
+                "--run-now needs a whole identity, which in " + queue + " has "
+                        + Terminal.count(columns.size(), "part"));
+        refuseIf(reader.get(identity).isEmpty(), "there is no timer " + Terminal.quote(prefix) + " in " + queue);
+        TimerQueue.takeOver(store, reader.name()).runNow(identity, now);
+        return new Change(
+                "The timer " + Terminal.quote(prefix) + " in " + queue + " is due"
+                        + (reader.isPaused() ? ", but the queue is paused." : "."),
+                timerFields(reader.get(identity).orElseThrow(), false, Optional.empty()));
     }
 
     private Range range(TimerReader queue) {

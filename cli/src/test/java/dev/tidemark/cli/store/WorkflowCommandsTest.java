@@ -172,6 +172,19 @@ class WorkflowCommandsTest extends CommandFixture {
     }
 
     @Test
+    void aQueueIsPausedAndResumedAndATimerRunNow() throws IOException {
+        assertThat(on("timers hooks --pause").succeeded()).contains("Paused 'hooks'");
+        assertThat(on("timers hooks --run-now --prefix core,1").succeeded()).contains("is due", "paused");
+        assertThat(listed("timers", "state", "due")).containsExactly("paused 2");
+
+        assertThat(json("timers hooks --resume").get("state").asText()).isEqualTo("active");
+        try (Store store = Store.open(store())) {
+            assertThat(Worker.on(TimerQueue.takeOver(store, "hooks")).runDue(hook -> Outcome.DONE))
+                    .isEqualTo(2);
+        }
+    }
+
+    @Test
     void cancelAndRedriveTouchOnlyWhatIsNamedAndTheShardKeepsItsQueue() throws IOException {
         String id = listed("timers hooks --dead", "id").get(0);
         assertThat(on("timers hooks --redrive --prefix acme,1," + id).succeeded())
@@ -196,7 +209,13 @@ class WorkflowCommandsTest extends CommandFixture {
         on("timers hooks --cancel --all --limit 1").refused("--limit");
         on("timers hooks --cancel --all --failing").refused("--failing");
         on("timers hooks --cancel --all --prefix bolt").refused("one or the other");
-        on("timers hooks --cancel --redrive --all").refused("not both");
+        on("timers hooks --cancel --redrive --all").refused("only one of");
+        on("timers hooks --pause --resume").refused("only one of");
+        on("timers hooks --pause --prefix bolt").refused("whole queue");
+        on("timers hooks --pause --all").refused("--all");
+        on("timers hooks --run-now").refused("--prefix");
+        on("timers hooks --run-now --prefix core").refused("whole identity", "2 parts");
+        on("timers hooks --run-now --prefix core,2").refused("no timer 'core,2'");
         on("timers hooks --cancel --prefix bolt,x").refused("--prefix", "int64");
         on("timers hooks --limit 0").refused("at least 1");
         on("timers hoks --cancel --all").refused("no timer queue 'hoks'", "'hooks'");
