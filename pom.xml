@@ -18,6 +18,7 @@
     <module>cli</module>
     <module>bench</module>
     <module>kafka-streams</module>
+    <module>spring-boot</module>
   </modules>
 
   <properties>

@@ -1,0 +1,3 @@
+package example.orders;
+
+record Payment(long orderId) {}

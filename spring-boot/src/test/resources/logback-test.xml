@@ -1,0 +1,4 @@
+<configuration>
+  <!-- Many of the tests fail a start or a job on purpose. -->
+  <root level="OFF"/>
+</configuration>
