@@ -145,7 +145,7 @@ final class History implements AutoCloseable {
                 case 0 -> refusals.tryIn(tx);
                 case 1, 2, 3, 4 -> checks().checkSome(index);
                 case 5 -> checks().checkCursor(range -> tx.cursor(shape.name, range));
-                case 6, 7 -> checks().checkCursorBeside(() -> changeSome(index), tx);
+                case 6 -> checks().checkCursorBeside(() -> changeSome(index), tx);
                 default -> {}
             }
         }

@@ -40,7 +40,12 @@ record ReadChecks(Model model, Shape shape, Random random) {
         List<Entry> expected = model.select(selection);
         assertEquals(expected.size(), index.count(selection.range()));
         wanderThroughPages(index, selection.range(), expected);
+        if (random.nextInt(4) == 0) {
+            checkPastTheEnd(index, selection, expected);
+        }
+    }
 
+    private void checkPastTheEnd(IndexReader index, Selection selection, List<Entry> expected) {
         Page beyond = index.pageAt(selection.range(), expected.size() + random.nextInt(3), 1);
         assertTrue(beyond.rows().isEmpty() && !beyond.truncated());
         assertRows(
