@@ -26,6 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,6 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A store to a mapping past the end of its file raises a signal, which interpreted and compiled code meet differently. */
 class MappedLogTest {
     private static final int PAGE = 4096;
+    private static final int CALLS_BEFORE_MAPPING = 256;
 
     @TempDir
     Path directory;
@@ -45,12 +47,14 @@ class MappedLogTest {
     }
 
     @Test
-    void onlyABufferedStoreMapsItsLogAndOnlyUntilItCloses() throws IOException {
+    void onlyABusyBufferedStoreMapsItsLogAndOnlyUntilItCloses() throws IOException {
         try (Store store = TestStores.openPaused(directory, Options.defaults())) {
-            commit(TestStores.timers(store), 0);
+            IntStream.rangeClosed(0, CALLS_BEFORE_MAPPING).forEach(number -> commit(TestStores.timers(store), number));
             assertThat(writableMappings()).isZero();
         }
         try (Store store = TestStores.openPaused(directory, BUFFERED)) {
+            IntStream.range(0, CALLS_BEFORE_MAPPING).forEach(number -> commit(TestStores.timers(store), number));
+            assertThat(writableMappings()).isZero();
             commit(TestStores.timers(store), 1);
             assertThat(writableMappings()).isOne();
             store.verify();
@@ -60,7 +64,7 @@ class MappedLogTest {
 
     @Test
     void theMappingFollowsItsFileAsThatGrowsAndShrinks() throws IOException {
-        try (DiskFile file = new LocalDisk(directory).open(LOG)) {
+        try (DiskFile file = openReadyToMap(directory)) {
             for (int pages : new int[] {2, 5, 1, 3}) {
                 file.setLength((long) pages * PAGE);
                 assertThat(writableMappings()).isZero();
@@ -74,7 +78,7 @@ class MappedLogTest {
 
     @Test
     void aWriteThatEndsAsTheOldBytesDoIsStoredToo() {
-        try (DiskFile file = new LocalDisk(directory).open(LOG)) {
+        try (DiskFile file = openReadyToMap(directory)) {
             file.setLength(PAGE);
             file.writeMapped(0, ByteBuffer.allocate(64).put(0, (byte) 7));
             byte[] found = new byte[1];
@@ -85,7 +89,7 @@ class MappedLogTest {
 
     @Test
     void writesOfEverySizeReadBack() {
-        try (DiskFile file = new LocalDisk(directory).open(LOG)) {
+        try (DiskFile file = openReadyToMap(directory)) {
             file.setLength(3 * PAGE);
             for (int size = 8; size <= 2 * PAGE; size += 8) {
                 byte[] written = new byte[size];
@@ -117,6 +121,12 @@ class MappedLogTest {
         try (Store store = Store.open(directory)) {
             assertThat(store.verify().rows()).isEqualTo(Halter.COMMITS);
         }
+    }
+
+    private static DiskFile openReadyToMap(Path directory) {
+        DiskFile file = new LocalDisk(directory).open(LOG);
+        IntStream.range(0, CALLS_BEFORE_MAPPING).forEach(call -> file.writeMapped(0, stamped(0)));
+        return file;
     }
 
     private long writableMappings() throws IOException {
@@ -159,7 +169,7 @@ class MappedLogTest {
             int refused = 0;
             long stamp = 0;
             for (int round = 0; round < ROUNDS; round++) {
-                try (DiskFile file = new LocalDisk(directory).open(LOG)) {
+                try (DiskFile file = openReadyToMap(directory)) {
                     file.setLength(2 * PAGE);
                     for (int write = 0; write < 300; write++) {
                         file.writeMapped(0, stamped(++stamp));
@@ -179,7 +189,7 @@ class MappedLogTest {
     }
 
     public static final class Loser {
-        private static final int COMMITS = 100;
+        private static final int COMMITS = CALLS_BEFORE_MAPPING + 100;
 
         private Loser() {}
 

@@ -48,6 +48,9 @@ public final class CommitRecord implements Changes {
     private final IntSupplier maxBytes;
     private String selected = "";
     private String previous = "";
+    /** The last answer of {@link #maxBytes}, which is too slow to ask for every row. */
+    private int allowedBytes;
+
     private boolean isAbandoned;
 
     public CommitRecord(IntSupplier maxBytes) {
@@ -58,6 +61,7 @@ public final class CommitRecord implements Changes {
         out.clear();
         selected = "";
         previous = "";
+        allowedBytes = 0;
         isAbandoned = false;
     }
 
@@ -167,7 +171,10 @@ public final class CommitRecord implements Changes {
     }
 
     private boolean start(int code, int valueBytes) {
-        isAbandoned = isAbandoned || out.size() + valueBytes > maxBytes.getAsInt();
+        if (!isAbandoned && out.size() + valueBytes > allowedBytes) {
+            allowedBytes = maxBytes.getAsInt();
+            isAbandoned = out.size() + valueBytes > allowedBytes;
+        }
         if (!isAbandoned) {
             out.putByte(code);
         }

@@ -58,6 +58,9 @@ final class LocalFile implements DiskFile {
     private final Mappings forWrites = new Mappings();
     private @Nullable WritableMapping writable;
     private boolean mayMapWrites = Platform.IS_LINUX;
+    /** Making a mapping costs as much as hundreds of write calls, so a store that writes little does without. */
+    private int callsBeforeMapping = 256;
+
     private long checkedNanos = System.nanoTime();
 
     /** The file is at least this long, unless another program has cut it. */
@@ -208,6 +211,10 @@ final class LocalFile implements DiskFile {
 
     private boolean tryWriteMapped(long position, ByteBuffer source) {
         long end = position + source.limit();
+        if (callsBeforeMapping > 0) {
+            callsBeforeMapping--;
+            return false;
+        }
         if (mayMapWrites && (writable == null || end > writable.length())) {
             mapForWrites(end);
         }
