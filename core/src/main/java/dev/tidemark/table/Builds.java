@@ -1,5 +1,7 @@
 package dev.tidemark.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tidemark.FencedException;
 import dev.tidemark.Key;
 import dev.tidemark.Owner;
@@ -50,6 +52,7 @@ final class Builds<V> {
                     .anyMatch(index -> index.pendingBuild(store).isPresent());
             round = isNeeded
                     ? CompletableFuture.supplyAsync(this::runAll, this::onNewThread)
+                            .exceptionally(wrapped -> List.of(requireNonNullElse(wrapped.getCause(), wrapped)))
                     : CompletableFuture.completedFuture(List.of());
         }
     }
@@ -128,20 +131,21 @@ final class Builds<V> {
 
     /** Returns once the caller's scope has every index whole. */
     void await(Scope caller) {
+        if (store.isInTransaction() || caller instanceof Scope.OfSnapshot) {
+            if (!isAllWhole(caller)) {
+                throw new IllegalStateException("This thread is inside a transaction, which the builds of the table '"
+                        + table.rows.table() + "' would wait for");
+            }
+            return;
+        }
         try {
-            for (int tries = 0; !isAllWhole(caller); tries++) {
-                if (store.isInTransaction()) {
-                    throw new IllegalStateException(
-                            "This thread is inside a transaction, which the builds of the table '" + table.rows.table()
-                                    + "' would wait for");
-                }
-                // The first round was not started for this call, and may have failed on a row that is mended by now.
-                if (tries > 0) {
-                    Thread.sleep(tries > 1 ? POLL_MILLIS : 0); // Another opening is running the build.
-                    start();
-                }
+            // A round that began before this call may have failed on a row that is mended by now.
+            round().get();
+            for (long pause = 0; !isAllWhole(caller); pause = POLL_MILLIS) {
+                Thread.sleep(pause); // After a round with no failure, another opening is running the build.
+                start();
                 List<Throwable> failures = round().get();
-                if (tries > 0 && !failures.isEmpty()) {
+                if (!failures.isEmpty() && !isAllWhole(caller)) {
                     throw rethrown(failures.get(0));
                 }
             }
@@ -150,7 +154,7 @@ final class Builds<V> {
             throw new IndexNotReadyException(
                     "The wait for the indexes of the table '" + table.rows.table() + "' was interrupted");
         } catch (ExecutionException e) {
-            throw rethrown(e.getCause() == null ? e : e.getCause());
+            throw rethrown(e);
         }
     }
 

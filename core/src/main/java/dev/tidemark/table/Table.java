@@ -114,7 +114,10 @@ public final class Table<K, V> extends TableReader<K, V> {
             table.write(stored::define);
             table.builds.forgetEnded();
         }
-        table.builds.start();
+        // Anyone else's build of a guarded table would be fenced, and might keep the owner's from starting.
+        if (owner != null || store.guardOf(stored.rows.indexName()).isEmpty()) {
+            table.builds.start();
+        }
         return table;
     }
 

@@ -228,6 +228,19 @@ class IndexBuildTest {
     }
 
     @Test
+    void aSuccessorTakesOverItsFormerOwnersBuild() {
+        Pause pause = new Pause();
+        Table<Long, Order> former =
+                Table.open(store, store.acquire("shard"), "orders", KeyCodec.int64(), Order.CODEC, watchedEmail(pause));
+        pause.reached.join();
+        Table<Long, Order> bystander = open(store, List.of(EMAIL));
+        assertBuilds(Table.open(store, store.acquire("shard"), "orders", KeyCodec.int64(), Order.CODEC, EMAIL));
+        pause.released.complete(null);
+        assertBuilds(former);
+        assertBuilds(bystander);
+    }
+
+    @Test
     void aFullDiskStopsABuildUntilThereIsRoom() {
         SimulatedDisk small = new SimulatedDisk(2);
         try (Store full = FullDisk.open(small)) {
