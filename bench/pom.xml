@@ -94,7 +94,7 @@
     </dependency>
     <dependency>
       <groupId>com.h2database</groupId>
-      <artifactId>h2-mvstore</artifactId>
+      <artifactId>h2</artifactId>
       <version>${mvstore.version}</version>
     </dependency>
     <dependency>

@@ -3,6 +3,7 @@ package dev.tidemark.bench.harness;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.tidemark.bench.orders.OrderStore;
 import dev.tidemark.bench.queues.DueQueue;
 import dev.tidemark.bench.records.RecordStore;
 import dev.tidemark.bench.records.YcsbClient;
@@ -33,7 +34,9 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
         /** A {@link DueQueue}, which only {@link #copy} serves. */
         QUEUE,
         /** A {@link RecordStore} after YCSB's load, which only {@link #copy} serves. */
-        RECORDS
+        RECORDS,
+        /** An {@link OrderStore}, compacted. */
+        ORDERS
     }
 
     public String name() {
@@ -76,6 +79,13 @@ public record DataSet(StoreKind kind, Shape shape, long rows) {
                 YcsbClient.load(records, rows);
                 records.rest();
                 records.settle();
+            }
+            return;
+        }
+        if (shape == Shape.ORDERS) {
+            try (OrderStore table = OrderStore.open(kind, folder, OrderStore.Commits.DELAYED)) {
+                table.load(OrderStore.ordersFor(rows));
+                table.compact();
             }
             return;
         }

@@ -14,19 +14,11 @@ import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
-import org.sqlite.SQLiteConfig;
-import org.sqlite.SQLiteOpenMode;
 
 /** SQLite through sqlite-jdbc: clustered tables, a write-ahead log, a mapped file and prepared statements. */
 final class SqliteAdapter implements Adapter {
     /** Rows in one INSERT, which spreads the driver's cost for each statement. */
     private static final int BULK_ROWS = 50;
-
-    private static final int CACHE_KIBIBYTES = 1 << 20;
-    /** A checkpoint of the log syncs. This makes one about each second of steady writing, where the default is 1,000. */
-    private static final int LOG_PAGES = 50_000;
-    /** A log frame of the default size spans two of the disk's blocks. */
-    private static final int SYNCED_PAGE_BYTES = 512;
 
     private static final String SCHEMA = """
             CREATE TABLE IF NOT EXISTS timers (
@@ -46,7 +38,7 @@ final class SqliteAdapter implements Adapter {
 
     SqliteAdapter(Site site) throws SQLException {
         this.site = site;
-        connection = connect();
+        connection = SqliteSetup.connect(site.folder(), site.use());
         try (Statement statement = connection.createStatement()) {
             statement.executeUpdate(SCHEMA);
         }
@@ -57,31 +49,6 @@ final class SqliteAdapter implements Adapter {
         checkpoint = connection.prepareStatement("INSERT OR REPLACE INTO progress VALUES (1, ?)");
         sessionsFrom =
                 connection.prepareStatement("SELECT * FROM sessions WHERE nanos >= ? ORDER BY nanos, user, tenant");
-    }
-
-    private Connection connect() throws SQLException {
-        SQLiteConfig config = new SQLiteConfig();
-        config.setOpenMode(SQLiteOpenMode.NOMUTEX);
-        config.setGetGeneratedKeys(false);
-        Connection opened = config.createConnection(
-                "jdbc:sqlite:" + site.folder().resolve("store.db").toUri());
-        try (Statement statement = opened.createStatement()) {
-            statement.execute("PRAGMA locking_mode = " + (site.use() == Use.SHARED ? "NORMAL" : "EXCLUSIVE"));
-            if (site.use() == Use.SYNCED) {
-                statement.execute("PRAGMA page_size = " + SYNCED_PAGE_BYTES);
-            }
-            statement.execute("PRAGMA journal_mode = WAL");
-            // On macOS, only then does it sync as the JDK does.
-            statement.execute("PRAGMA fullfsync = ON");
-            if (site.use() != Use.KILLED && site.use() != Use.SYNCED) {
-                statement.execute("PRAGMA wal_autocheckpoint = " + LOG_PAGES);
-            }
-            statement.execute("PRAGMA synchronous = " + (site.use() == Use.SYNCED ? "FULL" : "NORMAL"));
-            statement.execute("PRAGMA cache_size = " + -CACHE_KIBIBYTES);
-            statement.execute("PRAGMA mmap_size = " + Integer.MAX_VALUE);
-        }
-        opened.setAutoCommit(false);
-        return opened;
     }
 
     private PreparedStatement prepareInsert(int rows) throws SQLException {
@@ -130,7 +97,7 @@ final class SqliteAdapter implements Adapter {
 
     @Override
     public Reader reader() throws SQLException {
-        return new TimerReader(site.use() == Use.SHARED ? connect() : connection);
+        return new TimerReader(site.use() == Use.SHARED ? SqliteSetup.connect(site.folder(), site.use()) : connection);
     }
 
     @Override

@@ -19,6 +19,8 @@ import static dev.tidemark.bench.suite.Step.Sizes.NONE;
 
 import dev.tidemark.bench.Depth.Position;
 import dev.tidemark.bench.harness.DataSet.Shape;
+import dev.tidemark.bench.orders.OrderStore;
+import dev.tidemark.bench.orders.OrderStore.Commits;
 import dev.tidemark.bench.queues.DueQueue;
 import dev.tidemark.bench.records.RecordStore;
 import dev.tidemark.bench.stores.Direction;
@@ -53,7 +55,16 @@ final class Catalogue {
     private Catalogue() {}
 
     static List<Step> steps() {
-        return Stream.of(headline(), pages(), loads(), ycsb(), writes(), harderReads(), otherReads(), deletes())
+        return Stream.of(
+                        headline(),
+                        pages(),
+                        loads(),
+                        ycsb(),
+                        writes(),
+                        orders(),
+                        harderReads(),
+                        otherReads(),
+                        deletes())
                 .flatMap(List::stream)
                 .map(Step::besideBaseline)
                 .toList();
@@ -177,6 +188,25 @@ final class Catalogue {
 
     private static Step overwrite(String benchmark) {
         return new Step(benchmark, LARGEST).windowed(SHORT_WINDOW).on(STORES).on(List.of(LMDB_SAFE));
+    }
+
+    private static List<Step> orders() {
+        return List.of(
+                ofOrders("orderByEmail").forks(1, OrderStore.STORES),
+                ofOrders("ordersOfCustomer").forks(1, OrderStore.STORES),
+                ofOrders("ordersPageN").forks(1, OrderStore.STORES),
+                orderInsert(Commits.BUFFERED).forks(1, OrderStore.STORES),
+                orderInsert(Commits.SYNCED).on(OrderStore.STORES),
+                orderInsert(Commits.DELAYED).on(List.of(TIDEMARK, MVSTORE)),
+                new Step("buildIndex", EVERY).needs(null).on(List.of(TIDEMARK)).with("commits", Commits.SYNCED));
+    }
+
+    private static Step ofOrders(String benchmark) {
+        return new Step(benchmark, LARGEST).needs(Shape.ORDERS);
+    }
+
+    private static Step orderInsert(Commits commits) {
+        return ofOrders("orderInsert").windowed(SHORT_WINDOW).with("commits", commits);
     }
 
     private static List<Step> harderReads() {

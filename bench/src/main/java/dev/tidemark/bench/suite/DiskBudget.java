@@ -42,12 +42,13 @@ final class DiskBudget {
         }
     }
 
-    /** Above what any store takes. A run's rows make a tenth as many records, and a fifth as many queued timers. */
+    /** Above what any store takes. A run's rows make a tenth as many records or orders, and a fifth as many queued timers. */
     private static long bytesPerRow(DataSet.Shape shape) {
         return switch (shape) {
             case TIMERS, QUEUE -> TIMER_BYTES;
             case AGED, SESSIONS -> 130;
             case RECORDS -> 250;
+            case ORDERS -> 30;
         };
     }
 

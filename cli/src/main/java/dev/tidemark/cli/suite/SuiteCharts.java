@@ -75,6 +75,12 @@ final class SuiteCharts {
                         stores("timer", "deviceBytes", Map.of()),
                         stores("timer", "longestCommit", Map.of()),
                         stores("pageWithFastWriter"));
+            case TABLES ->
+                Stream.of(
+                        stores("orderInsert", Contest.SCORE, Map.of("commits", "BUFFERED")),
+                        stores("orderByEmail"),
+                        stores("ordersOfCustomer"),
+                        stores("ordersPageN"));
             case OTHER -> Stream.empty();
         };
         return charts.flatMap(Optional::stream).toList();

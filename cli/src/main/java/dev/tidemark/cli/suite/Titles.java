@@ -44,6 +44,11 @@ final class Titles {
             Map.entry("insertBatch", "Scattered insert in a batch"),
             Map.entry("syncedInsert", "Synced insert"),
             Map.entry("timer", "Timer scheduled and fired"),
+            Map.entry("orderInsert", "Order inserted"),
+            Map.entry("orderByEmail", "Order by email"),
+            Map.entry("ordersOfCustomer", "A customer's newest 50 orders"),
+            Map.entry("ordersPageN", "Page N of the orders"),
+            Map.entry("buildIndex", "Index built"),
             Map.entry("reopen", "Reopen after a kill"),
             Map.entry("p0.50", "p50"),
             Map.entry("p0.99", "p99"),
@@ -89,6 +94,7 @@ final class Titles {
             case "direction" -> key.param(name).equals("BACKWARD") ? ", backwards" : "";
             case "position" -> " at the " + key.param(name).toLowerCase(Locale.ROOT);
             case "writers" -> key.number(name) == 1 ? " from one thread" : " from " + key.param(name) + " threads";
+            case "commits" -> ", " + key.param(name).toLowerCase(Locale.ROOT);
             case "workload" -> " " + key.param(name);
             case "commitRows" -> " in commits of " + Quantity.count(key.number(name));
             case "valueBytes" -> ", " + key.param(name).replace("-", " to ") + " B";

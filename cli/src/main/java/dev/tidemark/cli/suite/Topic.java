@@ -22,6 +22,9 @@ enum Topic {
             "Scattered writes",
             "Times and bytes are for one row or timer, except those of a commit. A timer queue holds a fifth as many"
                     + " timers as the run has rows."),
+    TABLES(
+            "Tables",
+            "Orders with two secondary indexes, a tenth as many as the run has rows. MVStore stands for H2, through SQL."),
     OTHER("Other benchmarks", "");
 
     final String title;
@@ -49,6 +52,7 @@ enum Topic {
             case "firstDelete", "delete" -> DELETES;
             case "load", "loadLarge", "loadAndScan", "put", "putBatch", "tick", "reopen" -> WRITES;
             case "insert", "insertBatch", "syncedInsert", "timer", "pageWithFastWriter" -> SCATTERED;
+            case "orderInsert", "orderByEmail", "ordersOfCustomer", "ordersPageN", "buildIndex" -> TABLES;
             default -> OTHER;
         };
     }
