@@ -2,6 +2,7 @@ package dev.tidemark.spring;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.work.TimerQueue;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param tenant whose share of the worker it takes, or empty
  * @param id tells it from the tenant's other jobs in the queue
  * @param dueAt when it is to run, which may be in the past
- * @param priority among due jobs, a higher one goes first
+ * @param priority from -100 to 100. Among due jobs, a higher one goes first
  * @param payload null exactly if the handler takes none
  */
 public record Job(
@@ -29,6 +30,10 @@ public record Job(
         requireNonNull(tenant, "tenant");
         requireNonNull(id, "id");
         requireNonNull(dueAt, "dueAt");
+        // The queue checks this too, but for a job in a SQL transaction that would be after the commit.
+        if (priority < -TimerQueue.MAX_PRIORITY || priority > TimerQueue.MAX_PRIORITY) {
+            throw new IllegalArgumentException("A job's priority must be from -100 to 100, not " + priority);
+        }
     }
 
     /** A job with no tenant, at priority 0. */

@@ -15,7 +15,7 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
- * Commits each change to a job with its thread's Spring transaction. A transaction of another resource, such as a SQL
+ * Commits each change to a job with its thread's innermost Spring transaction. A transaction of another resource, such as a SQL
  * database, cannot share a commit with the store, so there it takes three steps:
  *
  * <ol>
@@ -56,26 +56,25 @@ final class JobCommitter implements SmartInitializingSingleton {
     private final class JoinAtBegin implements TransactionExecutionListener {
         @Override
         public void afterBegin(TransactionExecution transaction, @Nullable Throwable beginFailure) {
-            if (isInForeignTransaction()) {
+            if (transactions.isInnermostForeign()) {
                 join();
             }
         }
     }
 
     void commit(JobChange change) {
-        if (transactions.isActive()) {
-            change.applyIn(transactions.current());
-        } else if (isInForeignTransaction()) {
+        if (transactions.isInnermostForeign()) {
+            if (store.isInTransaction()) {
+                // Step 2 needs a commit of the store, and this thread holds its one writer.
+                throw new IllegalStateException("A job cannot wait for a SQL or other transaction that runs inside one"
+                        + " of the store. Run it outside, or give the job to the store's with jobs.in(tx)");
+            }
             join().add(change);
+        } else if (transactions.isActive()) {
+            change.applyIn(transactions.current());
         } else {
             store.write(change::applyIn);
         }
-    }
-
-    private boolean isInForeignTransaction() {
-        return TransactionSynchronizationManager.isSynchronizationActive()
-                && TransactionSynchronizationManager.isActualTransactionActive()
-                && !transactions.isActive();
     }
 
     /** Spring suspends synchronizations with their transaction, so each transaction finds its own. */
@@ -101,6 +100,12 @@ final class JobCommitter implements SmartInitializingSingleton {
             return committer.equals(JobCommitter.this);
         }
 
+        /** Settles before the application's listeners run, so that their later changes are not overwritten. */
+        @Override
+        public int getOrder() {
+            return HIGHEST_PRECEDENCE;
+        }
+
         void add(JobChange change) {
             inMemory.add(change);
             if (isCommitting) {
@@ -110,13 +115,27 @@ final class JobCommitter implements SmartInitializingSingleton {
 
         @Override
         public void savepoint(Object savepoint) {
-            sizeAtSavepoint.put(savepoint, inMemory.size());
+            sizeAtSavepoint.put(savepoint, inStore.size() + inMemory.size());
         }
 
         @Override
         public void savepointRollback(Object savepoint) {
-            int kept = Math.min(sizeAtSavepoint.getOrDefault(savepoint, 0), inMemory.size());
-            inMemory.subList(kept, inMemory.size()).clear();
+            int kept = sizeAtSavepoint.getOrDefault(savepoint, 0);
+            after(kept - inStore.size(), inMemory).clear();
+            // A listener to the commit may roll back changes that are staged already.
+            List<StagedJobs.Staged> undone = after(kept, inStore);
+            settle(undone, StagedJobs.Fate.ROLLED_BACK);
+            undone.clear();
+        }
+
+        private static <T> List<T> after(int kept, List<T> changes) {
+            return changes.subList(Math.max(0, Math.min(kept, changes.size())), changes.size());
+        }
+
+        private void settle(List<StagedJobs.Staged> changes, StagedJobs.Fate fate) {
+            if (!changes.isEmpty()) {
+                staged.settle(List.copyOf(changes), fate);
+            }
         }
 
         @Override
@@ -139,15 +158,13 @@ final class JobCommitter implements SmartInitializingSingleton {
             if (status == STATUS_COMMITTED) {
                 stage();
             }
-            if (!inStore.isEmpty()) {
-                staged.settle(
-                        inStore,
-                        switch (status) {
-                            case STATUS_COMMITTED -> StagedJobs.Fate.COMMITTED;
-                            case STATUS_ROLLED_BACK -> StagedJobs.Fate.ROLLED_BACK;
-                            default -> StagedJobs.Fate.IN_DOUBT;
-                        });
-            }
+            settle(
+                    inStore,
+                    switch (status) {
+                        case STATUS_COMMITTED -> StagedJobs.Fate.COMMITTED;
+                        case STATUS_ROLLED_BACK -> StagedJobs.Fate.ROLLED_BACK;
+                        default -> StagedJobs.Fate.IN_DOUBT;
+                    });
         }
     }
 }

@@ -38,7 +38,7 @@ final class JobMethod {
                 "it must return void or Outcome, not " + method.getReturnType().getName());
         refuseIf(
                 AnnotatedElementUtils.hasAnnotation(method, Async.class)
-                        || AnnotatedElementUtils.hasAnnotation(method.getDeclaringClass(), Async.class),
+                        || AnnotatedElementUtils.hasAnnotation(beanType, Async.class),
                 "it cannot be @Async, since its job would be done before it had run");
         payloadType = payloads.isEmpty()
                 ? null

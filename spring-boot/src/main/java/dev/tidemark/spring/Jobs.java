@@ -8,9 +8,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Schedules jobs for the application's {@link JobHandler}s. Any thread may use it.
  *
- * <p>A call joins its thread's Spring transaction. In one of the store's, it commits with the rows. In any other, such
+ * <p>A call joins its thread's innermost Spring transaction. In one of the store's, it commits with the rows. In any other, such
  * as a SQL transaction, it takes effect after that commits, and not at all on a rollback. A crash between the two commits
- * may run a job needlessly, but never loses one. Outside a transaction, each call is a commit.
+ * may run a job needlessly, but never loses one. Outside a transaction, each call is a commit. In a SQL
+ * transaction that runs inside a writing one of the store, a call throws {@code IllegalStateException}.
  *
  * <p>A queue that has no handler, a payload of another type than the handler's, or a tenant and id of over 512 bytes
  * together throw {@code IllegalArgumentException}.

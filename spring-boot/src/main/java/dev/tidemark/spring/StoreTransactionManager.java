@@ -55,6 +55,14 @@ final class StoreTransactionManager extends AbstractPlatformTransactionManager {
     }
 
     @Override
+    protected void prepareSynchronization(DefaultTransactionStatus status, TransactionDefinition definition) {
+        super.prepareSynchronization(status, definition);
+        if (status.isNewSynchronization()) {
+            TransactionSynchronizationManager.registerSynchronization(transactions.marker);
+        }
+    }
+
+    @Override
     protected void doCommit(DefaultTransactionStatus status) {
         Held held = heldBy(status);
         try {

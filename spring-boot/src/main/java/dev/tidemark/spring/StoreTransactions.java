@@ -6,6 +6,7 @@ import dev.tidemark.Store;
 import dev.tidemark.Transaction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.ResourceHolderSupport;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
@@ -28,6 +29,8 @@ public final class StoreTransactions {
     }
 
     final Store store;
+    /** Marks a transaction as the store's. Spring hides it while another manager's transaction runs inside that one. */
+    final TransactionSynchronization marker = new TransactionSynchronization() {};
 
     StoreTransactions(Store store) {
         this.store = store;
@@ -63,6 +66,13 @@ public final class StoreTransactions {
             throw new IllegalStateException("This transaction can write, so read through current()");
         }
         return reading;
+    }
+
+    /** Whether this thread's innermost transaction is of another resource, such as a SQL database. */
+    boolean isInnermostForeign() {
+        return TransactionSynchronizationManager.isSynchronizationActive()
+                && TransactionSynchronizationManager.isActualTransactionActive()
+                && !TransactionSynchronizationManager.getSynchronizations().contains(marker);
     }
 
     @Nullable

@@ -143,13 +143,22 @@ public record TidemarkProperties(
     private static Retry retry(String prefix, Retries settings) {
         Retry retry = set(
                 Retry.fixed(Duration.ZERO), prefix + "max-delay", settings.maxDelay, (r, most) -> Retry.fixed(most));
+        if (!settings.fixed && settings.delay.compareTo(settings.maxDelay) > 0) {
+            throw refusal(
+                    prefix + "delay",
+                    settings.delay,
+                    "It is longer than tidemark." + prefix + "max-delay, which is " + settings.maxDelay);
+        }
         retry = set(
                 retry,
                 prefix + "delay",
                 settings.delay,
                 (r, delay) -> settings.fixed ? Retry.fixed(delay) : Retry.exponential(delay, settings.maxDelay));
         for (Class<?> fatal : settings.abortOn) {
-            retry = set(retry, prefix + "abort-on", fatal, (r, type) -> r.abortOn(type.asSubclass(Throwable.class)));
+            if (!Throwable.class.isAssignableFrom(fatal)) {
+                throw refusal(prefix + "abort-on", fatal.getName(), "This class is not an exception");
+            }
+            retry = retry.abortOn(fatal.asSubclass(Throwable.class));
         }
         return set(retry, prefix + "max-attempts", settings.maxAttempts, Retry::atMost);
     }
@@ -158,18 +167,20 @@ public record TidemarkProperties(
     private static <T, V> T set(T target, String property, @Nullable V value, BiFunction<T, V, T> setter) {
         try {
             return value == null ? target : setter.apply(target, value);
-        } catch (IllegalArgumentException | ArithmeticException | ClassCastException bad) {
-            throw new InvalidConfigurationPropertyValueException("tidemark." + property, value, bad.getMessage());
+        } catch (IllegalArgumentException | ArithmeticException bad) {
+            throw refusal(property, value, bad.getMessage());
         }
+    }
+
+    private static RuntimeException refusal(String property, @Nullable Object value, @Nullable String why) {
+        return new InvalidConfigurationPropertyValueException("tidemark." + property, value, why);
     }
 
     void requireOnlyJobsOf(Collection<String> queues) {
         for (String key : jobs.keySet()) {
             if (queues.stream().noneMatch(queue -> isSameName(key, queue))) {
-                throw new InvalidConfigurationPropertyValueException(
-                        "tidemark.jobs." + key,
-                        key,
-                        "No @JobHandler has this queue. The queues are " + List.copyOf(queues));
+                throw refusal(
+                        "jobs." + key, key, "No @JobHandler has this queue. The queues are " + List.copyOf(queues));
             }
         }
     }

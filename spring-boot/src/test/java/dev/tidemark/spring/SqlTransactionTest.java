@@ -43,6 +43,11 @@ class SqlTransactionTest extends WithApplication {
         public void inStore(Runnable body) {
             body.run();
         }
+
+        @Transactional(transactionManager = "tidemark", readOnly = true)
+        public void readingStore(Runnable body) {
+            body.run();
+        }
     }
 
     private Jobs jobs;
@@ -213,6 +218,73 @@ class SqlTransactionTest extends WithApplication {
         });
         assertRuns(jobs, 2L, 3L, 4L);
         assertNothingIsStaged();
+    }
+
+    @Test
+    void aJobThatItsQueueWouldRefuseIsRefusedBeforeTheCommit() {
+        Job job = Job.of("a", PAST, new Payment(1, "visa"));
+        service.byDefault(() -> {
+            for (int priority : new int[] {-101, 101}) {
+                assertThatThrownBy(() -> jobs.schedule("payments", job.withPriority(priority)))
+                        .hasMessageContaining("priority");
+            }
+            jobs.schedule("payments", job.withPriority(100));
+            jobs.schedule("payments", job.forTenant("acme").withPriority(-100));
+        });
+        assertRuns(jobs, 1L, 1L);
+        assertNothingIsStaged();
+    }
+
+    @Test
+    void aSavepointInAListenerToTheCommitTakesItsJobBack() {
+        service.byDefault(() -> {
+            schedule("kept", 1);
+            beforeCommit(() -> propagating(TransactionDefinition.PROPAGATION_NESTED, status -> {
+                schedule("undone", 2);
+                status.setRollbackOnly();
+            }));
+        });
+        assertRuns(jobs, 1L);
+        assertNothingIsStaged();
+    }
+
+    /** A {@code @TransactionalEventListener} with an {@code @Order} is such a synchronization. */
+    @Test
+    void aListenerAfterTheCommitHasTheLastWord() {
+        service.byDefault(() -> {
+            jobs.cancel("payments", "a");
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public int getOrder() {
+                    return HIGHEST_PRECEDENCE;
+                }
+
+                @Override
+                public void afterCompletion(int status) {
+                    schedule("a", 1);
+                }
+            });
+        });
+        assertRuns(jobs, 1L);
+    }
+
+    @Test
+    void aSqlTransactionInsideOneOfTheStoreNeverLeavesItsJobToThatOne() {
+        service.inStore(() -> {
+            assertThatThrownBy(() -> service.byDefault(() -> schedule("refused", 1)))
+                    .hasMessageContaining("jobs.in(");
+            service.byDefault(() -> jobs.in(bean(StoreTransactions.class).current())
+                    .schedule("payments", "chosen", PAST, new Payment(2, "visa")));
+            schedule("afterwards", 3);
+        });
+        service.readingStore(() -> {
+            service.byDefault(() -> schedule("committed", 4));
+            propagating(TransactionDefinition.PROPAGATION_REQUIRED, status -> {
+                schedule("rolled back", 5);
+                status.setRollbackOnly();
+            });
+        });
+        assertRuns(jobs, 2L, 3L, 4L);
     }
 
     @Test

@@ -46,6 +46,14 @@ class StartTest extends WithApplication {
         void run() {}
     }
 
+    static class Inherited {
+        @JobHandler("q")
+        void run() {}
+    }
+
+    @Async
+    static class AsynchronousHeir extends Inherited {}
+
     static class CronWithPayload {
         @JobHandler(value = "q", cron = "@daily")
         void run(Payment payment) {}
@@ -102,6 +110,12 @@ class StartTest extends WithApplication {
     }
 
     @Test
+    void aHandlerThatAnAsynchronousBeanInheritsFailsTheStart() {
+        assertThatThrownBy(() -> start(IN_MEMORY, AsynchronousHeir.class))
+                .hasMessageContainingAll("Inherited.run", "@Async");
+    }
+
+    @Test
     void aBadZoneFailsTheStartByName() {
         assertThatThrownBy(() -> start(IN_MEMORY, Configurable.class, "cron=@daily", "zone=Europe/Olso"))
                 .hasMessageContainingAll("Configurable.run", "Europe/Olso");
@@ -128,6 +142,13 @@ class StartTest extends WithApplication {
     void aBadSettingFailsTheStartByName(String property, String value) {
         assertThatThrownBy(() -> start(Payments.class, onDisk(), property + "=" + value))
                 .hasStackTraceContaining(property);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"delay=2h,tidemark.jobs.payments.retry.max-delay", "abort-on=java.lang.String,not an exception"})
+    void aBadRetrySaysWhy(String setting, String why) {
+        assertThatThrownBy(() -> start(IN_MEMORY, Payments.class, "tidemark.jobs.payments.retry." + setting))
+                .hasStackTraceContaining(why);
     }
 
     @Test

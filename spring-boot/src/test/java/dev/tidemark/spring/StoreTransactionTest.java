@@ -123,6 +123,7 @@ class StoreTransactionTest extends WithApplication {
                         service.apart(() -> place(1));
                         orders.put(Key.of(2), new byte[0]);
                         jobs.schedule("payments", "order-2", PAST, new Payment(2, "visa"));
+                        assertPlaced(2);
                     }
                 }));
         assertPlaced(2);
