@@ -94,7 +94,7 @@ final class TimerModel implements Model {
                 }));
     }
 
-    /** A successor takes a running attempt for a crash. Two in a row would start a trial, which has tests of its own. */
+    /** A successor takes a running attempt for a crash. Two in a row would start a quarantine, which has tests of its own. */
     private void takeOver() {
         List<Timer> cutOff = running.stream()
                 .filter(pass -> pass.isWorker)

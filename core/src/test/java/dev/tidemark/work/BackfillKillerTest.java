@@ -97,6 +97,24 @@ class BackfillKillerTest {
         }
     }
 
+    /** Release 0.2.0 kept the marks of started parents in watermarks. */
+    @Test
+    void aParentThatKilledAnEarlierReleaseStillGoesLast() {
+        List<Long> tried = new ArrayList<>();
+        try (Store store = disk.openStore()) {
+            Backfill job = Backfill.open(store, "job");
+            job.run(listed(4), Slice.ofParents(1), parent -> Outcome.DONE);
+            store.dropIndex("tidemark.backfill.started/job");
+            store.watermark("tidemark.backfill.started/job/0").advance(Key.of(1));
+            store.watermark("tidemark.backfill.started/job/0=").advance(Key.of(1));
+
+            assertThat(BackfillReader.of(store, "job").owed(9)).singleElement().matches(BackfillReader.Owed::isRunning);
+            job.run(listed(4), Slice.all(), parent -> tried.add(number(parent)) ? Outcome.DONE : Outcome.KEEP);
+            assertThat(store.watermarkNames()).hasSize(2);
+        }
+        assertThat(tried).containsExactly(2L, 3L, 1L);
+    }
+
     @Test
     void aParentThatThrowsAnErrorGoesBehindTheOthers() {
         List<Long> tried = new ArrayList<>();

@@ -15,6 +15,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.temporal.TemporalAdjusters;
 import java.util.List;
 import java.util.TreeSet;
@@ -250,6 +251,16 @@ class RecurrenceTest extends WorkerTestBase {
                 }
             }
         }
+    }
+
+    @Test
+    void aLocalRuleMayHaveALastOccurrence() {
+        LocalDateTime once = LocalDateTime.of(1970, 2, 1, 0, 0);
+        repeat(Recurrence.local("once", ZoneOffset.UTC, after -> after.isBefore(once) ? once : null));
+        clock.advance(ofDays(31));
+
+        assertThat(worker().runDue(this::succeed)).isOne();
+        assertThat(timers.nextDue()).contains(Instant.MAX);
     }
 
     @Test

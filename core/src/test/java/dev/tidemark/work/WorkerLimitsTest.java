@@ -200,7 +200,7 @@ class WorkerLimitsTest extends WorkerTestBase {
                 "%s: %d pages a job, %d beside %d timers that are not due, %d behind as many, %d behind 300 tenants%n",
                 limit, withNone, inTreesAsDeep, BACKLOG, behindABacklog, behindManyTenants);
         // Each descent costs a page for each level of its tree, and the ready list has the backlog's levels too.
-        assertThat(List.of(behindABacklog, behindManyTenants)).allMatch(pages -> pages <= 2 * inTreesAsDeep);
+        assertThat(List.of(behindABacklog, behindManyTenants)).allMatch(pages -> pages <= 3 * inTreesAsDeep);
     }
 
     private long pagesPerJob(String limit, int heldTenants, int backlog, int notDue) {

@@ -241,7 +241,7 @@ class WorkerOutcomesTest extends WorkerTestBase {
     }
 
     @Test
-    void theNewSettingsNameWhatIsWrong() {
+    void settingsNameWhatIsWrong() {
         Class<IllegalArgumentException> bad = IllegalArgumentException.class;
         assertRefused(bad, "at least 1", () -> worker().withMaxRunningPerTenant(0));
         assertRefused(bad, "at least 1", () -> worker().withRateLimitPerTenant(0, ofSeconds(1)));

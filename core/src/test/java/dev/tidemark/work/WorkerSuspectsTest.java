@@ -148,6 +148,21 @@ class WorkerSuspectsTest extends WorkerTestBase {
     }
 
     @Test
+    void aSuspectThatHangsInItsQueuesOnlyPlaceKeepsNoOtherQueueOutOfQuarantine() {
+        concurrency = 1;
+        scheduleNow(A);
+        otherQueue().schedule(B, clock.instant(), EMPTY);
+        for (int crash = 0; crash < 2; crash++) {
+            List.of(new Life(timers, 0), new Life(otherQueue(), 0)).forEach(life -> life.survivesASecond(Map.of()));
+            restart();
+        }
+
+        liveUntilCalm(0, Map.of(A, HANGS));
+
+        assertThat(finished).containsExactly(B);
+    }
+
+    @Test
     void anAttemptThatTheProcessSurvivesEndsTheSuspicion() {
         scheduleNow(A);
         for (int crash = 0; crash < 3; crash++) {

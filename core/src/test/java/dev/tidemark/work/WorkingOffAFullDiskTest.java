@@ -300,4 +300,18 @@ class WorkingOffAFullDiskTest {
         assertThat(calls).hasValue(count);
         assertThereIsRoom();
     }
+
+    @ParameterizedTest(name = "{0} timers")
+    @ValueSource(ints = {300, 12_000})
+    void aWorkerWithLimitsKeepsThemOnAFullDiskAndWaitsOnlyIfItsListDoesNotFit(int count) {
+        store.write(tx -> IntStream.range(0, count).forEach(n -> timers.schedule(tx, randomId(), EPOCH, new byte[0])));
+        FullDisk.fill(disk, store);
+        Worker worker = Worker.on(timers).withStrictOrder().withRateLimitPerTenant(200, Duration.ofHours(1));
+
+        long onAFullDisk = worker.runDue(this::finish);
+        disk.setFreeBytes(50 << 20);
+        worker.runDue(this::finish);
+
+        assertThat(List.of(onAFullDisk, calls.get())).containsExactly(count == 300 ? 200L : 0L, 200L);
+    }
 }

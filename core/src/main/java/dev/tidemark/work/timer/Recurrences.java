@@ -71,7 +71,7 @@ final class Recurrences {
             LOG.log(
                     Level.WARNING,
                     "The recurrence of " + timer.identity()
-                            + " gave no next time, so the timer waits for TimerQueue.repeat: "
+                            + " gave no next time, so after this occurrence it waits for TimerQueue.repeat:  "
                             + Ending.failed(e).error());
             return Instant.MAX;
         }

@@ -63,6 +63,19 @@ public record Rule(String text, UnaryOperator<Instant> function) {
         return later(after, function.apply(after));
     }
 
+    /**
+     * The latest that a timer by this rule may stand, when its next occurrence is {@code first}. That is one occurrence
+     * on, or a clock that is set back by a second could repeat a run. A plain function cannot be compared with the one
+     * before it, so any later time counts as a change.
+     */
+    Instant latestAfter(Instant first) {
+        try {
+            return text.equals(FUNCTION) ? first : next(first);
+        } catch (RuntimeException isTheLast) {
+            return first;
+        }
+    }
+
     private static <T extends Comparable<? super T>> T later(T after, T next) {
         if (requireNonNull(next, "The recurrence returned null").compareTo(after) <= 0) {
             throw new IllegalArgumentException("A recurrence must give a time later than " + after + ", not " + next);

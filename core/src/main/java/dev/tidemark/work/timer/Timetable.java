@@ -70,13 +70,9 @@ public final class Timetable {
         return requireNonNull(step.timer());
     }
 
-    /**
-     * A plain function cannot be compared, so it counts as changed if it gives an earlier time. A known rule allows for
-     * one occurrence more, or a clock that is set back by a second could repeat a run.
-     */
     public Timer repeat(Key identity, Rule rule, byte[] payload, Instant now) {
         Instant first = rule.next(now);
-        Instant latest = rule.text().equals(Rule.FUNCTION) ? first : rule.next(first);
+        Instant latest = rule.latestAfter(first);
         Timer timer = new Timer(identity, first, 0, ByteBuffer.wrap(payload), History.fresh(first, rule.text(), 0));
         return owner.compute(tx -> {
             Step step = apply(tx, read(tx, identity, null), new Lifecycle.Repeat(timer, latest));

@@ -95,6 +95,10 @@ final class Quarantine {
     void afterChoosing(List<Attempt> suspects) {
         group.addAll(suspects);
         isWaiting &= hasAsked;
+        endIfEmpty();
+    }
+
+    private void endIfEmpty() {
         if (group.isEmpty()) {
             end();
         }
@@ -104,6 +108,7 @@ final class Quarantine {
     List<Attempt> endIfOutlived() {
         List<Attempt> outlived = nanoTime.getAsLong() - endsAtNanos >= 0 ? List.copyOf(group) : List.of();
         outlived.forEach(this::clear);
+        endIfEmpty();
         return outlived;
     }
 

@@ -187,7 +187,6 @@ final class Rounds implements Timetable.Watcher {
         roundsInDueOrder = Math.max(0, roundsInDueOrder - 1);
         lacksRoom = false;
         Instant now = clock.get();
-
         int unrecordedBefore = unrecorded.size();
         unrecorded.addAll(ended); // In case an error ends the round.
         boolean isWritten = tryToChoose(tx -> {

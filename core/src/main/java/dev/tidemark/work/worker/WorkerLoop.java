@@ -280,7 +280,7 @@ public final class WorkerLoop {
     public boolean close(long patienceNanos) {
         stop();
         Thread caller = Thread.currentThread();
-        if (rounds.running.stream().anyMatch(attempt -> attempt.runsOn(caller))) {
+        if (caller.equals(thread) || rounds.running.stream().anyMatch(attempt -> attempt.runsOn(caller))) {
             return false; // It would be waiting for itself.
         }
         boolean isInterrupted = !awaitEnd(patienceNanos);

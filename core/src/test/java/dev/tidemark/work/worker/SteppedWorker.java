@@ -41,10 +41,12 @@ public final class SteppedWorker {
                 .collect(Collectors.toMap(result -> result, result -> new LongAdder()));
     }
 
-    /** Commits a round, and returns the identities that it has started. */
+    /** Commits a round if a started worker would, and returns the identities that it has started. */
     public List<Key> round() {
         rounds.catchUp();
-        List<Attempt> begun = rounds.next(rounds.settings.concurrency);
+        int places = rounds.settings.concurrency;
+        boolean isFull = rounds.running.size() == places;
+        List<Attempt> begun = isFull ? List.of() : rounds.next(places);
         begun.forEach(attempt -> running.put(attempt.timer.identity(), attempt));
         return begun.stream().map(attempt -> attempt.timer.identity()).toList();
     }
