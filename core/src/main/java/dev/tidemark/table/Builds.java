@@ -49,7 +49,8 @@ final class Builds<V> {
     synchronized void start() {
         if (round.isDone()) {
             boolean isNeeded = table.indexes.stream()
-                    .anyMatch(index -> index.pendingBuild(store).isPresent());
+                            .anyMatch(index -> index.pendingBuild(store).isPresent())
+                    || !endedJobs().isEmpty();
             round = isNeeded
                     ? CompletableFuture.supplyAsync(this::runAll, this::onNewThread)
                             .exceptionally(wrapped -> List.of(requireNonNullElse(wrapped.getCause(), wrapped)))
@@ -109,23 +110,30 @@ final class Builds<V> {
                 + HexFormat.of().toHexDigits(number);
     }
 
-    /** Deletes the backfills of builds that have finished or are no longer wanted, whichever opening started them. */
-    void forgetEnded() {
+    /** The backfills of builds that have finished or are no longer wanted, whichever opening started them. */
+    private List<String> endedJobs() {
         String name = table.rows.table();
+        List<String> jobs = new ArrayList<>();
         for (String build : StoredName.BUILD.among(BackfillReader.names(store), name)) {
             int end = build.length() - NUMBER_LENGTH;
             long number = HexFormat.fromHexDigitsToLong(build.substring(end + 1));
             if (!StoredIndex.isPending(store, name, build.substring(0, end), number)) {
-                String job = StoredName.BUILD.of(name, build);
-                backfill(job).reset();
-                // A job that is reset still keeps its state, in a watermark that has its name.
-                scope.write(tx -> {
-                    store.watermarkNames().stream()
-                            .filter(watermark -> watermark.endsWith("/" + job))
-                            .forEach(watermark -> tx.watermark(watermark).reset());
-                    return true;
-                });
+                jobs.add(StoredName.BUILD.of(name, build));
             }
+        }
+        return jobs;
+    }
+
+    void forgetEnded() {
+        for (String job : endedJobs()) {
+            backfill(job).reset();
+            // A job that is reset still keeps its state, in a watermark that has its name.
+            scope.write(tx -> {
+                store.watermarkNames().stream()
+                        .filter(watermark -> watermark.endsWith("/" + job))
+                        .forEach(watermark -> tx.watermark(watermark).reset());
+                return true;
+            });
         }
     }
 

@@ -31,7 +31,8 @@ sealed interface Scope {
 
         @Override
         public <T> T write(Function<Transaction, T> change) {
-            return owner == null ? reader.compute(change) : owner.compute(change);
+            // Unlike Owner.compute, this refuses an owner of another store.
+            return reader.compute(tx -> new OfTransaction(tx, owner).write(change));
         }
     }
 

@@ -145,6 +145,11 @@ final class StoredIndex<V> {
     }
 
     Range stored(Range range) {
+        // An entry's id is not its row's: a rewrite can leave the entry alone, and a build renews it.
+        if (!range.equals(range.anyId())) {
+            throw new IllegalArgumentException(
+                    "The " + this + " takes no bound on ids. Only a range of primary keys does");
+        }
         return definition.hasDescendingColumn() ? range.mapKeys(this::stored) : range;
     }
 

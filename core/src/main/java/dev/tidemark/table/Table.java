@@ -108,7 +108,7 @@ public final class Table<K, V> extends TableReader<K, V> {
             return table;
         }
         if (owner != null) {
-            guard(store, owner, stored.storedNames());
+            table.guard(store, owner);
         }
         if (!stored.isStoredAsDefined(store)) {
             table.write(stored::define);
@@ -121,10 +121,12 @@ public final class Table<K, V> extends TableReader<K, V> {
         return table;
     }
 
-    private static void guard(Store store, Owner owner, List<String> names) {
+    private void guard(Store store, Owner owner) {
+        List<String> names = stored.storedNames();
         Optional<String> guard = Optional.of(owner.name());
         if (!owner.isCurrent()
                 || !names.stream().allMatch(name -> store.guardOf(name).equals(guard))) {
+            write(tx -> {}); // Refuses an owner of another store, before it guards anything there.
             owner.guard(names.toArray(String[]::new));
         }
     }
