@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Runs the builds that one opening of a table is waiting for, in turn, on a thread that ends with them. Each build is a
@@ -93,11 +94,18 @@ final class Builds<V> {
     }
 
     private void run(StoredIndex<V> index, long number) {
-        backfill(jobName(index, number))
-                .run(
-                        Parents.of(List.of(Key.of(index.definition.name()))),
-                        Slice.all(),
-                        parent -> new IndexBuild<>(store, index, number, sizes, parent).run());
+        while (true) {
+            backfill(jobName(index, number))
+                    .run(
+                            Parents.of(List.of(Key.of(index.definition.name()))),
+                            Slice.all(),
+                            parent -> new IndexBuild<>(store, index, number, sizes, parent).run());
+            if (scope.owner() == null || !index.pendingBuild(store).equals(Optional.of(number))) {
+                return;
+            }
+            // Another opening has the build. If that has no owner, its next commit is fenced, and this must take over.
+            LockSupport.parkNanos(POLL_MILLIS * 1_000_000);
+        }
     }
 
     private Backfill backfill(String name) {

@@ -39,6 +39,8 @@ final class IndexBuild<V> {
     /** Counted for each key beside its own bytes: about what it adds on the heap, and in the log. */
     private static final int KEY_OVERHEAD_BYTES = 48;
 
+    private static final int FIRST_COMMIT_BYTES = 1024;
+
     /**
      * @param commitBytes of keys, which bounds how long other writers wait
      * @param runBytes of keys that are sorted on the heap
@@ -55,6 +57,8 @@ final class IndexBuild<V> {
     private final SortedRuns runs;
     private final Parent parent;
     private Key position;
+    /** Of the next commit. Each step starts small, since a cold JVM runs it many times slower while writers wait. */
+    private int commitBytes;
 
     IndexBuild(Store store, StoredIndex<V> index, long number, Sizes sizes, Parent parent) {
         this.store = store;
@@ -96,9 +100,10 @@ final class IndexBuild<V> {
         IndexReader rows = index.rows.in(store);
         Range unread = unread(rows);
         Iterator<Row> source = rows.stream(unread).iterator();
+        startSmall();
         while (source.hasNext()) {
             List<Computed> batch = new ArrayList<>();
-            for (int bytes = 0; bytes < sizes.commitBytes && source.hasNext(); ) {
+            for (int bytes = 0; bytes < commitBytes && source.hasNext(); ) {
                 Row row = source.next();
                 Key entry = entryOf(row, rows);
                 batch.add(new Computed(row.key(), row.id(), entry));
@@ -164,9 +169,10 @@ final class IndexBuild<V> {
 
     private void merge() {
         SortedRuns.Merge merge = runs.new Merge(store);
+        startSmall();
         while (merge.hasNext()) {
             List<Key> batch = new ArrayList<>();
-            for (int bytes = 0; bytes < sizes.commitBytes && merge.hasNext(); ) {
+            for (int bytes = 0; bytes < commitBytes && merge.hasNext(); ) {
                 Key entry = merge.next();
                 batch.add(entry);
                 bytes += weight(entry);
@@ -194,6 +200,11 @@ final class IndexBuild<V> {
     private void commit(Key reached, Consumer<Transaction> writes) {
         parent.save(reached, checked(writes));
         position = reached;
+        commitBytes = Math.min(commitBytes + commitBytes / 8, sizes.commitBytes);
+    }
+
+    private void startSmall() {
+        commitBytes = Math.min(FIRST_COMMIT_BYTES, sizes.commitBytes);
     }
 
     private Consumer<Transaction> checked(Consumer<Transaction> writes) {

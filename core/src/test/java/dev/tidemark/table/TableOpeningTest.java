@@ -5,12 +5,15 @@ import static dev.tidemark.table.Order.EMAIL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.tidemark.Column;
+import dev.tidemark.Key;
 import dev.tidemark.Owner;
 import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.map.KeyCodec;
 import dev.tidemark.sim.SimulatedDisk;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
@@ -38,6 +41,40 @@ class TableOpeningTest {
                     assertThat(index.count(range.anyId())).isEqualTo(1);
                 }
             }
+        }
+    }
+
+    @Test
+    void anOwnersOpeningTakesOverTheBuildThatItFences() throws InterruptedException {
+        CompletableFuture<Thread> reached = new CompletableFuture<>();
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        SecondaryIndex<Order> paused = SecondaryIndex.<Order>of(
+                        "email",
+                        order -> {
+                            if (reached.complete(Thread.currentThread())) {
+                                released.join();
+                            }
+                            return Key.of(order.email());
+                        },
+                        Column.text("email"))
+                .unique();
+        try (Store store = Store.inMemory()) {
+            Table.open(store, "orders", KeyCodec.int64(), Order.CODEC).put(1L, Order.numbered(1));
+            Table.open(store, "orders", KeyCodec.int64(), Order.CODEC, paused);
+            Thread first = reached.join();
+            Table<Long, Order> table =
+                    Table.open(store, store.acquire("shard"), "orders", KeyCodec.int64(), Order.CODEC, EMAIL);
+            List<Thread> later = Thread.getAllStackTraces().keySet().stream()
+                    .filter(thread -> thread.getName().equals(first.getName()) && thread != first)
+                    .toList();
+            while (later.stream().anyMatch(thread -> thread.getState() == Thread.State.RUNNABLE)) {
+                Thread.sleep(1);
+            }
+            released.complete(null);
+            for (Thread thread : later) {
+                thread.join();
+            }
+            assertThat(table.by("email").count(Range.all())).isOne();
         }
     }
 
