@@ -114,7 +114,7 @@ public final class TimerQueue extends TimerReader {
                 new WorkflowCommitter(requireNonNull(store, "store"), requireNonNull(owner, "owner"));
         requireNonNull(identity, "identity");
         Stream.of(guardedNames(name)).forEach(committer::checkMayWrite);
-        owner.write(tx -> TimerRows.of(name).create(tx::index, List.of(identity)));
+        committer.write(tx -> TimerRows.of(name).create(tx::index, List.of(identity)));
         owner.guard(guardedNames(name));
         return new TimerQueue(store, owner, name);
     }

@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 /** Runs a workflow's transactions: through its owner if it has one, and straight on the store if not. */
 public record WorkflowCommitter(Store store, @Nullable Owner owner) {
     public <T> T compute(Function<Transaction, T> body) {
-        return owner == null ? store.compute(body) : owner.compute(body);
+        Owner actor = owner;
+        // Through the store, so that an owner of another store is refused.
+        return store.compute(actor == null ? body : tx -> actor.computeIn(tx, body));
     }
 
     public void write(Consumer<Transaction> body) {
