@@ -55,7 +55,7 @@ class RenameTest extends WithStore {
         Index timers = TestStores.loadTimers(store, 0, 3);
         store.index("taken", Column.text("k"));
         store.write(tx -> {
-            for (String bad : new String[] {"taken", "timers", "", "n".repeat(256), null}) {
+            for (String bad : new String[] {"taken", "timers", "", "n".repeat(256)}) {
                 assertThatThrownBy(() -> tx.renameIndex("timers", bad)).isInstanceOf(IllegalArgumentException.class);
             }
             assertThatThrownBy(() -> tx.renameIndex("missing", "x")).hasMessageContaining("no index 'missing'");

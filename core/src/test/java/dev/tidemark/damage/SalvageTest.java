@@ -36,6 +36,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -155,7 +156,15 @@ class SalvageTest {
         Contents truth = restore(saved);
         Salvaged salvaged = Salvaged.from(original);
         assertThat(salvaged.report().losses()).isEmpty();
-        assertThat(salvaged.copy()).isEqualTo(truth);
+        // A backfill of an earlier release gains this index, as it does when it next runs.
+        Map<String, Map<Key, Contents.Cell>> indexes =
+                new TreeMap<>(salvaged.copy().indexes());
+        indexes.entrySet()
+                .removeIf(index -> index.getKey().startsWith("tidemark.backfill.started/")
+                        && index.getValue().isEmpty());
+        assertThat(new Contents(
+                        indexes, salvaged.copy().watermarks(), salvaged.copy().isGuarded()))
+                .isEqualTo(truth);
     }
 
     /** Loses each leaf of the hidden tree, whose rows have no values, and some of the others. */

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeAll;
@@ -109,7 +110,11 @@ class SalvagedWorkflowsTest {
         assertThat(target.list()).doesNotContain("." + LOG, "." + SECOND_LOG);
         try (Store store = original.afterKill().openStore();
                 Store copy = target.afterPowerCut().openStore()) {
-            assertThat(Contents.of(copy).indexes()).isEqualTo(Contents.of(store).indexes());
+            // The next worker makes its list of ready timers anew.
+            Map<String, Map<Key, Contents.Cell>> kept =
+                    new TreeMap<>(Contents.of(store).indexes());
+            kept.remove("tidemark.timers.ready/hooks");
+            assertThat(Contents.of(copy).indexes()).isEqualTo(kept);
             assertThat(copy.guardOf("tidemark.timers.due/hooks")).contains("tidemark.timers/hooks");
         }
     }

@@ -2,13 +2,16 @@ package dev.tidemark.format;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.Column;
 import dev.tidemark.FullDisk;
+import dev.tidemark.Range;
 import dev.tidemark.Store;
 import dev.tidemark.TestStores;
 import dev.tidemark.internal.file.local.LocalDisk;
 import dev.tidemark.sim.SimulatedDisk;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -53,7 +56,9 @@ class EverySavedStoreTest {
     void itIsWholeReadOnlySalvagedAndUpgraded(String saved, String summary, @TempDir Path directory)
             throws IOException {
         SavedStores.copy(saved, directory);
+        List<String> indexes;
         try (Store readOnly = Store.openReadOnly(directory)) {
+            indexes = readOnly.indexNames();
             // Only a writer can rebuild a tree that is too deep, which verify reports.
             assertThat(
                             saved.endsWith("deep")
@@ -65,7 +70,17 @@ class EverySavedStoreTest {
 
         SimulatedDisk copy = new SimulatedDisk(1);
         assertThat(TestStores.salvage(new LocalDisk(directory), copy).losses()).isEmpty();
-        assertThat(SavedStores.summaryOf(FullDisk.open(copy))).as("salvaged").isEqualTo(summary);
+        Store salvaged = FullDisk.open(copy);
+        // Salvage gives a workflow any index that this release has added to it, and drops a queue's list of ready
+        // timers.
+        indexes.stream()
+                .filter(name -> name.startsWith("tidemark.timers.ready/"))
+                .forEach(name -> salvaged.acquire(salvaged.guardOf(name).orElseThrow())
+                        .write(tx -> tx.index(name, Column.int64("unused"))));
+        salvaged.indexNames().stream()
+                .filter(name -> !indexes.contains(name) && salvaged.index(name).count(Range.all()) == 0)
+                .forEach(salvaged::dropIndex);
+        assertThat(SavedStores.summaryOf(salvaged)).as("salvaged").isEqualTo(summary);
         SavedStores.filesOf(saved)
                 .forEach((name, bytes) -> assertThat(directory.resolve(name)).hasBinaryContent(bytes));
 

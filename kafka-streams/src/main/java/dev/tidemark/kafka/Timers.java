@@ -91,8 +91,8 @@ public final class Timers<K, V> {
 
     /** The stores to connect to the processor, with the timers in a store of your choice. */
     public static Set<StoreBuilder<?>> stores(KeyValueBytesStoreSupplier supplier) {
-        requireNonNull(supplier, "supplier");
         KafkaRelease.require();
+        requireNonNull(supplier, "supplier");
         return Set.of(
                 Stores.keyValueStoreBuilder(supplier, Serdes.Bytes(), Serdes.ByteArray()),
                 CommitCounter.builder(supplier.name()));
