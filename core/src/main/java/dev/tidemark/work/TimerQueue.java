@@ -348,7 +348,14 @@ public final class TimerQueue extends TimerReader {
      */
     public long redrive(Range range) {
         SchedulingRange letters = SchedulingRange.of(range);
-        return sweepDead(letters, (tx, letter) -> !dead.hasNewer(tx, letter, letters) && timetable.redrive(tx, letter));
+        timetable.redrives.incrementAndGet();
+        try {
+            return sweepDead(
+                    letters, (tx, letter) -> !dead.hasNewer(tx, letter, letters) && timetable.redrive(tx, letter));
+        } finally {
+            timetable.redrives.decrementAndGet();
+            timetable.tell(Timetable.Watcher::wake);
+        }
     }
 
     /** Deletes the {@linkplain #deadLetters dead letters} in a range, and returns how many. */

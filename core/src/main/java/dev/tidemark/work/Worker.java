@@ -41,7 +41,7 @@ public final class Worker implements AutoCloseable {
     private final WorkerSettings settings;
     private final Map<Result, LongAdder> counts = new EnumMap<>(Result.class);
     private volatile @Nullable WorkerLoop loop;
-    private boolean isClosed;
+    private volatile boolean isClosed;
 
     private Worker(TimerQueue queue, WorkerSettings settings) {
         this.queue = queue;
@@ -112,14 +112,15 @@ public final class Worker implements AutoCloseable {
     }
 
     private static WorkerSettings.Listener adaptListener(WorkerListener listener) {
-        return new WorkerSettings.Listener(
-                timer -> listener.started(new ScheduledTimer(timer, false)),
-                report -> listener.ended(new WorkerListener.Ended(
-                        report.end.attempted().identity(),
-                        new ScheduledTimer(report.end.attempted(), false).attempt(),
-                        WorkerListener.Result.valueOf(report.result.name()),
-                        Duration.ofNanos(report.tookNanos),
-                        Optional.ofNullable(report.end.ending().cause()))));
+        return new WorkerSettings.Listener(timer -> listener.started(new ScheduledTimer(timer, false)), report -> {
+            WorkerListener.Ended ended = new WorkerListener.Ended(
+                    report.end.attempted().identity(),
+                    new ScheduledTimer(report.end.attempted(), false).attempt(),
+                    WorkerListener.Result.valueOf(report.result.name()),
+                    Duration.ofNanos(report.tookNanos),
+                    Optional.ofNullable(report.end.ending().cause()));
+            return () -> listener.ended(ended);
+        });
     }
 
     /**
@@ -175,6 +176,9 @@ public final class Worker implements AutoCloseable {
             throw new IllegalStateException("A worker starts only once. Make another with Worker.on");
         }
         loop = new WorkerLoop(queue.timetable, settings, counts, adapt(handler));
+        if (isClosed) {
+            stop(); // Another thread's stop does not wait for this start, which can be waiting for its transaction.
+        }
         return this;
     }
 
@@ -255,7 +259,7 @@ public final class Worker implements AutoCloseable {
      * Takes no more timers, and returns at once. The running handlers go on and their outcomes are recorded, after which
      * {@link #isRunning} is false. Any thread may call this, also inside a transaction.
      */
-    public synchronized void stop() {
+    public void stop() {
         isClosed = true;
         Optional.ofNullable(loop).ifPresent(WorkerLoop::stop);
     }
@@ -281,7 +285,10 @@ public final class Worker implements AutoCloseable {
         }
         long nanos = NANOSECONDS.convert(requireNonNull(patience, "patience"));
         stop();
-        WorkerLoop started = loop;
+        WorkerLoop started;
+        synchronized (this) { // Waits for a start that is under way.
+            started = loop;
+        }
         return started == null || started.close(nanos);
     }
 }

@@ -165,6 +165,62 @@ class WorkerExitTest {
     }
 
     @Test
+    void aHandlerThatKeepsTheHeapFullForAWhileOnlyFails() {
+        ChildJvm.run(List.of("-Xmx16m", "-XX:+UseSerialGC"), FullHeap.class, dir);
+    }
+
+    /** The heap stays full while the attempt ends, and through two of the worker's glances. */
+    static final class FullHeap {
+        private static volatile Object[] hoard;
+        private static volatile boolean isFull;
+
+        public static void main(String[] arguments) throws InterruptedException {
+            try (Store store = TestStores.openPaused(Path.of(arguments[0]), TestStores.BUFFERED)) {
+                TimerQueue timers = open(store);
+                CountDownLatch hasWarmedUp = new CountDownLatch(1);
+                try (Worker worker = Worker.on(timers)
+                        .withRetry(Retry.fixed(Duration.ZERO))
+                        .start(timer -> {
+                            if (timer.attempt() == 1) {
+                                throw new IOException("A class that is first used on a full heap can be lost for good");
+                            }
+                            hasWarmedUp.await();
+                            return timer.attempt() == 2 ? fillTheHeap() : Outcome.DONE;
+                        })) {
+                    timers.schedule(Key.of(1), EPOCH, new byte[0]);
+                    WorkerTestBase.until(() -> worker.retried() == 1);
+                    Thread.sleep(700);
+                    hasWarmedUp.countDown();
+                    while (!isFull) {
+                        Thread.sleep(10);
+                    }
+                    Thread.sleep(1100);
+                    hoard = null;
+
+                    WorkerTestBase.until(() -> worker.done() == 1 || !worker.isRunning());
+                    assertThat(worker.failure()).isEmpty();
+                    assertThat(worker.retried()).isEqualTo(2);
+                }
+            }
+        }
+
+        private static Outcome fillTheHeap() {
+            for (int refusals = 1; ; refusals++) {
+                try {
+                    while (true) {
+                        hoard = new Object[] {hoard};
+                    }
+                } catch (OutOfMemoryError e) { // The first few leave some room behind.
+                    if (refusals == 8) {
+                        isFull = true;
+                        throw e;
+                    }
+                }
+            }
+        }
+    }
+
+    @Test
     void anApplicationThatHasClosedItsStoreCanBeUnloadedThoughItStartedTheSharedThreads() {
         ChildJvm.run(List.of("-XX:TieredStopAtLevel=1"), Host.class);
     }

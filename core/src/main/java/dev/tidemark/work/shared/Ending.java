@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.StoreFullException;
 import dev.tidemark.Transaction;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
@@ -28,7 +27,9 @@ public record Ending(
         @Nullable Throwable cause,
         @Nullable Consumer<Transaction> writes) {
     private static final int MAX_ERROR_CHARS = 500;
-    private static final int MAX_CAUSES = 5;
+    private static final int MAX_CAUSES_DESCRIBED = 5;
+    /** A chain of causes can be a loop. */
+    private static final int MAX_CAUSES = 100;
 
     public enum Kind {
         DONE,
@@ -61,18 +62,18 @@ public record Ending(
 
     public static Ending failed(Throwable failure) {
         StringJoiner text = new StringJoiner(", caused by ");
-        for (Throwable cause : causes(failure)) {
-            text.add(ask(cause::toString).orElse(cause.getClass().getName()));
-        }
+        causes(failure)
+                .limit(MAX_CAUSES_DESCRIBED)
+                .forEach(cause ->
+                        text.add(ask(cause::toString).orElse(cause.getClass().getName())));
         return new Ending(Kind.FAILED, Instant.EPOCH, text.toString(), failure, null);
     }
 
-    /** The failure and its first few causes. */
-    public static List<Throwable> causes(@Nullable Throwable failure) {
+    /** The failure and its causes. */
+    public static Stream<Throwable> causes(@Nullable Throwable failure) {
         return Stream.iterate(Optional.ofNullable(failure), Optional::isPresent, last -> ask(last.get()::getCause))
                 .limit(MAX_CAUSES)
-                .map(Optional::get)
-                .toList();
+                .map(Optional::get);
     }
 
     /** An exception's own methods can throw. */

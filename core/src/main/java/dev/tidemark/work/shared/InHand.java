@@ -26,6 +26,10 @@ public final class InHand {
         return keys.contains(key);
     }
 
+    public synchronized Set<Key> all() {
+        return Set.copyOf(keys);
+    }
+
     /** Returns false if someone has it already. */
     public synchronized boolean take(Key key) {
         return keys.add(key);

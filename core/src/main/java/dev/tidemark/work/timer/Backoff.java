@@ -23,7 +23,7 @@ public record Backoff(long firstNanos, long longestNanos, boolean doubles, int m
     /** Makes a failure final if it is of a kind to abort on. This runs the exception's own code. */
     public Ending judge(Ending ending) {
         boolean isFinal = ending.cause() != null
-                && Ending.causes(ending.cause()).stream()
+                && Ending.causes(ending.cause())
                         .anyMatch(cause -> aborts.stream().anyMatch(type -> type.isInstance(cause)));
         return isFinal ? ending.as(Ending.Kind.DEAD) : ending;
     }

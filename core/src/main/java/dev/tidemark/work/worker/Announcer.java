@@ -6,6 +6,7 @@ import dev.tidemark.work.shared.Ending;
 import dev.tidemark.work.timer.Lifecycle.Result;
 import dev.tidemark.work.timer.Timer;
 import java.lang.System.Logger.Level;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -45,10 +46,12 @@ final class Announcer {
         boolean isSkipped = ending.kind() == Ending.Kind.SKIPPED;
         boolean hasReturned = ending.error().isEmpty() || (ending.kind() == Ending.Kind.DEAD && ending.cause() == null);
         if (!settings.listeners.isEmpty() && !isSkipped && result != Result.IGNORED) {
+            List<Runnable> calls = settings.listeners.stream()
+                    .map(listener -> listener.onEnd().apply(report))
+                    .toList();
             try {
-                listens.execute(() -> settings.listeners.forEach(
-                        listener -> listen(() -> listener.onEnd().accept(report))));
-            } catch (RejectedExecutionException e) {
+                listens.execute(() -> calls.forEach(this::listen));
+            } catch (RejectedExecutionException | OutOfMemoryError e) { // There may be no thread to be had.
                 warnOnce("has a listener that cannot keep up, and leaves out calls to it", null);
             }
         }
@@ -71,6 +74,15 @@ final class Announcer {
         }
     }
 
+    /** On the handler's thread, since the worker's own have ended. */
+    void cameTooLate(Report report) {
+        if (report.end.ending().isDone() || report.end.ending().writes() != null) {
+            LOG.log(
+                    Level.WARNING,
+                    describe(report) + " after its worker had stopped. That and its writes are left out");
+        }
+    }
+
     private void listen(Runnable listener) {
         try {
             listener.run();
@@ -80,14 +92,14 @@ final class Announcer {
     }
 
     private void log(Level level, Report report, String fate) {
+        log(level, describe(report) + ". The timer " + fate, report.end.ending().cause());
+    }
+
+    private String describe(Report report) {
         Timer timer = report.end.attempted();
         Ending ending = report.end.ending();
-        log(
-                level,
-                "Attempt " + (timer.history().attempts().ended() + 1) + " of timer " + timer.identity() + " in '"
-                        + queueName + "' ended with " + (ending.error().isEmpty() ? ending.kind() : ending.error())
-                        + ". The timer " + fate,
-                ending.cause());
+        return "Attempt " + (timer.history().attempts().ended() + 1) + " of timer " + timer.identity() + " in '"
+                + queueName + "' ended with " + (ending.error().isEmpty() ? ending.kind() : ending.error());
     }
 
     void warnOnce(String what, @Nullable Throwable cause) {

@@ -1,5 +1,6 @@
 package dev.tidemark.work.worker;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.tidemark.background.Scheduler;
@@ -12,6 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,16 +60,24 @@ final class Attempt {
             startedNanos = System.nanoTime();
         }
         Future<?> deadline = null;
-        Ending result;
+        Ending result = null;
+        Throwable thrown = null;
         try {
             if (settings.timeoutNanos < Long.MAX_VALUE) {
                 deadline = Scheduler.cancellableAfter(settings.timeoutNanos, this::timeOut);
             }
             result = rounds.readIfStillWanted(timer).map(handler).orElse(SKIPPED);
-        } catch (Throwable thrown) {
-            result = Ending.failed(thrown);
+        } catch (Throwable e) {
+            thrown = e;
         }
-        leave(settings.retry.judge(result));
+        while (runsOn(Thread.currentThread())) {
+            try {
+                leave(settings.retry.judge(thrown == null ? requireNonNull(result) : Ending.failed(thrown)));
+            } catch (
+                    OutOfMemoryError e) { // An attempt that never reported would keep its place and its timer for good.
+                LockSupport.parkNanos(PATIENCE_NANOS / 10);
+            }
+        }
         if (deadline != null) {
             deadline.cancel(false);
         }
@@ -77,7 +87,6 @@ final class Attempt {
         Instant now = rounds.clock.get();
         Instant next = rounds.timetable.nextOccurrence(timer, now);
         synchronized (this) {
-            thread = null;
             Ending ending = result;
             if (stoppedBy != null) {
                 Thread.interrupted(); // It was meant for the handler, and the thread may be someone else's.
@@ -88,6 +97,7 @@ final class Attempt {
                     ending = stoppedBy.withWrites(result.writes());
                 }
             }
+            thread = null;
             end(ending, now, next);
         }
     }

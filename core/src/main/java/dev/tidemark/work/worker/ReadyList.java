@@ -238,9 +238,11 @@ final class ReadyList {
                     Timer timer = timetable.rows.peek(tx, identity);
 
                     // One that is not due, or is too new for this run, lies past the header and is listed again.
+                    // In strict order a timer keeps its place wherever it is moved.
                     if (timer != null
-                            && entryOf(timer).equals(entry.key())
-                            && (settings.isStrict || selection.isInReach(timer))) {
+                            && (settings.isStrict
+                                    ? timer.id() == entry.key().getLong(3)
+                                    : entryOf(timer).equals(entry.key()) && selection.isInReach(timer))) {
                         return timer;
                     }
                     tx.index(name).delete(entry.key());

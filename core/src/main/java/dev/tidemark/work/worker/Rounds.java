@@ -106,6 +106,7 @@ final class Rounds implements Timetable.Watcher {
         this.quarantine = new Quarantine(committer.store(), nanoTime);
         this.ready = new ReadyList(timetable, settings, tenants);
         timetable.attach(this);
+        tenants.inherit(timetable.inHand);
     }
 
     /** Records the attempts that an earlier worker left under way. */
@@ -259,8 +260,9 @@ final class Rounds implements Timetable.Watcher {
             tenants.wakeThrough(Instant.MAX);
         }
         lookedAt = now;
-        Selection choice =
-                new Selection(this, now, idAtMost, Flag.PAUSED.isSet(tx, timetable.running) ? 0 : room, others);
+        boolean mustWait =
+                Flag.PAUSED.isSet(tx, timetable.running) || (settings.isStrict && timetable.redrives.get() > 0);
+        Selection choice = new Selection(this, now, idAtMost, mustWait ? 0 : room, others);
         selection = choice;
         if (choice.isFull() || roundsInDueOrder > 0 || !usesTheList(tx)) {
             choice.fillInDueOrder(tx);
@@ -305,6 +307,7 @@ final class Rounds implements Timetable.Watcher {
         }
         if (!isTaken) {
             report.attempt.recorded();
+            announcer.cameTooLate(report);
         }
         unpark.run();
     }
@@ -415,7 +418,7 @@ final class Rounds implements Timetable.Watcher {
 
     @Override
     public void changed(Key identity) {
-        if (tenants.wakeFor(identity)) {
+        if (tenants.changed(identity, timetable.inHand)) {
             wake();
         }
     }

@@ -3,13 +3,16 @@ package dev.tidemark.work.worker;
 import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Range;
+import dev.tidemark.work.shared.InHand;
 import dev.tidemark.work.shared.Rows;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +34,9 @@ final class Tenants {
     private final WorkerSettings settings;
     private final int maxRunning;
     private final Map<Key, Integer> running = new HashMap<>();
+    /** The identities of the handlers that an earlier worker left running. They count until they are out. */
+    private final Set<Key> inherited = new HashSet<>();
+
     private final NavigableMap<Key, Instant> held = new TreeMap<>();
     /** The same holds, as (until, tenant). */
     private final NavigableSet<Key> byTime = new TreeSet<>();
@@ -52,6 +58,19 @@ final class Tenants {
         return columns == 0
                 ? WHOLE_QUEUE
                 : Range.all().prefix(identity.slice(0, columns)).toKey().slice(0, 1);
+    }
+
+    synchronized void inherit(InHand inHand) {
+        inherited.addAll(inHand.all());
+        inherited.forEach(this::enter);
+    }
+
+    /** The identity's timer has changed, or its handler is out. Returns whether its tenant was held. */
+    synchronized boolean changed(Key identity, InHand inHand) {
+        if (!inherited.isEmpty() && !inHand.holds(identity) && inherited.remove(identity)) {
+            count(identity, -1);
+        }
+        return wakeFor(identity);
     }
 
     synchronized void enter(Key identity) {
@@ -80,8 +99,7 @@ final class Tenants {
         occupied.add(tenant);
     }
 
-    /** Returns whether the identity's tenant was held. */
-    synchronized boolean wakeFor(Key identity) {
+    private boolean wakeFor(Key identity) {
         return !held.isEmpty() && held.containsKey(of(identity)) && wake(of(identity));
     }
 

@@ -155,12 +155,16 @@ public final class WorkerLoop {
     }
 
     private void run() {
+        OutOfMemoryError shortage = null;
         try {
             while (!isClosing || !rounds.isIdle()) {
                 try {
+                    if (shortage != null) {
+                        announcer.warnOnce("ran out of memory, and tries again", shortage);
+                    }
                     step();
                 } catch (OutOfMemoryError e) { // Handlers can use up the heap or the threads for a while.
-                    announcer.warnOnce("ran out of memory, and tries again", e);
+                    shortage = e; // A warning takes memory too.
                     LockSupport.parkNanos(GLANCE_NANOS);
                     rounds.isRung = true;
                 }

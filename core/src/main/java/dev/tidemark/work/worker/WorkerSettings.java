@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What a worker's {@code with} methods set. They change a copy, so a worker's own settings never change. */
@@ -30,7 +31,8 @@ public final class WorkerSettings implements Cloneable {
     /** How long, under a backlog, an ending waits for others to share its commit. */
     long lingerNanos = 5_000_000;
 
-    public record Listener(Consumer<Timer> onStart, Consumer<Report> onEnd) {}
+    /** {@code onEnd} returns the call to make. That can wait long, so it must not keep the report's writes in memory. */
+    public record Listener(Consumer<Timer> onStart, Function<Report, Runnable> onEnd) {}
 
     public WorkerSettings(Backoff retry) {
         this.retry = retry;
