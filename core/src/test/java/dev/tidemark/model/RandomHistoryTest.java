@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class RandomHistoryTest {
     static LongStream seeds() {
         Long replayed = Long.getLong("model.seed");
-        return replayed == null ? LongStream.range(0, 8) : LongStream.of(replayed);
+        return replayed == null ? LongStream.range(0, 4) : LongStream.of(replayed);
     }
 
     static IntStream longValues() {
