@@ -53,12 +53,6 @@ public interface Transaction extends StoreReader {
      */
     void renameIndex(String name, String newName);
 
-    /** Whether there is an index of this name. The store's own transactions look up just that name. */
-    @Override
-    default boolean hasIndex(String name) {
-        return indexNames().contains(requireNonNull(name, "name"));
-    }
-
     /** The names of the indexes, sorted. */
     List<String> indexNames();
 
@@ -68,7 +62,5 @@ public interface Transaction extends StoreReader {
      * space, and past it they throw {@link StoreFullException} as other writes do.
      */
     @SuppressWarnings("exports") // Callers do not need JSpecify.
-    default <T extends @Nullable Object> T asBookkeeping(Supplier<T> body) {
-        return requireNonNull(body, "body").get();
-    }
+    <T extends @Nullable Object> T asBookkeeping(Supplier<T> body);
 }
