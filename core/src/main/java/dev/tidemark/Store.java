@@ -18,7 +18,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -224,8 +223,8 @@ public final class Store implements StoreReader, AutoCloseable {
      * state in memory for each store, and so needs no static registry. The store lets go of it in {@link #close}.
      */
     public <T> T attachment(Class<T> type, Supplier<T> maker) {
-        Objects.requireNonNull(type, "type");
-        Objects.requireNonNull(maker, "maker");
+        requireNonNull(type, "type");
+        requireNonNull(maker, "maker");
         engine.requireOpen();
         return type.cast(attachments.computeIfAbsent(type, unused -> maker.get()));
     }

@@ -133,7 +133,7 @@ final class StoredTable<K, V> {
             throw new IllegalStateException("The table '" + rows.table() + "' has since been opened with other indexes,"
                     + " which a write from here would leave stale. Write through that opening, or open it again");
         }
-        return rows.toChange(tx);
+        return tx.index(rows.indexName());
     }
 
     Encoded<V> encode(Key primaryKey, V value) {

@@ -3,12 +3,10 @@ package dev.tidemark.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.Column;
-import dev.tidemark.Index;
 import dev.tidemark.IndexReader;
 import dev.tidemark.Key;
 import dev.tidemark.Row;
 import dev.tidemark.StoreReader;
-import dev.tidemark.Transaction;
 import dev.tidemark.map.KeyCodec;
 import dev.tidemark.map.ValueCodec;
 import java.util.List;
@@ -22,10 +20,6 @@ record TableRows<K, V>(String table, String indexName, KeyCodec<K> keys, ValueCo
     IndexReader in(StoreReader from) {
         requireStored(from);
         return from.index(indexName);
-    }
-
-    Index toChange(Transaction tx) {
-        return tx.index(indexName);
     }
 
     boolean isStored(StoreReader from) {

@@ -107,7 +107,7 @@ class WorkerExitTest {
 
     @ParameterizedTest(name = "the user''s hook closes {0}")
     @ValueSource(strings = {"none", "the store"})
-    @DisabledOnOs(OS.WINDOWS)
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "Windows has no SIGTERM: destroying a process runs no hook")
     void sigtermIsNeverACrash(String hook) throws Exception {
         for (int life = 1; life <= Integer.getInteger("worker.exits", 2); life++) {
             assertThat(terminateDuringTheJob(hook, "waits")).isEqualTo(Integer.toString(life));
@@ -116,7 +116,7 @@ class WorkerExitTest {
     }
 
     @Test
-    @DisabledOnOs(OS.WINDOWS)
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "Windows has no SIGTERM: destroying a process runs no hook")
     void theUsersHookStillWaitsForAJobUnlessThatExits() throws Exception {
         terminateDuringTheJob("both", "finishes");
         try (Store store = Store.open(dir)) {
